@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+FOLDERS := cli common engines generate score sql
+
+.PHONY: demo test lint
+
+demo: .venv/.demo
+	$(BIN)/steady demo
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev .venv/mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	MYPYPATH=.venv/mypy $(BIN)/mypy -p steady_eval
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.demo: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[transformers]'
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[transformers,openai,ray,dev]'
+	touch $@
+
+# mypy cannot follow the mapping of this folder to `steady_eval`, so give it a real folder of that name.
+.venv/mypy: | $(BIN)/python
+	mkdir -p $@/steady_eval
+	for folder in $(FOLDERS); do ln -s ../../../$$folder $@/steady_eval/; done

@@ -1,0 +1,47 @@
+"""The entry point: finds the commands and turns expected errors into messages."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from ..common.errors import SteadyError
+from ..common.text import printable
+from . import commands
+
+
+class _Failure(click.ClickException):
+    def __init__(self, message: str, exit_code: int) -> None:
+        super().__init__(printable(message))
+        self.exit_code = exit_code  # type: ignore[misc,unused-ignore]
+
+
+class _Steady(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SteadyError as error:
+            raise _Failure(str(error), error.exit_code) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has gone
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise _Failure(f"{place}{error.strerror or error}", 2) from error
+
+
+@click.group(cls=_Steady, name="steady", context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="steady-eval", prog_name="steady")
+def main() -> None:
+    """Measure whether a model's benchmark score survives changes that should not matter."""

@@ -1,0 +1,137 @@
+"""Printing results in the four formats. Whatever a user or a model wrote stays inert text."""
+
+from __future__ import annotations
+
+import csv
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import click
+
+from ..common.text import printable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
+_FIGURE = re.compile(r"[-+±<]?[\d.,]*%?([ –-]+[\d.]+%?)?")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+def format_option(function: F) -> F:
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["table", "json", "csv", "markdown"]),
+        default="table",
+        show_default=True,
+        help="How to print the results.",
+    )(function)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells already formatted for people, shown on a terminal or as Markdown."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    title: str = ""
+    notes: Sequence[str] = ()
+
+    def holds_figures(self, column: int) -> bool:
+        return all(_FIGURE.fullmatch(row[column]) for row in self.rows)
+
+
+def emit(
+    output_format: str, *, document: Any, records: Iterable[Mapping[str, Any]], tables: Iterable[Table]
+) -> None:
+    """Print `document` as JSON, `records` as CSV, or `tables` for people."""
+    if output_format == "json":
+        import orjson
+
+        click.echo(orjson.dumps(document, option=orjson.OPT_INDENT_2, default=str))
+    elif output_format == "csv":
+        _print_csv(list(records))
+    else:
+        show = _print_markdown if output_format == "markdown" else _print_terminal
+        for position, table in enumerate(tables):
+            if position:
+                click.echo()
+            show(table)
+
+
+def note(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        note(f"Warning: {message}")
+
+
+def percent(rate: float | None) -> str:
+    """A rate in percentage points, or a dash where it could not be computed."""
+    return "-" if rate is None else f"{100 * rate:.1f}"
+
+
+def _print_csv(records: Sequence[Mapping[str, Any]]) -> None:
+    columns = list(dict.fromkeys(column for record in records for column in record))
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows([_csv_cell(record.get(column)) for column in columns] for record in records)
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        import orjson
+
+        value = orjson.dumps(value, default=str).decode()
+    if not isinstance(value, str):
+        return value
+    # A spreadsheet runs a cell that starts like a formula; an apostrophe marks it as text.
+    is_formula = value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value)
+    return printable(f"'{value}" if is_formula else value)
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
+
+
+def _print_markdown(table: Table) -> None:
+    if table.title:
+        click.echo(f"**{_markdown(table.title)}**\n")
+    rule = ["---:" if table.holds_figures(column) else "---" for column in range(len(table.columns))]
+    header, *body = ([_markdown(cell) for cell in row] for row in (table.columns, *table.rows))
+    for row in (header, rule, *body) if header else ():
+        click.echo(f"| {' | '.join(row)} |")
+    for line in table.notes:
+        click.echo(f"\n{_markdown(line)}")
+
+
+def _print_terminal(table: Table) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table as Grid
+    from rich.text import Text
+
+    console = Console(highlight=False)
+    if table.title:
+        console.print(Text(printable(table.title), style="bold"))
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column, name in enumerate(table.columns):
+        figures = table.holds_figures(column)
+        # Figures keep their width and words fold: a cut number would read as another number.
+        grid.add_column(
+            Text(printable(name)),
+            justify="right" if figures else "left",
+            overflow="fold",
+            min_width=max((len(row[column]) for row in table.rows), default=0) if figures else None,
+        )
+    for row in table.rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    if table.columns:
+        console.print(grid, crop=False)
+    for line in table.notes:
+        console.print(Text(printable(line)))

@@ -1,0 +1,12 @@
+"""Where steady keeps what it can rebuild. The folder is safe to delete."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def cache_folder(name: str) -> Path:
+    """A subfolder of `$STEADY_CACHE`, by default `~/.cache/steady`. It may not exist yet."""
+    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("STEADY_CACHE") or user_cache / "steady") / name

@@ -1,0 +1,15 @@
+"""Errors that reach the user as one message, never as a traceback."""
+
+from __future__ import annotations
+
+
+class SteadyError(Exception):
+    """A check failed, or work could not be finished."""
+
+    exit_code = 1
+
+
+class InputError(SteadyError):
+    """Bad input. The message names the file, the line and the remedy, where there are such."""
+
+    exit_code = 2

@@ -1,0 +1,1 @@
+"""Requests in, completions out. Engines know nothing of datasets or arms."""

@@ -1,0 +1,138 @@
+"""The interface that every engine shares."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from ..common.errors import InputError
+
+FinishReason = Literal["stop", "length", "prompt_too_long", "error"]
+Capability = Literal["token_logprobs", "loglikelihood", "raw_text", "dropout"]
+
+
+class Message(NamedTuple):
+    role: str
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """What the model reads: `messages` through its chat template, then `text` as it stands.
+
+    With messages, `text` opens the assistant's turn; without, it is the whole prompt. A non-empty
+    `text` needs the `raw_text` capability.
+    """
+
+    messages: tuple[Message, ...] = ()
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One generation. Temperature 0 is greedy; any other samples from the whole distribution."""
+
+    id: int
+    prompt: Prompt
+    max_tokens: int
+    temperature: float = 0.0
+    seed: int = 0  # below 2**31; the request's random stream depends on this alone
+    stop: tuple[str, ...] = ()  # the text is cut before the first of these
+    logprobs: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    id: int
+    text: str | None  # None when the prompt was too long or the request failed
+    finish_reason: FinishReason
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    prompt_text: str | None = None  # exactly what was tokenized; None where a server applied the template
+    reasoning: str | None = None  # thinking that a server returned apart from the text
+    token_ids: tuple[int, ...] | None = None  # without the end token; None where a server hides them
+    token_logprobs: tuple[float, ...] | None = None  # before temperature, one for each of those tokens
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LikelihoodRequest:
+    """Score each continuation after one shared prompt. A continuation includes its leading space."""
+
+    id: int
+    prompt: Prompt
+    continuations: tuple[str, ...]
+    dropout: float = 0.0  # above 0, one Monte Carlo dropout pass whose masks depend on `seed`
+    seed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Likelihoods:
+    id: int
+    logprobs: tuple[float, ...] | None  # summed over each continuation's tokens
+    finish_reason: FinishReason = "stop"
+    token_counts: tuple[int, ...] | None = None
+    prompt_tokens: int | None = None
+    prompt_text: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class EngineConfig:
+    """How to start an engine. An engine refuses a setting that it cannot honour."""
+
+    model: str
+    revision: str | None = None
+    dtype: str = "auto"
+    device: str = "auto"
+    batch_size: int | None = None  # the most requests in flight
+    max_length: int | None = None  # the most tokens of prompt and response together
+    tensor_parallel: int = 1
+    pipeline_parallel: int = 1
+    quantization: str | None = None
+    trust_remote_code: bool = False
+    chat_template_kwargs: Mapping[str, Any] = field(default_factory=dict)
+    template_date: str | None = None  # ISO date for chat templates that print today's
+    base_url: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # particular to one engine
+
+
+@dataclass(frozen=True)
+class EngineInfo:
+    """What a manifest records. JSON values only: no secrets, user names or absolute paths."""
+
+    identity: Mapping[str, Any]  # a run cannot continue if any of this changes
+    environment: Mapping[str, Any]  # hardware and package versions, which may differ between nodes
+
+
+class Engine(ABC):
+    """A loaded model.
+
+    Both methods draw requests lazily, a bounded window at a time, and yield exactly one result for
+    each, in any order, as it finishes. A bad request gives a result with finish reason `error`;
+    only a fault of the whole engine raises.
+    """
+
+    name: str
+    capabilities: frozenset[Capability] = frozenset()
+
+    @abstractmethod
+    def describe(self) -> EngineInfo: ...
+
+    @abstractmethod
+    def generate(self, requests: Iterable[Request]) -> Iterator[Completion]: ...
+
+    def loglikelihood(self, requests: Iterable[LikelihoodRequest]) -> Iterator[Likelihoods]:
+        raise InputError(f"The {self.name} engine cannot score continuations.")
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release the model and stop any workers."""
+
+    def __enter__(self) -> Engine:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

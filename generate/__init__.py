@@ -1,0 +1,1 @@
+"""Datasets and prompts in, an archive out."""

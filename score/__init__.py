@@ -1,0 +1,1 @@
+"""Archives and logs in, metrics out."""

@@ -1,0 +1,77 @@
+"""What a reader of another tool's logs provides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from ...common.errors import InputError
+
+
+@dataclass(slots=True)
+class Row:
+    """One generation, as a source logged it. The fields are the columns of plain rows."""
+
+    source: str  # the file, for messages
+    line: int  # the line, or the record's position in a JSON document, from 1
+    run: str
+    dataset: str
+    item: str
+    kind: str  # mcq, math or qa
+    gold: str  # mcq: the letter as this row showed it
+    response: str | None
+    arm: str = "default"
+    variant: str = "default"
+    seed: int = 0
+    options: Sequence[str] | None = None  # as this row showed them, without labels
+    option_order: Sequence[int] | None = None  # each shown option's place in the original order, from 0
+    aliases: Sequence[str] | None = None
+    question: str | None = None
+    category: str | None = None
+    cluster: str | None = None
+    finish_reason: str | None = None  # `length` means truncated
+    prompt: str | None = None
+    option_logprobs: Sequence[float] | None = None  # one for each shown option
+    option_lengths: Sequence[float] | None = None  # if given, options rank by log-probability over length
+    logged_answer: str | None = None  # the source's own reading of the response
+    logged_correct: bool | None = None  # the source's own verdict
+
+
+@dataclass(frozen=True)
+class LoggedFigure:
+    """A figure that the source itself reported for one arm."""
+
+    run: str
+    dataset: str
+    arm: str
+    name: str  # a key of a result, such as `cr`
+    value: float
+
+
+@dataclass
+class Notes:
+    """What readers learn beside the rows."""
+
+    skip_bad_rows: bool = False
+    warnings: list[str] = field(default_factory=list)
+    bad_rows: list[str] = field(default_factory=list)
+    provenance: dict[str, dict[str, Any]] = field(default_factory=dict)  # by run: model and settings
+    logged: list[LoggedFigure] = field(default_factory=list)
+
+    def bad_row(self, message: str) -> None:
+        """Stop at a damaged row, or count it if the user asked to go on. `message` names file and line."""
+        if not self.skip_bad_rows:
+            raise InputError(f"{message} Repair it, or pass --skip-bad-rows to go on without it.")
+        self.bad_rows.append(message)
+
+
+class LogReader(Protocol):
+    """One tool's format. A module with these two functions is a reader."""
+
+    def claim(self, files: Sequence[Path]) -> list[Path]:
+        """Which of the files belong to this format, its side files included. Cheap, and never raises."""
+
+    def read(self, files: Sequence[Path], notes: Notes) -> Iterator[Row]:
+        """The rows of the claimed files, which all came from one PATH and may hold several runs."""

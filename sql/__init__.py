@@ -1,0 +1,1 @@
+"""Every parser and metric, as SQL files."""
