@@ -1,0 +1,74 @@
+"""Runs the SQL files in dependency order.
+
+A file `NAME.sql`, in any folder here, creates the one table, view or macro called NAME. A query
+depends on NAME when it says `from NAME`, `join NAME` or `NAME(`, so never give a CTE a file's name.
+Files with a dot in their stem are bare queries, read with `text` and never built: parsers, mostly.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+FOLDER = Path(__file__).parent
+
+_COMMENT_OR_STRING = re.compile(r"--[^\n]*|'[^']*'")
+_REFERENCE = re.compile(r"\b(?:from|join)\s+(\w+)|\b(\w+)\(", re.IGNORECASE)
+
+
+@functools.cache
+def files() -> Mapping[str, Path]:
+    return {path.stem: path for path in sorted(FOLDER.rglob("*.sql"))}
+
+
+def text(name: str) -> str:
+    return files()[name].read_text(encoding="utf-8")
+
+
+class Catalog:
+    """A DuckDB connection that creates each object when a query first needs it."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+        self._built: set[str] = set()
+        self._builders: dict[str, Callable[[], object]] = {}
+
+    def provide(self, name: str, builder: Callable[[], object]) -> None:
+        """Have Python create the object `name`, in place of a file."""
+        self._builders[name] = builder
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            if name in self._built:
+                continue
+            self._built.add(name)
+            try:
+                if name in self._builders:
+                    self._builders[name]()
+                else:
+                    self.execute(text(name))
+            except BaseException:
+                self._built.discard(name)
+                raise
+
+    def prepare(self, query: str) -> None:
+        """Create whatever `query` refers to."""
+        for relation, call in _REFERENCE.findall(_COMMENT_OR_STRING.sub(" ", query)):
+            name = (relation or call).lower()
+            if name in self._builders or name in files():
+                self.require(name)
+
+    def execute(self, query: str, parameters: object = None) -> None:
+        self.prepare(query)
+        self.connection.execute(query, parameters).fetchall()
+
+    def records(self, query: str, parameters: object = None) -> list[dict[str, Any]]:
+        self.prepare(query)
+        cursor = self.connection.execute(query, parameters)
+        columns = [column[0] for column in cursor.description or ()]
+        return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]
