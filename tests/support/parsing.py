@@ -1,0 +1,49 @@
+"""Runs a parser's SQL over responses given in Python, with none of the scorer around it."""
+
+import json
+import tempfile
+from collections import namedtuple
+from pathlib import Path
+
+import duckdb
+
+from steady_eval.sql import catalog
+
+Reading = namedtuple("Reading", "answer rule matched conflict")
+NO_READING = Reading(None, None, None, False)
+
+COLUMNS = {
+    "row_id": "bigint",
+    "response": "varchar",
+    "options": "varchar[]",
+    "n_options": "integer",
+    "labels": "varchar[]",
+    "question": "varchar",
+    "finish_reason": "varchar",
+    "logged_answer": "varchar",
+}
+
+
+def with_responses(rows):
+    """A catalog whose `responses` table holds the rows, which are dicts of its columns."""
+    connection = duckdb.connect()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "responses.jsonl"
+        with path.open("w", encoding="utf-8") as file:
+            for row_id, row in enumerate(rows):
+                n_options = len(row["options"]) if row.get("options") else None
+                record = {"n_options": n_options, **row, "row_id": row_id}
+                print(json.dumps({name: record.get(name) for name in COLUMNS}), file=file)
+        connection.execute(
+            "create table responses as from read_json(?, format = 'newline_delimited', columns = ?)",
+            [str(path), COLUMNS],
+        ).fetchall()
+    return catalog.Catalog(connection)
+
+
+def parse(parser, rows):
+    """One Reading for each row, from a parser such as `default.mcq`."""
+    records = with_responses(rows).records(catalog.text(parser))
+    readings = {record.pop("row_id"): Reading(**record) for record in records}
+    assert len(readings) == len(records), "a parser gives at most one row for each response"
+    return [readings.get(row_id, NO_READING) for row_id in range(len(rows))]
