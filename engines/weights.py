@@ -1,0 +1,132 @@
+"""Find a model's files, on disk or on the Hugging Face hub, and fingerprint its weights."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from ..common.errors import InputError
+from .base import EngineConfig
+
+_SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken", "*.py"]
+# In order of preference: a repository often holds the same weights in both formats.
+_WEIGHT_FILES = ["*.safetensors", "pytorch_model*.bin"]
+# Subfolders and `consolidated*` hold exports for other runtimes.
+_OTHER_RUNTIMES = ["*/*", "consolidated*"]
+_SAMPLE_BYTES = 2048
+_SAMPLES_PER_PICKLE = 2048
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A model's files on this machine."""
+
+    folder: Path
+    name: str  # the hub name, or a local folder's own name
+    revision: str | None  # the hub commit; None for a local folder
+    fingerprint: str
+
+    def identity(self) -> dict[str, str | None]:
+        return {"model": self.name, "revision": self.revision, "weights": self.fingerprint}
+
+
+def resolve_model(config: EngineConfig) -> Snapshot:
+    """The model with its weights, which are downloaded if need be."""
+    folder = model_folder(config)
+    local = _local_folder(config) is not None
+    for pattern in _WEIGHT_FILES:
+        if not local:
+            folder = _download(config.model, folder.name, [pattern])
+        if files := sorted(folder.glob(pattern)):
+            name, revision = (folder.name, None) if local else (config.model, folder.name)
+            return Snapshot(folder, name, revision, _fingerprint(folder, files))
+    raise InputError(f"{config.model} holds no weights: expected *.safetensors or pytorch_model*.bin.")
+
+
+def model_folder(config: EngineConfig) -> Path:
+    """A folder that holds the model's config and tokenizer. No weights are downloaded."""
+    folder = _local_folder(config) or _download(config.model, config.revision, _SMALL_FILES)
+    if (folder / "config.json").is_file():
+        return folder
+    if (folder / "adapter_config.json").is_file():
+        raise InputError(f"{config.model} is an adapter. Merge it into its base model and pass the result.")
+    raise InputError(f"{config.model} has no config.json. Pass a model in the Hugging Face layout.")
+
+
+def _local_folder(config: EngineConfig) -> Path | None:
+    path = Path(config.model).expanduser()
+    if path.is_file():
+        raise InputError(f"{config.model} is a file. Pass the folder that holds the model's config.json.")
+    if config.model and path.is_dir():
+        if config.revision:
+            raise InputError(f"{config.model} is a local folder, which has no revisions. Drop --revision.")
+        return path.resolve()
+    if config.model.startswith((".", "~")) or path.is_absolute() or config.model.count("/") > 1:
+        raise InputError(f"There is no model folder at {config.model}.")
+    return None
+
+
+def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        folder = snapshot_download(
+            name, revision=revision, allow_patterns=patterns, ignore_patterns=_OTHER_RUNTIMES
+        )
+    except Exception as error:  # the hub client's exception types change with its HTTP library
+        raise InputError(
+            f"{name} is not a folder here, and could not be fetched from the Hugging Face hub "
+            f"({first_line(error)}). Check the name and revision; a gated model needs `hf auth login`."
+        ) from error
+    return Path(folder)
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of a library's error message."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def _fingerprint(folder: Path, files: list[Path]) -> str:
+    """Hash the config and a few kilobytes of every tensor, so that 100 GB takes about a second."""
+    digest = hashlib.sha256((folder / "config.json").read_bytes())
+    for path in files:
+        try:
+            size = path.stat().st_size
+            digest.update(f"{path.name}:{size}".encode())
+            with path.open("rb", buffering=0) as file:
+                samples = _tensor_samples if path.suffix == ".safetensors" else _even_samples
+                for sample in samples(file, size):
+                    digest.update(sample)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} cannot be read ({first_line(error)}). Fetch it again.") from error
+    return digest.hexdigest()
+
+
+def _tensor_samples(file: BinaryIO, size: int) -> Iterator[bytes]:
+    """A safetensors header, then the start, middle and end of each tensor."""
+    data_start = 8 + int.from_bytes(file.read(8), "little")
+    if data_start > size:
+        raise ValueError("it is cut short, or is a Git LFS pointer")
+    header = file.read(data_start - 8)
+    yield header
+    tensors = json.loads(header)
+    for start, end in sorted(tensors[name]["data_offsets"] for name in tensors if name != "__metadata__"):
+        if data_start + end > size:
+            raise ValueError("it is cut short")
+        width = min(_SAMPLE_BYTES, end - start)
+        for offset in sorted({start, (start + end - width) // 2, end - width}):
+            file.seek(data_start + offset)
+            yield file.read(width)
+
+
+def _even_samples(file: BinaryIO, size: int) -> Iterator[bytes]:
+    """Blocks spread over a PyTorch pickle, then its zip directory, which has each tensor's checksum."""
+    for offset in range(0, size, max(_SAMPLE_BYTES, size // _SAMPLES_PER_PICKLE)):
+        file.seek(offset)
+        yield file.read(_SAMPLE_BYTES)
+    file.seek(max(0, size - 2**20))
+    yield file.read()
