@@ -1,0 +1,131 @@
+"""MMLU-Pro's `eval_results`: JSON lists of the benchmark's records with the model's text added."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from ...common.errors import InputError
+from .base import Notes, Row
+from .records import (
+    HEAD_CHARACTERS,
+    Record,
+    bare_name,
+    convert_each,
+    head,
+    keys_in,
+    letter_in,
+    option_texts,
+    optional_text,
+    records_in,
+    records_of,
+    required_text,
+    response_text,
+)
+from .runs import Origin, name_runs
+from .zips import open_zip
+
+_RESPONSE_KEYS = ("model_outputs", "generated_text", "response")
+_PUBLISHED_NAME = re.compile(r"model_outputs_(.+?)(?:_(\d+)-?shots?)?")
+# The benchmark's own scripts write one file for each category.
+_CATEGORY_FILE = re.compile(
+    r"(biology|business|chemistry|computer[ _]science|economics|engineering|health|history|law|math|other"
+    r"|philosophy|physics|psychology)(_result)?"
+)
+
+
+def claim(files: Sequence[Path]) -> list[Path]:
+    outputs = [path for path in files if _holds_outputs(path)]
+    folders = {path.parent for path in outputs}
+    return outputs + [path for path in files if path.parent in folders and _is_summary(path)]
+
+
+def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
+    origins = {
+        (path, member): _origin(path, member)
+        for path in files
+        if not _is_summary(path)
+        for member in (_members(path) if _is_zip(path) else [""])
+    }
+    name_runs(list(origins.values()), notes)
+    for (path, member), origin in origins.items():
+        source = f"{path}:{member}" if member else str(path)
+        if member:
+            with open_zip(path) as archive:
+                records = records_in(archive.document(member), source, notes)
+        else:
+            records = records_of(path, notes)
+        yield from convert_each(records, partial(_row, source, origin.run), source, notes)
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
+
+
+def _is_summary(path: Path) -> bool:
+    return bare_name(path).endswith("_summary") and {"corr", "wrong"} <= keys_in(head(path))
+
+
+def _has_layout(start: str) -> bool:
+    keys = keys_in(start)
+    return (
+        {"question_id", "options", "answer"} <= keys
+        and not keys.isdisjoint(_RESPONSE_KEYS)
+        and not keys.isdisjoint(("pred", "answer_index"))
+        and keys.isdisjoint(("gold", "variant", "seed"))  # plain rows that kept the benchmark's columns
+    )
+
+
+def _members(path: Path) -> list[str]:
+    with open_zip(path) as archive:
+        return [name for name in archive.names if _has_layout(archive.head(name, HEAD_CHARACTERS))]
+
+
+def _holds_outputs(path: Path) -> bool:
+    if not _is_zip(path):
+        return _has_layout(head(path))
+    try:
+        return bool(_members(path))
+    except InputError:
+        return path.name.startswith("model_outputs_")  # so that reading it reports the damage
+
+
+def _origin(path: Path, member: str) -> Origin:
+    """The records do not name the model, so a file's name or its folder's stands for it."""
+    folder = path.resolve().parent
+    name = bare_name(Path(member) if member else path)
+    if category := _CATEGORY_FILE.fullmatch(name):
+        folder = folder / bare_name(path) / Path(member).parent if member else folder
+        # evaluate_from_local.py writes to MODEL/CoT/SUBJECTS/.
+        name = folder.parents[1].name if folder.parent.name == "CoT" else folder.name
+    published = _PUBLISHED_NAME.fullmatch(name)
+    return Origin(
+        model=published[1] if published else name,
+        covers=category[1] if category else "all",
+        place=folder.parts if category else (*folder.parts, path.name, *Path(member).parts[:-1]),
+        settings={"fewshot": int(published[2])} if published and published[2] else {},
+    )
+
+
+def _row(source: str, run: str, line: int, record: Record) -> Row:
+    gold, logged = letter_in(record["answer"]), letter_in(record.get("pred"))
+    if gold is None:
+        raise ValueError("`answer` must be a letter")
+    response_key = next((key for key in _RESPONSE_KEYS if key in record), _RESPONSE_KEYS[0])
+    return Row(
+        source=source,
+        line=line,
+        run=run,
+        dataset="mmlu_pro",
+        item=required_text(record["question_id"], "question_id"),
+        kind="mcq",
+        gold=gold,
+        response=response_text(record[response_key]),
+        options=option_texts(record["options"]),
+        question=optional_text(record.get("question")),
+        category=optional_text(record.get("category")),
+        logged_answer=logged,
+        logged_correct=logged == gold if "pred" in record else None,
+    )

@@ -1,0 +1,92 @@
+"""JSON inside zip files, read in memory and within the size limit. Nothing is extracted to disk."""
+
+from __future__ import annotations
+
+import json
+import lzma
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+import zstandard
+
+from ...common.errors import InputError
+from ...common.limits import MAX_DOCUMENT_BYTES
+
+_ZSTANDARD = 93  # the zip method that Inspect uses, and that zipfile knows only from Python 3.14
+_LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra field
+_DAMAGE = (
+    EOFError,
+    OSError,
+    RuntimeError,  # an encrypted member, or an unknown method
+    UnicodeDecodeError,
+    lzma.LZMAError,
+    struct.error,
+    zipfile.BadZipFile,
+    zlib.error,
+    zstandard.ZstdError,
+)
+
+
+class JsonZip:
+    """An open zip file's JSON members."""
+
+    def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
+        self._path = path
+        self._archive = archive
+        # A name that was written twice means its later member.
+        self.names = [
+            name
+            for name in dict.fromkeys(archive.namelist())
+            if name.lower().endswith(".json") and not name.startswith("__MACOSX/")
+        ]
+
+    def head(self, name: str, size: int) -> str:
+        """The start of a member."""
+        return self._read(name, size).decode(errors="replace")
+
+    def document(self, name: str) -> Any:
+        """A whole member, parsed."""
+        member = self._archive.getinfo(name)
+        if member.file_size > MAX_DOCUMENT_BYTES:
+            raise InputError(f"{self._path}: {name} unpacks to over {MAX_DOCUMENT_BYTES:,} bytes. Split it.")
+        content = self._read(name, member.file_size)
+        if zlib.crc32(content) != member.CRC:
+            raise zipfile.BadZipFile(f"bad checksum for {name}")
+        try:
+            return _parse(content)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{self._path}: {name} is not valid JSON ({error}). Copy it again.") from None
+
+    def _read(self, name: str, size: int) -> bytes:
+        member = self._archive.getinfo(name)
+        if member.compress_type != _ZSTANDARD:
+            with self._archive.open(member) as stream:
+                return stream.read(size)
+        with self._path.open("rb") as file:
+            file.seek(member.header_offset)
+            file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), 1)
+            reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            return reader.read(min(size, member.file_size))
+
+
+def _parse(content: bytes) -> Any:
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        return json.loads(content)  # accepts what Python writes: NaN, lone surrogates, a byte order mark
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[JsonZip]:
+    """Open a zip file. Damage, whenever it is met, becomes an InputError."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield JsonZip(path, archive)
+    except _DAMAGE as error:
+        raise InputError(f"{path}: cannot be read as a zip file ({error}). Copy it again.") from None
