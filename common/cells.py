@@ -1,0 +1,127 @@
+"""A record's values, read the same way whichever format they came from."""
+
+from __future__ import annotations
+
+import ast
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .json_text import valid_text
+
+_OPTION_COLUMN = re.compile(r"\(?([a-z])[.)]?|(options?|choices?|opt?|answer|ending)[_-]?([a-z]|\d{1,2})")
+_ELEMENT = re.compile(
+    r"""\s*(?:("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s,"'\[\]{}][^,"\[\]{}]*))\s*(,?)""", re.DOTALL
+)
+
+
+def as_text(value: Any) -> str | None:
+    """A value as text. Only null and the float NaN are None: `NA`, `None` and `` are text."""
+    if value is None or type(value) is str:
+        return value
+    if isinstance(value, float) and math.isnan(value):
+        return None
+    if isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def as_list(value: Any) -> list[str] | None:
+    """A list, or one written in a cell as JSON, Python or numpy write it. A null element is ``."""
+    if isinstance(value, list | tuple):
+        return [as_text(element) or "" for element in value]
+    if not isinstance(value, str):
+        return None
+    text = value.strip()
+    return _written_list(text[1:-1].strip()) if text.startswith("[") and text.endswith("]") else None
+
+
+def option_cells(record: Mapping[str, Any]) -> list[str] | None:
+    """A row's options, labels and all: from `options` or `choices`, or from columns A, B, C…
+
+    Blank cells at the end are dropped, since items differ in their number of options. Those
+    before the end stay, to keep the letters. None if there are no options that can be read.
+    """
+    listed = next((record[key] for key in ("options", "choices") if as_text(record.get(key))), None)
+    if listed is None:
+        cells: list[str] | None = [as_text(record[key]) or "" for key in option_columns(record)]
+    else:
+        cells = _listed_options(listed)
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells or None
+
+
+def is_option_column(key: str) -> bool:
+    return _OPTION_COLUMN.fullmatch(key) is not None
+
+
+def option_columns(record: Mapping[str, Any]) -> list[str]:
+    """The keys that hold one option each, in order: `a, b…`, `option_a…`, `choice_1…`, `ending0…`."""
+    families: dict[tuple[str, bool], dict[int, str]] = {}
+    for key in record:
+        if match := _OPTION_COLUMN.fullmatch(key):
+            mark = match[1] or match[3]
+            place = int(mark) if mark.isdigit() else ord(mark) - ord("a")
+            families.setdefault((match[2] or "", mark.isdigit()), {})[place] = key
+    runs = []
+    for (_, is_numbered), keys in families.items():
+        place = 1 if is_numbered and 0 not in keys else 0
+        run = []
+        while place in keys:
+            run.append(keys[place])
+            place += 1
+        runs.append(run)
+    longest = max(runs, key=len, default=[])
+    return longest if len(longest) > 1 else []
+
+
+def _listed_options(listed: Any) -> list[str] | None:
+    if isinstance(listed, str) and listed.lstrip().startswith("{"):
+        try:
+            listed = json.loads(listed, parse_float=str, parse_int=str)
+        except (ValueError, RecursionError):
+            return None
+    if isinstance(listed, dict):
+        by_key = {str(key).strip().lower(): value for key, value in listed.items()}
+        if "text" in by_key:
+            return as_list(by_key["text"])
+        keys = option_columns(by_key)
+        return as_list([by_key[key] for key in keys]) if len(keys) == len(by_key) else None
+    if isinstance(listed, list) and listed and all(isinstance(option, dict) for option in listed):
+        return as_list([option["text"] for option in listed]) if all("text" in o for o in listed) else None
+    return as_list(listed)
+
+
+def _written_list(body: str) -> list[str] | None:
+    """Element by element: `literal_eval` would alter `1.10`, and join numpy's `['a' 'b']` into one."""
+    elements, at = [], 0
+    while at < len(body):
+        match = _ELEMENT.match(body, at)
+        if match is None:
+            return None
+        quoted, bare, comma = match.groups()
+        at = match.end()
+        if bare is not None and not comma and at < len(body):
+            return None
+        try:
+            elements.append(_unquoted(quoted) if quoted else _bare(bare.strip()))
+        except (ValueError, SyntaxError):
+            return None
+    return elements
+
+
+def _bare(word: str) -> str:
+    return "" if word == "null" else word
+
+
+def _unquoted(quoted: str) -> str:
+    if "\\" not in quoted:
+        return quoted[1:-1]
+    if quoted.startswith('"') and not re.search(r"\\[^\\\"/bfnrtu]", quoted.replace("\\\\", "")):
+        return valid_text(json.loads(quoted, strict=False))
+    if re.search(r"\\[^\\'\"nrtxuU]", quoted.replace("\\\\", "")):
+        return quoted[1:-1]  # typed by hand, as in '\frac{1}{2}': no program writes such an escape
+    return valid_text(ast.literal_eval(quoted))

@@ -1,0 +1,143 @@
+"""Rows and records from CSV and TSV. Every cell stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections import deque
+from collections.abc import Iterable, Iterator, Set
+from itertools import chain, islice
+from pathlib import Path
+
+from . import files, limits
+from .columns import Reject, column_key, row_too_long
+from .errors import InputError
+from .json_text import valid_text
+
+Rows = Iterator[tuple[int, list[str]]]
+
+_HEADER_WITHIN_LINES = 50
+# Python 3.10's csv module refuses NUL. Text that has passed `valid_text` never holds this stand-in.
+_NUL = "\ud800"
+
+
+def headed_rows(path: Path, known: Set[str], reject: Reject) -> Rows:
+    """The header, then every row that is not blank, each as wide as the header."""
+    lines = _lines(path)
+    head = list(islice(lines, _HEADER_WITHIN_LINES))
+    delimiter, start = _find_header(head, known, "\t,;" if files.data_suffix(path) == ".tsv" else ",;\t")
+    rows = _rows(chain(head[start - 1 :], lines), delimiter, reject, start)
+    header_line, header = next(rows, (1, []))
+    yield header_line, header
+    width = len(header)
+    named = max((index + 1 for index, name in enumerate(header) if name.strip()), default=0)
+    for line, cells in rows:
+        if cells == header:  # files joined with `cat`
+            continue
+        if len(cells) < named or any(cell.strip() for cell in cells[named:]):
+            reject(
+                line,
+                f"this row has {len(cells)} cells and the header on line {header_line} names {named}. "
+                f"Give every row each cell, and quote cells that hold {delimiter!r} or line breaks.",
+            )
+        else:
+            yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
+
+
+def headless_rows(path: Path, reject: Reject) -> Rows:
+    """The rows of a comma-separated file that has no header."""
+    return _rows(_lines(path), ",", reject)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with files.open_utf8(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8", errors="surrogateescape")
+        lines = iter(lambda: text.readline(limits.MAX_ROW_BYTES + 1), "")
+        for number, line in enumerate(lines, 1):
+            if len(line) > limits.MAX_ROW_BYTES:
+                raise InputError(f"{path}, line {number}: {row_too_long()}")
+            if not line.isascii():
+                try:
+                    line = line.encode(errors="surrogateescape").decode(errors="surrogatepass")
+                except UnicodeDecodeError as error:
+                    raise InputError(
+                        f"{path}, line {number}: these bytes are not UTF-8, as the rest are. "
+                        "Save the file as UTF-8."
+                    ) from error
+                line = valid_text(line).removeprefix("\ufeff")
+            yield line
+
+
+def _find_header(head: list[str], known: Set[str], delimiters: str) -> tuple[str, int]:
+    """The delimiter and the header's line: the first row to name known columns, else the first full row."""
+    candidates = []
+    for preference, delimiter in enumerate(delimiters):
+        rows = list(_rows(head, delimiter, lambda line, problem: None))
+        widths = [len(cells) for _, cells in rows]
+        for index, (line, cells) in enumerate(rows):
+            names = {column_key(cell) for cell in cells} - {""}
+            hits = len(names & known)
+            is_full = len(names) > 1 and widths[index + 1 : index + 2] in ([], [len(cells)])
+            rank = (hits > 1, is_full and hits > 0, is_full, -line, len(names), -preference)
+            candidates.append(((True, True, True, *rank[3:]) if hits > 1 else rank, delimiter, line))
+    _, delimiter, line = max(candidates, default=((), delimiters[0], 1))
+    return delimiter, line
+
+
+def _rows(lines: Iterable[str], delimiter: str, reject: Reject, number: int = 1) -> Rows:
+    """Rows that are not blank. After a broken quote, reading starts again on the row's second line."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
+    feed = _Feed(lines)
+    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
+    while True:
+        feed.start_row()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            feed.keep_first_line()
+            # Many programs write TSV with no quoting at all.
+            cells = feed.taken[0].removesuffix("\n").split("\t") if delimiter == "\t" else []
+            if not cells:
+                reject(
+                    number,
+                    row_too_long()
+                    if feed.size > limits.MAX_ROW_BYTES
+                    else 'a quote is not closed, or text follows it. Inside a quoted cell, write " as "".',
+                )
+        if any(map(str.strip, cells)):
+            yield number, [cell.replace(_NUL, "\0") for cell in cells] if feed.has_nul else cells
+        number += len(feed.taken)
+
+
+class _Feed:
+    """Lines for the csv module, which remembers those of the current row and can give them again."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = iter(lines)
+        self._returned: deque[str] = deque()
+        self.start_row()
+
+    def start_row(self) -> None:
+        self.taken: list[str] = []
+        self.size = 0
+        self.has_nul = False
+
+    def keep_first_line(self) -> None:
+        self._returned.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
+
+    def __iter__(self) -> _Feed:
+        return self
+
+    def __next__(self) -> str:
+        line = self._returned.popleft() if self._returned else next(self._lines)
+        self.taken.append(line)
+        self.size += len(line)
+        if self.size > limits.MAX_ROW_BYTES:
+            raise csv.Error
+        if "\0" not in line:
+            return line
+        self.has_nul = True
+        return line.replace("\0", _NUL)

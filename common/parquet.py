@@ -1,0 +1,62 @@
+"""Rows from Parquet, through DuckDB."""
+
+from __future__ import annotations
+
+import glob
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from . import files
+from .errors import InputError
+
+_BATCH_ROWS = 256
+_OFFLINE = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
+
+
+def parquet_rows(path: Path) -> Iterator[tuple[int, Sequence[Any]]]:
+    """The column names, then each row with its number."""
+    with files.open_bytes(path) as stream:
+        if stream.read(4) != b"PAR1":
+            raise InputError(f"{path}: this is not a Parquet file. Give it the suffix of its real format.")
+    if path.suffix.lower() == files.data_suffix(path) and "\\" not in str(path.absolute()):
+        yield from _rows(path, path)
+        return
+    # DuckDB reads neither a compressed Parquet file nor, in a pattern, a backslash.
+    with tempfile.TemporaryDirectory() as folder, files.open_bytes(path) as stream:
+        copy = Path(folder, "copy.parquet")
+        with copy.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        yield from _rows(copy, path)
+
+
+def _rows(file: Path, shown: Path) -> Iterator[tuple[int, Sequence[Any]]]:
+    try:
+        with duckdb.connect(config={**_OFFLINE}) as connection:
+            source, pattern = "read_parquet(?, hive_partitioning = false)", glob.escape(str(file.absolute()))
+            schema = connection.execute(f"describe select * from {source}", [pattern]).fetchall()
+            yield 0, [column[0] for column in schema]
+            columns = ", ".join(_plain(f"#{number}", column[1]) for number, column in enumerate(schema, 1))
+            result = connection.execute(f"select {columns} from {source}", [pattern])
+            yield from enumerate(chain.from_iterable(iter(lambda: result.fetchmany(_BATCH_ROWS), [])), 1)
+    except duckdb.Error as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"{shown}: cannot read it as Parquet ({reason}). Copy it again.") from error
+
+
+def _plain(column: str, kind: str) -> str:
+    """The column as a type that JSON has too."""
+    if kind == "FLOAT":
+        return f"{column}::varchar::double"  # 0.1, not 0.10000000149
+    if kind == "FLOAT[]":
+        return f"{column}::varchar[]::double[]"
+    if kind == "BLOB":
+        return f"coalesce(try(decode({column})), {column}::varchar)"
+    if kind.startswith(("DECIMAL", "TIME", "DATE", "INTERVAL", "UUID")):
+        return f"{column}::varchar{'[]' * kind.count('[]')}"
+    return column

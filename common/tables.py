@@ -1,0 +1,108 @@
+"""The one place where users' tables become records: JSONL, JSON, CSV, TSV and Parquet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from pathlib import Path
+from typing import Any
+
+from . import files
+from .cells import as_list, as_text, is_option_column, option_cells
+from .columns import Record, Records, Reject, column_key
+from .delimited import headed_rows
+from .errors import InputError
+from .json_tables import json_records
+
+__all__ = ["SUFFIXES", "as_list", "as_text", "column_key", "option_cells", "read_records"]
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv", ".parquet")
+
+
+def read_records(
+    path: Path,
+    *,
+    known_columns: Collection[str] = (),
+    on_bad_row: Callable[[str], None] | None = None,
+    on_torn_line: Callable[[str], None] | None = None,
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record with its line, or with its position where it has no line of its own.
+
+    Keys pass through `column_key`. CSV cells stay text, and so does a JSON number that a float
+    would alter. `known_columns` helps to find the header under a title.
+
+    A damaged row raises `InputError`, unless `on_bad_row` takes the message. `on_torn_line` takes
+    it first for a last line of JSON that has no newline: what a writer leaves when it is stopped.
+    """
+
+    def reject(line: int, problem: str) -> None:
+        if on_bad_row is None:
+            raise InputError(f"{path}, line {line}: {problem}")
+        on_bad_row(f"{path}, line {line}: {problem}")
+
+    def torn(line: int, problem: str) -> None:
+        if on_torn_line is None:
+            reject(line, problem)
+        else:
+            on_torn_line(f"{path}, line {line}: the last line is incomplete, and was left out.")
+
+    known = frozenset(map(column_key, known_columns))
+    suffix = _format_of(path)
+    if suffix in _JSON_SUFFIXES:
+        return _with_plain_keys(json_records(path, known, reject, torn), known, reject)
+    if suffix == ".parquet":
+        from .parquet import parquet_rows  # DuckDB is slow to import
+
+        return _under_header(parquet_rows(path), known, reject)
+    return _under_header(headed_rows(path, known, reject), known, reject)
+
+
+def _format_of(path: Path) -> str:
+    suffix = files.data_suffix(path)
+    if suffix in SUFFIXES:
+        return suffix
+    if not path.is_file():  # a pipe cannot be looked at twice
+        return ".jsonl"
+    with files.open_bytes(path) as stream:
+        if stream.read(4) == b"PAR1":
+            return ".parquet"
+    with files.open_utf8(path) as stream:
+        return ".json" if stream.read(4096).lstrip().startswith((b"{", b"[")) else ".csv"
+
+
+def _under_header(rows: Iterator[tuple[int, Sequence[Any]]], known: Set[str], reject: Reject) -> Records:
+    _, names = next(rows)
+    keys = [column_key(name) for name in names]
+    is_plain = len(set(keys)) == len(keys) and all(keys)
+    for line, cells in rows:
+        if is_plain:
+            yield line, dict(zip(keys, cells, strict=True))
+        elif (record := _merged(zip(keys, cells, strict=True), line, known, reject)) is not None:
+            yield line, record
+
+
+def _with_plain_keys(records: Records, known: Set[str], reject: Reject) -> Records:
+    plain: set[str] = set()
+    for line, written in records:
+        if written.keys() <= plain:
+            yield line, written
+            continue
+        if len(plain) < 1000:
+            plain.update(key for key in written if key and column_key(key) == key)
+        pairs = ((column_key(key), value) for key, value in written.items())
+        if (record := _merged(pairs, line, known, reject)) is not None:
+            yield line, record
+
+
+def _merged(pairs: Iterator[tuple[str, Any]], line: int, known: Set[str], reject: Reject) -> Record | None:
+    """Columns with no name are dropped. Two with one name must agree, if anyone is to read them."""
+    record: Record = {}
+    for key, value in pairs:
+        if not key:
+            continue
+        if record.get(key) in (None, ""):
+            record[key] = value
+        elif value not in (None, "", record[key]) and (key in known or not known or is_option_column(key)):
+            reject(line, f"two columns are named {key!r}, and they differ here. Rename or remove one.")
+            return None
+    return record
