@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from string import ascii_uppercase as LETTERS
+from string import ascii_uppercase
+
+LETTERS = ascii_uppercase
 
 _LETTER = re.compile(r"\(([A-Z])\)\.?|\[([A-Z])\]|([A-Z])[.):]?", re.IGNORECASE | re.ASCII)
 _LABEL = re.compile(r"\s*(?:\(([A-Za-z])\)[.:]?|\[([A-Za-z])\]|([A-Za-z])(?:\)|[.:](?!\S)))\s*")

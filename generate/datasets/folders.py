@@ -1,0 +1,75 @@
+"""Which of a folder's files hold the split that is wanted."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ...common.errors import InputError
+from ...common.files import data_suffix
+from ...common.tables import SUFFIXES
+from .benchmark import Split, slug
+
+_SPLIT_WORDS = {
+    "test": "test",
+    "dev": "dev",
+    "validation": "validation",
+    "valid": "validation",
+    "val": "validation",
+    "train": "train",
+}
+_METADATA = {"dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}
+_UNNAMED = ""
+
+
+def split_files(
+    path: Path, split: Split, test_split: str = "test", choose: Callable[[list[Path]], list[Path]] = list
+) -> tuple[list[Path], list[str]]:
+    """The files to read, and warnings. A lone file is the evaluated split, whatever its name."""
+    if not path.is_dir():
+        if split == "dev":
+            raise InputError(
+                f"{path}: few-shot examples cannot come from the file that is evaluated. Give a folder "
+                "that also holds a file with dev, validation or train in its name."
+            )
+        return [path], []
+    by_split: dict[str, list[Path]] = {}
+    for file in choose(_data_files(path)):
+        by_split.setdefault(_split_of(file.relative_to(path)), []).append(file)
+    # Where the test answers are kept secret, the validation split, also called dev, is the one evaluated.
+    usual = ("test", _UNNAMED) if test_split == "test" else ("validation", "dev", _UNNAMED)
+    evaluated = next((name for name in (*usual, "validation", "dev", "test") if name in by_split), None)
+    if evaluated is None:
+        raise InputError(
+            f"{path}: found no questions to evaluate here. Name the file itself, or a folder that holds "
+            f"the {test_split} split as JSONL, JSON, CSV, TSV or Parquet."
+        )
+    if split == "test":
+        unusual = f"{path} has no {test_split} split, so its {evaluated} split is evaluated."
+        return by_split[evaluated], [] if evaluated in usual else [unusual]
+    for name in ("dev", "validation", "train") if test_split == "test" else ("train",):
+        if name in by_split and name != evaluated:
+            return by_split[name], []
+    raise InputError(
+        f"{path}: found no split for few-shot examples besides the one that is evaluated. "
+        "Add a file with train in its name."
+    )
+
+
+def source_name(path: Path) -> str:
+    """The last part of the path, which says nothing of the user's machine."""
+    return Path(os.path.normpath(path.absolute())).name
+
+
+def _data_files(folder: Path) -> list[Path]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".") and name not in _METADATA]
+    return sorted(file for file in found if data_suffix(file) in SUFFIXES)
+
+
+def _split_of(relative: Path) -> str:
+    words = slug(str(relative)).split("_")
+    return next((_SPLIT_WORDS[word] for word in reversed(words) if word in _SPLIT_WORDS), _UNNAMED)
