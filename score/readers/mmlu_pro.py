@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from ...common.errors import InputError
+from ...common.files import data_stem
 from .base import Notes, Row
 from .records import (
-    HEAD_CHARACTERS,
+    HEAD_BYTES,
     Record,
-    bare_name,
     convert_each,
     head,
     keys_in,
@@ -65,7 +65,7 @@ def _is_zip(path: Path) -> bool:
 
 
 def _is_summary(path: Path) -> bool:
-    return bare_name(path).endswith("_summary") and {"corr", "wrong"} <= keys_in(head(path))
+    return data_stem(path).endswith("_summary") and {"corr", "wrong"} <= keys_in(head(path))
 
 
 def _has_layout(start: str) -> bool:
@@ -80,7 +80,7 @@ def _has_layout(start: str) -> bool:
 
 def _members(path: Path) -> list[str]:
     with open_zip(path) as archive:
-        return [name for name in archive.names if _has_layout(archive.head(name, HEAD_CHARACTERS))]
+        return [name for name in archive.names if _has_layout(archive.head(name, HEAD_BYTES))]
 
 
 def _holds_outputs(path: Path) -> bool:
@@ -95,9 +95,9 @@ def _holds_outputs(path: Path) -> bool:
 def _origin(path: Path, member: str) -> Origin:
     """The records do not name the model, so a file's name or its folder's stands for it."""
     folder = path.resolve().parent
-    name = bare_name(Path(member) if member else path)
+    name = data_stem(Path(member) if member else path)
     if category := _CATEGORY_FILE.fullmatch(name):
-        folder = folder / bare_name(path) / Path(member).parent if member else folder
+        folder = folder / data_stem(path) / Path(member).parent if member else folder
         # evaluate_from_local.py writes to MODEL/CoT/SUBJECTS/.
         name = folder.parents[1].name if folder.parent.name == "CoT" else folder.name
     published = _PUBLISHED_NAME.fullmatch(name)

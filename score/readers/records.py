@@ -9,20 +9,21 @@ from string import ascii_uppercase
 from typing import Any, TypeVar
 
 from ...common.errors import InputError
-from ...common.files import data_suffix, open_text, read_json
-from ...common.tables import as_text, read_records
+from ...common.files import data_suffix, open_utf8, read_json
+from ...common.labels import option_letter
+from ...common.tables import as_list, as_text, read_records
 from ...common.text import counted
 from .base import Notes
 
 Record = dict[str, Any]
 T = TypeVar("T")
 
-HEAD_CHARACTERS = 2**18
+HEAD_BYTES = 2**18
 # What indexing into a record of the wrong shape raises.
 SHAPE_ERRORS = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 _KEY = re.compile(r'"([\w-]{1,40})"\s*:')
-_CHOSEN_LETTER = re.compile(r"\(?([A-Za-z])\)?\.?")
+_NOT_A_RECORD = "a record must be a JSON object"  # as `read_records` words it
 
 
 class UngradableError(Exception):
@@ -34,8 +35,8 @@ def head(path: Path) -> str:
     if data_suffix(path) not in (".json", ".jsonl"):
         return ""
     try:
-        with open_text(path) as text:
-            return text.read(HEAD_CHARACTERS).lstrip()
+        with open_utf8(path) as stream:
+            return stream.read(HEAD_BYTES).decode(errors="replace").lstrip()
     except (InputError, OSError):
         return ""
 
@@ -48,17 +49,32 @@ def keys_in(start: str) -> set[str]:
 def records_of(path: Path, notes: Notes) -> Iterator[tuple[int, Record]]:
     """(line, record) for JSON Lines, or (position, record) for a JSON array under either suffix."""
     if head(path).startswith("["):
-        return records_in(read_json(path), str(path), notes)
-    return read_records(path, on_bad_row=notes.bad_row)
+        yield from records_in(read_json(path), str(path), notes)
+        return
+    strays = 0
+
+    def on_bad_row(message: str) -> None:
+        nonlocal strays
+        if _NOT_A_RECORD in message:
+            strays += 1
+        else:
+            notes.bad_row(message)
+
+    yield from read_records(path, on_bad_row=on_bad_row, on_torn_line=notes.warnings.append)
+    _note_strays(strays, str(path), notes)
 
 
 def records_in(entries: Any, source: str, notes: Notes) -> Iterator[tuple[int, Record]]:
     """The records of a JSON array. Other entries are skipped, with a count."""
     if not isinstance(entries, list):
         raise InputError(f"{source}: expected a list of records. Pass the file as its tool wrote it.")
-    if strays := sum(not isinstance(entry, dict) for entry in entries):
-        notes.warnings.append(f"{source}: skipped {counted(strays, 'stray value')} among the records.")
+    _note_strays(sum(not isinstance(entry, dict) for entry in entries), source, notes)
     return ((place, entry) for place, entry in enumerate(entries, 1) if isinstance(entry, dict))
+
+
+def _note_strays(count: int, source: str, notes: Notes) -> None:
+    if count:
+        notes.warnings.append(f"{source}: skipped {counted(count, 'stray value')} among the records.")
 
 
 def convert_each(
@@ -103,9 +119,10 @@ def response_text(value: Any) -> str | None:
 
 def option_texts(value: Any) -> list[str]:
     """A list of options as text."""
-    if not isinstance(value, list) or not 0 < len(value) <= len(ascii_uppercase):
+    options = as_list(value)
+    if not options or len(options) > len(ascii_uppercase):
         raise ValueError("the options must be a list of 1 to 26")
-    return [option if isinstance(option, str) else str(option) for option in value]
+    return options
 
 
 def letter_at(index: int) -> str:
@@ -117,8 +134,7 @@ def letter_at(index: int) -> str:
 
 def letter_in(value: Any) -> str | None:
     """`B` for `b`, `(B)` or `B.`; None for anything that is not one letter."""
-    match = _CHOSEN_LETTER.fullmatch(value.strip()) if isinstance(value, str) else None
-    return match[1].upper() if match else None
+    return option_letter(value) if isinstance(value, str) else None
 
 
 def verdict_in(value: Any) -> bool | None:
@@ -129,8 +145,3 @@ def verdict_in(value: Any) -> bool | None:
 def mapping(value: Any) -> Record:
     """An optional part of a log's header, or nothing if it is absent or of another type."""
     return value if isinstance(value, dict) else {}
-
-
-def bare_name(path: Path) -> str:
-    """A file's name without its data and compression suffixes."""
-    return re.sub(r"(\.(jsonl?|eval|zip|gz|zstd?))+$", "", path.name, flags=re.IGNORECASE)

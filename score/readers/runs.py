@@ -58,7 +58,9 @@ def name_runs(origins: Sequence[Origin], notes: Notes) -> None:
             }
         if len(runs) > 1:
             listed = "; ".join(sorted(run[0].run for run in runs))
-            notes.warnings.append(f"Logs of {model} repeat or differ in set-up, so they stay apart: {listed}.")
+            notes.warnings.append(
+                f"Logs of {model} repeat or differ in set-up, so they stay apart: {listed}."
+            )
 
 
 def _grouped(origins: Iterable[Origin], key: Callable[[Origin], Hashable]) -> list[list[Origin]]:

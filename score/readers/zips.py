@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import codecs
 import lzma
 import struct
 import zipfile
@@ -12,11 +12,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import orjson
 import zstandard
 
+from ...common import limits
 from ...common.errors import InputError
-from ...common.limits import MAX_DOCUMENT_BYTES
+from ...common.json_text import BadJson, parse_json
 
 _ZSTANDARD = 93  # the zip method that Inspect uses, and that zipfile knows only from Python 3.14
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra field
@@ -53,15 +53,15 @@ class JsonZip:
     def document(self, name: str) -> Any:
         """A whole member, parsed."""
         member = self._archive.getinfo(name)
-        if member.file_size > MAX_DOCUMENT_BYTES:
-            raise InputError(f"{self._path}: {name} unpacks to over {MAX_DOCUMENT_BYTES:,} bytes. Split it.")
+        if member.file_size > (limit := limits.MAX_DOCUMENT_BYTES):
+            raise InputError(f"{self._path}: {name} unpacks to more than {limit:,} bytes. Split it.")
         content = self._read(name, member.file_size)
         if zlib.crc32(content) != member.CRC:
             raise zipfile.BadZipFile(f"bad checksum for {name}")
         try:
-            return _parse(content)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{self._path}: {name} is not valid JSON ({error}). Copy it again.") from None
+            return parse_json(content.removeprefix(codecs.BOM_UTF8))
+        except BadJson as error:
+            raise InputError(f"{self._path}:{name}, line {error.line}: {error}") from error
 
     def _read(self, name: str, size: int) -> bytes:
         member = self._archive.getinfo(name)
@@ -73,13 +73,6 @@ class JsonZip:
             file.seek(sum(_LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))), 1)
             reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             return reader.read(min(size, member.file_size))
-
-
-def _parse(content: bytes) -> Any:
-    try:
-        return orjson.loads(content)
-    except orjson.JSONDecodeError:
-        return json.loads(content)  # accepts what Python writes: NaN, lone surrogates, a byte order mark
 
 
 @contextmanager

@@ -1,0 +1,163 @@
+"""Which files are lm-eval's, and which `results` file each `samples` file goes with."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ....common.errors import InputError
+from ....common.files import data_stem, open_bytes
+from ..base import Notes
+from ..records import SHAPE_ERRORS, Record, first_text, head, keys_in, mapping, records_of
+from ..runs import Origin, sampling_settings
+from .benchmarks import benchmark_of
+from .results import Results
+from .tasks import TaskLog, requests
+
+_STAMPED = re.compile(r"(.*?)(?:_(\d{4}-\d\d-\d\dT[\d.:_-]*\d))?", re.DOTALL)
+_SEED_FOLDER = re.compile(r"seed_?(\d{1,18})")
+_RESULTS_START = re.compile(r'\{\s*"results"\s*:\s*\{')
+_METRIC_KEY = re.compile(r'"\w+,[\w@-]+"\s*:')
+_TABLE_HEADER = re.compile(rb"\|\s*Version\s*\|\s*Filter\s*\|\s*n-shot\s*\|")
+
+
+def is_samples(path: Path) -> bool:
+    start = head(path)
+    keys = keys_in(start)
+    # A long enough `doc` pushes the later keys out of the head.
+    return {"doc_id", "doc"} <= keys and (
+        {"resps", "arguments"} <= keys or data_stem(path).startswith("samples_")
+    )
+
+
+def is_results(path: Path) -> bool:
+    start = head(path)
+    if '"results"' not in start:
+        return False
+    is_report = _RESULTS_START.match(start) or {"results", "configs", "versions"} <= keys_in(start)
+    return bool(is_report and (_METRIC_KEY.search(start) or '"versions"' in start))
+
+
+def is_printed_table(path: Path) -> bool:
+    if path.suffix.lower() != ".txt":
+        return False
+    with suppress(InputError), open_bytes(path) as stream:
+        return _TABLE_HEADER.search(stream.read(2**12)) is not None
+    return False
+
+
+def results_files(folder: Path) -> list[Results]:
+    """The `results` files in a folder, whether or not they were asked for."""
+    candidates = (path for path in sorted(folder.glob("*.[jJ][sS][oO][nN]*")) if path.is_file())
+    return [Results.load(path) for path in candidates if is_results(path)]
+
+
+def task_logs(files: Sequence[Path], notes: Notes) -> list[TaskLog]:
+    """A log for each `samples` file, with warnings for totals that no samples stand behind."""
+    beside = cache(results_files)
+    samples = [path for path in files if is_samples(path)]
+    logs = [log for path in samples if (log := _task_log(path, beside, notes))]
+    for path in files:
+        if path not in samples and is_results(path):
+            _note_absent_tasks(path, logs, notes)
+    return logs
+
+
+def _note_absent_tasks(path: Path, logs: list[TaskLog], notes: Notes) -> None:
+    own = [log for log in logs if log.results.path == path.absolute()]
+    results = own[0].results if own else Results.load(path)
+    if logs and results.document.get("configs", {}) is None:
+        return  # SCORE's seed summarizer runs no task
+    absent = sorted(set(results.section("configs") or results.section("results")) - {log.task for log in own})
+    if absent:
+        listed = ", ".join(absent[:3]) + (f" and {len(absent) - 3} more" if len(absent) > 3 else "")
+        notes.warnings.append(
+            f"Skipped {listed} ({path}): only totals were found. "
+            "Pass the folder with the samples files, which lm-eval writes under --log_samples."
+        )
+
+
+def _name_and_time(path: Path) -> tuple[str, str]:
+    match = _STAMPED.fullmatch(data_stem(path))
+    assert match is not None  # the pattern takes any text
+    return match[1], match[2] or ""
+
+
+def _task_and_results(path: Path, candidates: list[Results]) -> tuple[str, Results]:
+    """Files of one invocation share a time. The old layout has none, and names MODELARGS_TASK."""
+    name, time = _name_and_time(path)
+    task = name.removeprefix("samples_")
+    for results in candidates:
+        if results.path and _name_and_time(results.path)[1] == time:
+            tasks = [known for known in results.section("configs") if f"_{name}".endswith(f"_{known}")]
+            if task in tasks or (tasks and not time):
+                return (task if task in tasks else max(tasks, key=len)), results
+    return task, Results(None, {})
+
+
+def _task_log(path: Path, beside: Callable[[Path], list[Results]], notes: Notes) -> TaskLog | None:
+    folder = path.absolute().parent
+    task, results = _task_and_results(path, beside(folder))
+    if results.path is None:
+        notes.warnings.append(f"{path}: its results file is missing, so folders name the model and the seed.")
+    first = _first_record(path, notes)
+    if first is None:
+        notes.warnings.append(f"Skipped {task} ({path}): it has no records.")
+        return None
+    config, doc = mapping(results.section("configs").get(task)), mapping(first.get("doc"))
+    benchmark = benchmark_of(
+        task, first_text(config, "dataset_name") or first_text(doc, "subject", "category")
+    )
+    settings = _settings(first, config, results)
+    arm = benchmark.score_arm or _arm(first, settings)
+    seed = _seed(results, folder) if arm == "seed" else 0
+    origin = Origin(
+        model=results.model or folder.resolve().name.replace("__", "/"),
+        covers=(benchmark.dataset, benchmark.subset, arm, seed),
+        place=(*folder.resolve().parts, benchmark.family),
+        time=_name_and_time(path)[1],
+        engine=results.engine,
+        settings=settings,
+    )
+    return TaskLog(path, task, benchmark, arm, seed, results, origin)
+
+
+def _first_record(path: Path, notes: Notes) -> Record | None:
+    """Faults are left for the pass that reads the rows, unless nothing can be read at all."""
+    for _, record in records_of(path, Notes(skip_bad_rows=True)):
+        if "resps" in record:
+            return record
+    return next((record for _, record in records_of(path, notes)), None)
+
+
+def _settings(first: Record, config: Record, results: Results) -> dict[str, Any]:
+    generation: Record = {}
+    with suppress(*SHAPE_ERRORS):
+        generation = mapping(requests(first)[0][1])
+    settings = sampling_settings({"max_tokens": generation.get("max_gen_toks"), **generation})
+    if isinstance(config.get("num_fewshot"), int):
+        settings["fewshot"] = config["num_fewshot"]
+    if "chat_template_sha" in results.document:
+        settings["chat_template"] = bool(results.document["chat_template_sha"])
+    return settings
+
+
+def _arm(first: Record, settings: dict[str, Any]) -> str:
+    """Likelihood requests are answered by numbers, and generation requests by texts."""
+    with suppress(*SHAPE_ERRORS):
+        answers = first["resps"][0]
+        if isinstance(answers[0], list | float):
+            return "protocol"
+        if len(answers) > 1 or settings.get("do_sample", float(settings.get("temperature", 0)) > 0):
+            return "seed"
+    return "default"
+
+
+def _seed(results: Results, folder: Path) -> int:
+    """The invocation's seed, or else the one in SCORE's layout, `seed_N/MODEL/`."""
+    named = (_SEED_FOLDER.fullmatch(part) for part in reversed(folder.resolve().parts[-2:]))
+    return results.seed or next((int(match[1]) for match in named if match), 0)
