@@ -10,7 +10,6 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
 
 from .base import Completion, Engine, LikelihoodRequest, Message, Prompt, Request
 
@@ -119,7 +118,8 @@ def _texts(results: Sequence[Completion]) -> list[str]:
 
 def _shared(one: str, other: str) -> int:
     """How far two texts run alike. Their end counts as a character, so equal texts share the most."""
-    return len(commonprefix([one, other])) + (one == other)
+    differences = (place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other))) + (one == other)
 
 
 def _chance_of_likeness(first: Sequence[str], second: Sequence[str]) -> float:

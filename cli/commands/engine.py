@@ -1,0 +1,126 @@
+"""`steady engine`: build, list and check engines."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...common.errors import InputError, SteadyError
+from ...engines.base import EngineConfig
+from ...engines.registry import open_engine, resolve_engine
+from ..engine_options import engine_options
+from ..output import Table, emit, format_option, note, warn
+
+if TYPE_CHECKING:
+    from ...engines.trtllm.store import BuiltEngine
+
+
+@click.group("engine")
+def command() -> None:
+    """Build TensorRT-LLM engines, and prove any engine before trusting it."""
+
+
+@command.command()
+@engine_options
+@format_option
+def build(engine: str, engine_config: EngineConfig, output_format: str) -> None:
+    """Build a TensorRT-LLM engine, unless the cache holds it.
+
+    `steady generate` reuses it when given the same settings, or its folder as --engine-dir.
+    """
+    if engine not in ("auto", "trtllm"):
+        raise InputError(f"Only TensorRT-LLM builds engines; {engine} loads the model as it is.")
+    resolve_engine("trtllm", engine_config)
+    from ...engines.trtllm.plan import Plan
+
+    plan = Plan(engine_config)
+    if plan.backend == "tensorrt":
+        _show([plan.engine(plan.spec.likelihood)], output_format)
+        return
+    why = "was asked to use" if plan.release.has_builder else "has no engine builder, and uses"
+    note(
+        f"Nothing to build: TensorRT-LLM {plan.release.version} {why} its PyTorch back end, "
+        "which `steady generate` runs straight from the model's weights."
+    )
+    _show([], output_format)
+
+
+@command.command("list")
+@format_option
+def list_engines(output_format: str) -> None:
+    """Show the TensorRT-LLM engines in the cache."""
+    from ...engines.trtllm.store import cached_folders, read_engine
+
+    engines = []
+    for folder in cached_folders():
+        try:
+            engines.append(read_engine(folder))
+        except InputError as error:
+            warn([str(error)])
+    warn(f"{built.folder} is damaged, and will be built again." for built in engines if not built.is_whole())
+    if not engines:
+        note("No engines have been built. Make one with `steady engine build`.")
+    _show(engines, output_format)
+
+
+@command.command()
+@engine_options
+@format_option
+def check(engine: str, engine_config: EngineConfig, output_format: str) -> None:
+    """Prove that an engine decodes, samples and reports as a run assumes.
+
+    Exits 1 on a failure that would spoil a run.
+    """
+    from ...engines.check import check_engine
+
+    name = resolve_engine(engine, engine_config)
+    note(f"Checking the {name} engine.")
+    if name == "trtllm":
+        # Unless asked to, do not build and load a second engine for scoring continuations.
+        engine_config = replace(engine_config, options={"likelihood": False, **engine_config.options})
+    with open_engine(name, engine_config) as opened:
+        identity, checks = opened.describe().identity, check_engine(opened)
+    failed = [check.name for check in checks if check.fatal]
+    records = [asdict(check) for check in checks]
+    rows = [(c.name, "pass" if c.passed else "FAIL" if c.fatal else "note", c.detail) for c in checks]
+    emit(
+        output_format,
+        document={"engine": identity, "passed": not failed, "checks": records},
+        records=records,
+        tables=[Table(("check", "result", "detail"), rows, title=f"{name}: {identity['model']}")],
+    )
+    if failed:
+        raise SteadyError(f"This engine would spoil a run. It failed: {', '.join(failed)}.")
+
+
+def _show(engines: list[BuiltEngine], output_format: str) -> None:
+    records: list[dict[str, Any]] = [
+        {
+            "key": engine.spec.key,
+            "model": engine.model,
+            **asdict(engine.spec),
+            "bytes": sum(engine.file_sizes.values()),
+            "built_at": engine.built_at,
+            "folder": str(engine.folder),
+        }
+        for engine in engines
+    ]
+    columns = ("key", "model", "GPU", "version", "precision", "TP×PP", "batch", "length", "GiB")
+    rows = [
+        (
+            row["key"],
+            f"{row['model']}{' (likelihood)' if row['likelihood'] else ''}",
+            str(row["gpu_architecture"]),
+            str(row["version"]),
+            str(row["quantization"] or row["dtype"]),
+            f"{row['tensor_parallel']}×{row['pipeline_parallel']}",
+            str(row["batch_size"]),
+            str(row["max_length"]),
+            f"{row['bytes'] / 2**30:.1f}",
+        )
+        for row in records
+    ]
+    tables = [Table(columns, rows, notes=[f"Each is in {engines[0].folder.parent}/KEY"])] if engines else []
+    emit(output_format, document={"engines": records}, records=records, tables=tables)

@@ -1,0 +1,5 @@
+"""TensorRT-LLM, through a built engine or its PyTorch back end."""
+
+from .engine import TrtllmEngine
+
+__all__ = ["TrtllmEngine"]

@@ -1,0 +1,252 @@
+"""From a user's settings to what TensorRT-LLM is asked to build and load."""
+
+from __future__ import annotations
+
+import importlib
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...common.errors import InputError, SteadyError
+from ..base import EngineConfig
+from ..chat import ChatTokenizer
+from ..runtime import output_to_stderr
+from ..settings import read_options, refuse_settings
+from ..weights import first_line, resolve_model
+from .release import BUILDER_MODULE, gpu_architecture, installed_release
+from .store import RECORD, BuiltEngine, EngineSpec, find_or_build, read_engine
+
+_OPTIONS = {
+    "backend": str,
+    "engine_dir": str,
+    "timeout": float,
+    "likelihood": bool,
+    "enable_block_reuse": bool,
+    "free_gpu_memory_fraction": float,
+    "calib_dataset": str,
+}
+_DTYPES = ("auto", "bfloat16", "float16", "float32")
+_DEFAULT_BATCH_SIZE = 256
+# The library's own default for tokens in one step. A whole prompt must fit in a step.
+_STEP_TOKENS = 8192
+
+
+class Plan:
+    """Checked settings. Making one loads no weights."""
+
+    def __init__(self, config: EngineConfig) -> None:
+        self.options = read_options("trtllm", config, _OPTIONS)
+        _check_settings(config)
+        self.release = installed_release()
+        self.backend = self._choose_backend(config)
+        architecture = gpu_architecture()
+        self._config = config
+        self.chat = ChatTokenizer(config)
+        self.snapshot = resolve_model(config)
+        self.spec = EngineSpec(
+            weights=self.snapshot.fingerprint,
+            gpu_architecture=architecture,
+            version=self.release.version,
+            dtype=self._dtype(),
+            quantization=_quantization(config.quantization),
+            calibration=Path(self.options["calib_dataset"]).name if "calib_dataset" in self.options else None,
+            tensor_parallel=config.tensor_parallel,
+            pipeline_parallel=config.pipeline_parallel,
+            batch_size=config.batch_size or _DEFAULT_BATCH_SIZE,
+            max_length=min(self.chat.context_length, config.max_length or _STEP_TOKENS),
+            likelihood=self.options.get("likelihood", False),
+        )
+        self.given_engine: BuiltEngine | None = None
+        if "engine_dir" in self.options:
+            self.given_engine = self._adopt(Path(self.options["engine_dir"]).expanduser())
+            self.spec = self.given_engine.spec
+
+    @property
+    def sampler(self) -> str | None:
+        """The PyTorch back end's sampler that honours each request's seed."""
+        if self.backend == "tensorrt":
+            return None
+        return "TorchSampler" if self.release.default_sampler_is_seeded else "TRTLLMSampler"
+
+    def checkpoint_quantization(self) -> Any:
+        """How the weights were quantized before they got here, if they were."""
+        stated = self._model_json("hf_quant_config.json").get("quantization")
+        return stated or self._model_json("config.json").get("quantization_config")
+
+    def engine(self, likelihood: bool) -> BuiltEngine:
+        spec = replace(self.spec, likelihood=likelihood)
+        return self.given_engine or find_or_build(spec, self.snapshot.name, lambda to: self._build(spec, to))
+
+    def load(self, likelihood: bool) -> Any:
+        """A running `LLM`. One for `likelihood` reuses no prefix, since a cached prefix yields no logits."""
+        from tensorrt_llm import LLM
+        from tensorrt_llm.llmapi import KvCacheConfig
+
+        arguments = self._model_arguments()
+        if self.backend == "tensorrt":
+            start = importlib.import_module(BUILDER_MODULE).LLM
+            arguments |= {"model": str(self.engine(likelihood).folder), "tokenizer": arguments["model"]}
+        else:
+            start = LLM
+            arguments |= _limits(self.spec)
+        if self.sampler != "TorchSampler":
+            arguments["gather_generation_logits"] = True
+        if self.sampler == "TRTLLMSampler":
+            arguments["sampler_type"] = self.sampler
+        # Logits for every prompt token need room beside the KV cache.
+        fraction = self.options.get("free_gpu_memory_fraction", 0.6 if likelihood else 0.85)
+        reuse = self.options.get("enable_block_reuse", True) and not likelihood
+        try:
+            with output_to_stderr():
+                cache = KvCacheConfig(enable_block_reuse=reuse, free_gpu_memory_fraction=fraction)
+                return start(kv_cache_config=cache, **arguments)
+        except Exception as error:  # workers' errors arrive as any type
+            raise SteadyError(
+                f"TensorRT-LLM could not load {self.snapshot.name}: {first_line(error)}."
+            ) from error
+
+    def _build(self, spec: EngineSpec, folder: Path) -> None:
+        from tensorrt_llm.llmapi import BuildConfig
+
+        try:
+            with output_to_stderr():
+                llm = importlib.import_module(BUILDER_MODULE).LLM(
+                    build_config=BuildConfig(gather_context_logits=spec.likelihood, **_limits(spec)),
+                    workspace=str(folder.parent),
+                    **self._model_arguments(),
+                    **self._quantization_arguments(),
+                )
+                try:
+                    llm.save(str(folder))
+                finally:
+                    llm.shutdown()
+        except Exception as error:  # workers' errors arrive as any type
+            raise SteadyError(
+                f"TensorRT-LLM could not build an engine for {self.snapshot.name}: {first_line(error)}. "
+                "Newer architectures run only with --backend pytorch."
+            ) from error
+
+    def _model_arguments(self) -> dict[str, Any]:
+        # A downloaded snapshot, not a hub name: the library does not apply `revision` to the tokenizer.
+        return {
+            "model": str(self.snapshot.folder),
+            "dtype": self.spec.dtype,
+            "tensor_parallel_size": self.spec.tensor_parallel,
+            "pipeline_parallel_size": self.spec.pipeline_parallel,
+            "trust_remote_code": self._config.trust_remote_code,
+        }
+
+    def _quantization_arguments(self) -> dict[str, Any]:
+        llmapi = importlib.import_module("tensorrt_llm.llmapi")
+        arguments = {}
+        if self.spec.quantization:
+            arguments["quant_config"] = llmapi.QuantConfig(
+                quant_algo=llmapi.QuantAlgo[self.spec.quantization.upper()]
+            )
+        if self.spec.calibration:
+            arguments["calib_config"] = llmapi.CalibConfig(calib_dataset=self.options["calib_dataset"])
+        return arguments
+
+    def _choose_backend(self, config: EngineConfig) -> str:
+        has_builder = self.release.has_builder
+        backend = str(self.options.get("backend", "tensorrt" if has_builder else "pytorch"))
+        if backend not in ("tensorrt", "pytorch"):
+            raise InputError("The TensorRT-LLM back end must be tensorrt or pytorch.")
+        if not has_builder and (backend == "tensorrt" or "engine_dir" in self.options):
+            raise InputError(
+                f"TensorRT-LLM {self.release.version} can neither build nor load engines. "
+                "Leave out --backend and --engine-dir to use its PyTorch back end, or install 1.2."
+            )
+        if backend == "pytorch" and "engine_dir" in self.options:
+            raise InputError("The PyTorch back end loads no engine. Leave out --backend or --engine-dir.")
+        if backend == "pytorch" and config.quantization:
+            raise InputError(
+                f"The PyTorch back end of TensorRT-LLM {self.release.version} cannot quantize. Leave out "
+                "--quantization, and give --model a quantized checkpoint (one with hf_quant_config.json)."
+            )
+        return backend
+
+    def _dtype(self) -> str:
+        """Spelling out what `auto` means lets both spellings share one engine."""
+        model_config = self._model_json("config.json")
+        stored = model_config.get("dtype") or model_config.get("torch_dtype")
+        is_half = stored in ("bfloat16", "float16")
+        return str(stored) if self._config.dtype == "auto" and is_half else self._config.dtype
+
+    def _model_json(self, name: str) -> dict[str, Any]:
+        path = self.snapshot.folder / name
+        try:
+            return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{path} is not a JSON object. Fetch it again.") from error
+
+    def _adopt(self, folder: Path) -> BuiltEngine:
+        """The engine in `folder`, if it suits this machine and model and all that the user asked for."""
+        engine = read_engine(folder)
+        built, wanted, default = engine.spec, self.spec, EngineConfig(self._config.model)
+        faults = [] if engine.is_whole() else ["its files are damaged"]
+        if built.weights != wanted.weights:
+            faults.append(f"it holds other weights than {self._config.model}")
+        if built.gpu_architecture != wanted.gpu_architecture:
+            faults.append(
+                f"it was built for GPU {built.gpu_architecture}, and this is {wanted.gpu_architecture}"
+            )
+        if built.version != wanted.version:
+            faults.append(f"it was built by TensorRT-LLM {built.version}, and this is {wanted.version}")
+        for name in (
+            "dtype",
+            "quantization",
+            "tensor_parallel",
+            "pipeline_parallel",
+            "batch_size",
+            "max_length",
+        ):
+            has, asked = getattr(built, name), getattr(wanted, name)
+            suits = asked <= has if name in ("batch_size", "max_length") else asked == has
+            if getattr(self._config, name) != getattr(default, name) and not suits:
+                faults.append(f"it was built with --{name.replace('_', '-')} {has or 'unset'}, not {asked}")
+        if wanted.likelihood and not built.likelihood:
+            faults.append("it was built without --engine-option likelihood=true")
+        if faults:
+            raise InputError(
+                f"The engine in {folder} cannot be used: {'; '.join(faults)}. "
+                "Leave out --engine-dir to build one here."
+            )
+        return engine
+
+
+def _check_settings(config: EngineConfig) -> None:
+    if config.device != "cuda":
+        refuse_settings("trtllm", config, "device")
+    refuse_settings("trtllm", config, "base_url")
+    if config.dtype not in _DTYPES:
+        raise InputError(f"TensorRT-LLM has no --dtype {config.dtype}. Choose from: {', '.join(_DTYPES)}.")
+    if config.options.get("free_gpu_memory_fraction", 0) >= 1:
+        raise InputError("The option 'free_gpu_memory_fraction' must lie between 0 and 1.")
+    if "calib_dataset" in config.options and not config.quantization:
+        raise InputError("The option 'calib_dataset' has no effect without --quantization.")
+    if (Path(config.model) / RECORD).is_file():
+        raise InputError(
+            f"{config.model} is a built engine. Pass it as --engine-dir, and its model as --model."
+        )
+
+
+def _quantization(name: str | None) -> str | None:
+    if name is None:
+        return None
+    from tensorrt_llm.llmapi import QuantAlgo
+
+    known = [algorithm.name.lower() for algorithm in QuantAlgo]
+    if name.lower() not in known:
+        raise InputError(f"TensorRT-LLM has no --quantization {name}. Choose from: {', '.join(known)}.")
+    return name.lower()
+
+
+def _limits(spec: EngineSpec) -> dict[str, int]:
+    return {
+        "max_batch_size": spec.batch_size,
+        "max_input_len": spec.max_length,
+        "max_seq_len": spec.max_length,
+        "max_num_tokens": max(spec.max_length, spec.batch_size, _STEP_TOKENS),
+    }

@@ -1,0 +1,150 @@
+"""vLLM, offline: the model runs in this process's own workers."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from ..common.errors import SteadyError
+from .base import EngineConfig, EngineInfo
+from .chat import ChatTokenizer
+from .runtime import gpu_names, import_runtime, output_to_stderr
+from .settings import read_options, refuse_settings
+from .token_engine import Job, Output, TokenEngine
+from .weights import first_line, resolve_model
+
+_OPTIONS = {"gpu_memory_utilization": float, "enforce_eager": bool, "enable_prefix_caching": bool}
+_DEFAULT_BATCH_SIZE = 256
+
+
+class VllmEngine(TokenEngine):
+    name = "vllm"
+
+    def __init__(self, config: EngineConfig) -> None:
+        self._options = read_options(self.name, config, _OPTIONS)
+        refuse_settings(self.name, config, "base_url", *(() if config.device == "cuda" else ("device",)))
+        os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
+        self._vllm = import_runtime("vllm")
+        self._config = config
+        self._chat = ChatTokenizer(config)
+        self._snapshot = resolve_model(config)
+        self._window = config.batch_size or _DEFAULT_BATCH_SIZE
+        self._names = map(str, itertools.count())
+        # `LLM.generate` returns only when a whole list is done; its engine hands back each as it ends.
+        self._engine = self._start().llm_engine
+        self._model_config = self._engine.model_config
+        self._context_length = min(self._chat.context_length, self._model_config.max_model_len)
+
+    def describe(self) -> EngineInfo:
+        identity = {
+            "engine": self.name,
+            "engine_version": str(self._vllm.__version__),
+            **self._snapshot.identity(),
+            **self._chat.identity(),
+            "context_length": self._context_length,
+            "dtype": str(self._model_config.dtype).removeprefix("torch."),
+            "quantization": self._model_config.quantization,
+        }
+        environment = {
+            "gpus": gpu_names(),
+            "tensor_parallel": self._config.tensor_parallel,
+            "pipeline_parallel": self._config.pipeline_parallel,
+            "batch_size": self._window,
+            "batch_invariant": os.environ.get("VLLM_BATCH_INVARIANT") == "1",
+            **self._options,
+            "torch": version("torch"),
+            "transformers": version("transformers"),
+        }
+        return EngineInfo(identity, environment)
+
+    def close(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine is not None:
+            engine.engine_core.shutdown()
+
+    def _start(self) -> Any:
+        config = self._config
+        try:
+            with output_to_stderr():
+                return self._vllm.LLM(
+                    model=str(self._snapshot.folder),
+                    dtype=config.dtype,
+                    quantization=config.quantization,
+                    tensor_parallel_size=config.tensor_parallel,
+                    pipeline_parallel_size=config.pipeline_parallel,
+                    trust_remote_code=config.trust_remote_code,
+                    max_model_len=self._chat.context_length if config.max_length else None,
+                    max_num_seqs=self._window,
+                    generation_config="vllm",  # not the model's own sampling defaults
+                    **self._options,
+                )
+        except Exception as error:  # workers' errors arrive as any type
+            raise SteadyError(
+                f"vLLM could not load {config.model}: {first_line(error)}. "
+                "If memory ran short, lower --max-length or --batch-size."
+            ) from error
+
+    def _run(self, jobs: Iterator[Job]) -> Iterator[tuple[Job, Output]]:
+        running: dict[str, Job] = {}
+        for job in jobs:
+            name = next(self._names)
+            try:
+                self._engine.add_request(name, {"prompt_token_ids": job.ids}, self._parameters(job))
+            except Exception as error:  # a dead engine shows at the next step
+                yield job, Output(error=first_line(error))
+                continue
+            running[name] = job
+            while len(running) >= self._window:
+                yield from self._step(running)
+        while running:
+            yield from self._step(running)
+
+    def _step(self, running: dict[str, Job]) -> Iterator[tuple[Job, Output]]:
+        try:
+            results = self._engine.step()
+        except Exception as error:  # workers' errors arrive as any type
+            raise SteadyError(f"vLLM stopped: {first_line(error)}.") from error
+        for result in results:
+            # Requests of an earlier call that its caller abandoned still come to an end here.
+            if result.finished and (job := running.pop(result.request_id, None)):
+                yield job, _output(job, result)
+
+    def _parameters(self, job: Job) -> Any:
+        from vllm.sampling_params import RequestOutputKind
+
+        return self._vllm.SamplingParams(
+            max_tokens=job.max_tokens,
+            temperature=job.temperature,
+            seed=job.seed,
+            stop=list(job.stop),
+            stop_token_ids=sorted(self._chat.end_token_ids),
+            detokenize=bool(job.stop),
+            skip_special_tokens=False,
+            logprobs=0 if job.logprobs else None,
+            prompt_logprobs=0 if job.scored else None,
+            output_kind=RequestOutputKind.FINAL_ONLY,
+        )
+
+
+def _output(job: Job, result: Any) -> Output:
+    output = result.outputs[0]
+    if output.finish_reason not in ("stop", "length"):
+        return Output(error=f"vLLM ended the request: {output.finish_reason}")
+    if not job.scored:
+        ids = list(output.token_ids)
+        return Output(ids, _logprobs_of(ids, output.logprobs or ()), stopped=output.finish_reason == "stop")
+    # Entry `i` scores token `i`.
+    steps = list(result.prompt_logprobs or ())
+    if len(steps) != len(job.ids):
+        return Output(error=f"vLLM scored {len(steps)} of {len(job.ids)} prompt tokens")
+    return Output(logprobs=_logprobs_of(job.ids[-job.scored :], steps[-job.scored :]))
+
+
+def _logprobs_of(tokens: Sequence[int], steps: Sequence[Any]) -> list[float]:
+    return [
+        step[token].logprob if token in step else math.nan for token, step in zip(tokens, steps, strict=False)
+    ]
