@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from statistics import median
 
 from .records import letter_in
 
 _MATH_TASK = re.compile(r"(?<![a-z])(m?gsm|math(?!qa)|aime|amc|hmmt|asdiv|svamp|olympiad)", re.IGNORECASE)
 _SHORT_ANSWER_TASK = re.compile(r"trivia_?qa|nq_?open|webqs", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*-?\d[\d,]*(\.\d+)?\s*")
+_TRUTH_VALUES = ({"Y", "N"}, {"T", "F"})  # letters that label no option
+_LONGEST_USUAL_ANSWER = 100  # in characters; golds that are mostly longer are proofs or solutions
 
 
 def kind_of(task: str, golds: Sequence[str], *, has_options: bool) -> str | None:
     """From the task's name and all its gold answers; None where they do not settle it."""
+    if not golds:
+        return None
     if _SHORT_ANSWER_TASK.search(task):
         return "qa"
-    if all(map(letter_in, golds)):
+    letters = set(map(letter_in, golds))
+    if None not in letters and (has_options or not any(letters <= pair for pair in _TRUTH_VALUES)):
         return "mcq"
     if has_options:
         return None  # a number here may be an option's index, its label or its text
-    if _MATH_TASK.search(task) or all(map(_NUMBER.fullmatch, golds)):
+    if _MATH_TASK.search(task) and median(map(len, golds)) <= _LONGEST_USUAL_ANSWER:
         return "math"
-    return None
+    return "math" if all(map(_NUMBER.fullmatch, golds)) else None

@@ -28,6 +28,8 @@ from .runs import Origin, name_runs
 from .zips import open_zip
 
 _RESPONSE_KEYS = ("model_outputs", "generated_text", "response")
+# Plain rows may have kept the benchmark's columns beside these.
+_PLAIN_KEYS = ("item", "gold", "run", "arm", "variant", "seed")
 _PUBLISHED_NAME = re.compile(r"model_outputs_(.+?)(?:_(\d+)-?shots?)?")
 # The benchmark's own scripts write one file for each category.
 _CATEGORY_FILE = re.compile(
@@ -73,8 +75,8 @@ def _has_layout(start: str) -> bool:
     return (
         {"question_id", "options", "answer"} <= keys
         and not keys.isdisjoint(_RESPONSE_KEYS)
-        and not keys.isdisjoint(("pred", "answer_index"))
-        and keys.isdisjoint(("gold", "variant", "seed"))  # plain rows that kept the benchmark's columns
+        and ("pred" in keys or ("answer_index" in keys and "response" not in keys))
+        and keys.isdisjoint(_PLAIN_KEYS)
     )
 
 
@@ -103,7 +105,8 @@ def _origin(path: Path, member: str) -> Origin:
     published = _PUBLISHED_NAME.fullmatch(name)
     return Origin(
         model=published[1] if published else name,
-        covers=category[1] if category else "all",
+        pool=("mmlu_pro", "default"),
+        part=category[1] if category else "all",
         place=folder.parts if category else (*folder.parts, path.name, *Path(member).parts[:-1]),
         settings={"fewshot": int(published[2])} if published and published[2] else {},
     )

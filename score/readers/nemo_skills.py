@@ -14,6 +14,7 @@ from .base import Notes, Row
 from .kinds import kind_of
 from .records import (
     Record,
+    UngradableError,
     convert_each,
     first_text,
     head,
@@ -29,6 +30,9 @@ from .runs import Origin, name_runs
 
 _OUTPUT_NAME = re.compile(r"output(?:-rs(\d{1,18}))?")
 _RESULTS_FOLDER = "eval-results"  # `ns eval` writes to OUTPUT_DIR/eval-results/BENCHMARK/
+_BENCHMARK = re.compile(r"(hendrycks_|minerva_)?math(_?500)?|gsm8k|(aime|amc)\d+|mmlu(_pro)?|gpqa")
+_ID_KEYS = ("id", "unique_id", "question_id")
+_VERDICT_KEYS = ("symbolic_correct", "is_correct")
 _JUDGEMENT = re.compile(r"judgement\W*(yes|no)\b", re.IGNORECASE)
 
 
@@ -36,7 +40,8 @@ _JUDGEMENT = re.compile(r"judgement\W*(yes|no)\b", re.IGNORECASE)
 class _Output:
     path: Path
     dataset: str
-    seed: int | None  # None for greedy decoding
+    arm: str
+    seed: int
     origin: Origin
 
 
@@ -51,14 +56,13 @@ def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
     name_runs([output.origin for output in outputs], notes)
     for output in outputs:
         source = str(output.path)
-        kind = _kind(output)
-        if kind is None:
-            notes.warnings.append(
-                f"Skipped {output.dataset} ({source}): its expected answers are absent, "
-                "or are neither letters nor math."
-            )
+        try:
+            kind, id_key = _survey(output)
+        except UngradableError as reason:
+            notes.warnings.append(f"Skipped {source}: {reason}.")
             continue
-        yield from convert_each(records_of(output.path, notes), partial(_row, output, kind), source, notes)
+        convert = partial(_row, output, kind, id_key)
+        yield from convert_each(records_of(output.path, notes), convert, source, notes)
 
 
 def _is_output(path: Path) -> bool:
@@ -74,27 +78,34 @@ def _output(path: Path) -> _Output:
     """The rows name neither model nor benchmark, so the folders stand for both."""
     folder = path.resolve().parent
     name = _OUTPUT_NAME.fullmatch(data_stem(path))
-    seed = int(name[1]) if name and name[1] else None
-    run = folder.parents[1] if folder.parent.name == _RESULTS_FOLDER else folder
-    dataset = folder.name.replace("-", "_")
-    return _Output(path, dataset, seed, Origin(model=run.name, covers=(dataset, seed), place=folder.parts))
+    arm, seed = ("seed", int(name[1])) if name and name[1] else ("default", 0)
+    dataset, run = folder.name.replace("-", "_"), folder.parent
+    if run.name == _RESULTS_FOLDER:
+        run = run.parent
+    elif not _BENCHMARK.fullmatch(dataset):
+        dataset, run = "default", folder
+    return _Output(path, dataset, arm, seed, Origin(run.name, (dataset, arm), seed, folder.parts))
 
 
-def _kind(output: _Output) -> str | None:
-    records = records_of(output.path, Notes(skip_bad_rows=True))  # faults are reported on the second pass
-    golds, has_options, graded_as_math = [], False, False
-    for _, record in records:
+def _survey(output: _Output) -> tuple[str, str | None]:
+    """The file's kind, and the key under which each record has an id of its own, if there is one."""
+    golds, keys = [], set[str]()
+    ids: dict[str, set[str | None]] = {key: set() for key in _ID_KEYS}
+    for _, record in records_of(output.path, Notes(skip_bad_rows=True)):  # the next pass reports faults
         if gold := optional_text(record.get("expected_answer")):
             golds.append(gold)
-        has_options |= "options" in record
-        graded_as_math |= "symbolic_correct" in record or "is_correct" in record
-    if not golds:
-        return None
-    kind = kind_of(output.dataset, golds, has_options=has_options)
-    return kind or ("math" if graded_as_math and not has_options else None)
+            keys.update(record)
+            for key, seen in ids.items():
+                seen.add(optional_text(record.get(key)))
+    kind = kind_of(output.dataset, golds, has_options="options" in keys)
+    if kind is None and "options" not in keys and not keys.isdisjoint(_VERDICT_KEYS):
+        kind = "math"  # NeMo-Skills itself graded it so
+    if kind is None:
+        raise UngradableError("its expected answers are absent, or are neither letters nor math")
+    return kind, next((key for key, seen in ids.items() if len(seen - {None}) == len(golds)), None)
 
 
-def _row(output: _Output, kind: str, line: int, record: Record) -> Row:
+def _row(output: _Output, kind: str, id_key: str | None, line: int, record: Record) -> Row:
     gold = required_text(record["expected_answer"], "expected_answer")
     logged = optional_text(record.get("predicted_answer"))
     is_choice = kind == "mcq"
@@ -103,12 +114,13 @@ def _row(output: _Output, kind: str, line: int, record: Record) -> Row:
         line=line,
         run=output.origin.run,
         dataset=output.dataset,
-        item=_item(record, line),
+        # Every seed's file lists the problems in one order.
+        item=required_text(record[id_key], id_key) if id_key else str(line - 1),
         kind=kind,
         gold=(letter_in(gold) or gold) if is_choice else gold,
         response=response_text(record["generation"]),
-        arm="default" if output.seed is None else "seed",
-        seed=output.seed or 0,
+        arm=output.arm,
+        seed=output.seed,
         options=_options(record) if is_choice else None,
         question=first_text(record, "problem", "question"),
         category=first_text(record, "subset_for_metrics", "category", "subject", "type"),
@@ -118,11 +130,6 @@ def _row(output: _Output, kind: str, line: int, record: Record) -> Row:
     )
 
 
-def _item(record: Record, line: int) -> str:
-    """The problem's own id, or else its place: every seed's file lists the problems in one order."""
-    return first_text(record, "id", "unique_id", "question_id") or str(line - 1)
-
-
 def _options(record: Record) -> list[str] | None:
     """Each option has a key of its own, since `options` holds them all as one text."""
     return option_cells({key: value for key, value in record.items() if key != "options"})
@@ -130,7 +137,7 @@ def _options(record: Record) -> list[str] | None:
 
 def _verdict(record: Record) -> bool | None:
     """The rule-based grade, under its present or its former name, or else a judge's."""
-    for key in ("symbolic_correct", "is_correct"):
+    for key in _VERDICT_KEYS:
         if key in record:
             return verdict_in(record[key])
     judged = _JUDGEMENT.findall(optional_text(record.get("judgement")) or "")

@@ -6,6 +6,7 @@ that cover the same ground, or that loaded the model differently, are told apart
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -25,7 +26,8 @@ class Origin:
     """Where one log file came from."""
 
     model: str  # as logged; may be a path
-    covers: Hashable  # two logs of a run never cover the same, such as (dataset, subset, arm, seed)
+    pool: tuple[str, str]  # the dataset and the arm, whose rows give one result
+    part: Hashable  # what it adds to the pool, such as a subset or a seed; no two logs of a run add the same
     place: tuple[str, ...]  # the folder's parts, then whatever else tells logs apart in it
     time: str = ""  # sorts by age
     engine: dict[str, Any] = field(default_factory=dict)  # how the model was loaded
@@ -50,16 +52,27 @@ def name_runs(origins: Sequence[Origin], notes: Notes) -> None:
         _tag_reruns(logs)
         for origin in logs:
             origin.run = f"{model} ({', '.join(origin.tags)})" if origin.tags else model
-        runs = _grouped(logs, lambda origin: origin.run)
-        for run in runs:
-            notes.provenance[run[0].run] = {
-                "engine": {"model": model, **_agreed(origin.engine for origin in run)},
-                "settings": _agreed(origin.settings for origin in run),
-            }
-        if len(runs) > 1:
-            listed = "; ".join(sorted(run[0].run for run in runs))
+        _note_runs(model, logs, notes)
+
+
+def _note_runs(model: str, logs: list[Origin], notes: Notes) -> None:
+    runs = _grouped(logs, lambda origin: origin.run)
+    if len(runs) > 1:
+        listed = "; ".join(sorted(run[0].run for run in runs))
+        notes.warnings.append(
+            f"Logs of {model} overlap or differ in set-up, so they are separate runs: {listed}."
+        )
+    for run in runs:
+        notes.provenance[run[0].run] = {
+            "engine": {"model": model, **_agreed(origin.engine for origin in run)},
+            "settings": _agreed(origin.settings for origin in run),
+        }
+    for pool in _grouped(logs, lambda origin: (origin.run, origin.pool)):
+        agreed = _agreed(origin.settings for origin in pool)
+        if differing := sorted({key for origin in pool for key in origin.settings} - set(agreed)):
+            dataset, arm = pool[0].pool
             notes.warnings.append(
-                f"Logs of {model} repeat or differ in set-up, so they stay apart: {listed}."
+                f"{pool[0].run}: the logs pooled as {dataset}, arm {arm}, differ in {', '.join(differing)}."
             )
 
 
@@ -99,20 +112,30 @@ def _tag_by_engine(logs: list[Origin]) -> None:
 
 def _tag_by_place(logs: list[Origin]) -> None:
     """Tag by the folders that tell overlapping logs apart. Other logs in those folders follow them."""
+    shared = len(os.path.commonprefix([origin.place for origin in logs]))  # noqa: RUF071 (of tuples)
     telling: set[str] = set()
-    for rivals in _grouped(logs, lambda origin: origin.covers):
-        places = {origin.place for origin in rivals}
-        telling |= set().union(*places) - set.intersection(*map(set, places))
+    for rivals in _grouped(logs, lambda origin: (origin.pool, origin.part)):
+        places = [set(origin.place[shared:]) for origin in rivals]
+        telling |= set.union(*places) - set.intersection(*places)
     for origin in logs:
-        if parts := [part for part in origin.place if part in telling]:
+        if parts := [part for part in origin.place[shared:] if part in telling]:
             origin.tags.append("/".join(parts))
 
 
 def _tag_reruns(logs: list[Origin]) -> None:
-    """Of logs that still overlap, the newest keeps the name and the others are tagged by their time."""
-    for rivals in _grouped(logs, lambda origin: (tuple(origin.tags), origin.covers)):
-        older = sorted(rivals, key=lambda origin: origin.time)[:-1]
-        for same_time in _grouped(older, lambda origin: origin.time):
-            for number, origin in enumerate(same_time, 1):
-                alone = origin.time and len(same_time) == 1
-                origin.tags.append(origin.time if alone else f"{origin.time} copy {number}".strip())
+    """Of logs that still overlap, the newest keeps the name and the others are tagged by their time.
+
+    Logs written together stay together, so that a rerun of one subset is not mixed with the older rest.
+    """
+    for pool in _grouped(logs, lambda origin: (tuple(origin.tags), origin.pool)):
+        superseded = {
+            origin.time
+            for rivals in _grouped(pool, lambda origin: origin.part)
+            for origin in rivals
+            if origin.time < max(rival.time for rival in rivals)
+        }
+        for origin in pool:
+            origin.tags += [origin.time or "undated"] if origin.time in superseded else []
+        for copies in _grouped(pool, lambda origin: (origin.time, origin.part)):
+            for number, origin in enumerate(copies[1:], 2):
+                origin.tags.append(f"copy {number}")

@@ -101,7 +101,8 @@ def _task(path: Path, header: Record) -> Task:
     }
     origin = Origin(
         model=_model(spec),
-        covers=(dataset, arm),
+        pool=(dataset, arm),
+        part=None,
         place=(*path.resolve().parent.parts, name),
         time=first_text(spec, "created") or "",
         settings=sampling_settings(generation),

@@ -83,7 +83,7 @@ def _row(task: Task, kind: str, place: int, sample: Record) -> Row:
     score = mapping(next(iter(mapping(sample.get("scores")).values()), None))
     completion = _first_choice(sample["output"])
     stop_reason = optional_text(completion.get("stop_reason")) or "unknown"
-    value = score.get("value")
+    value, epoch = score.get("value"), int(sample["epoch"])
     row = Row(
         source=str(task.path),
         line=place,
@@ -95,7 +95,7 @@ def _row(task: Task, kind: str, place: int, sample: Record) -> Row:
         aliases=targets[1:] or None,
         response=_text(sample, completion["message"]["content"]) if completion else None,
         arm=task.arm,
-        seed=int(sample["epoch"]) if task.arm == "seed" else 0,
+        seed=epoch if task.arm == "seed" else epoch - 1,
         question=_question(sample),
         category=first_text(mapping(sample.get("metadata")), "category", "subject", "subdomain"),
         finish_reason=_FINISH_REASONS.get(stop_reason, stop_reason),
@@ -119,12 +119,15 @@ def _show_as_shuffled(row: Row, sample: Record, listing: str) -> None:
     options = list(row.options or ())
     order = _shown_order(options, listing)
     calls = [event for event in sample.get("events") or () if event.get("event") == "model"]
-    if not calls:
-        raise UngradableError("its choices were shuffled, and the log keeps no transcript of the responses")
+    spoken = _text(sample, _first_choice(calls[-1]["output"])["message"]["content"]) if calls else None
     as_shown = {letter_at(original): letter_at(shown) for shown, original in enumerate(order)}
     row.options, row.option_order = [options[original] for original in order], order
-    row.gold, row.logged_answer = as_shown[row.gold], as_shown.get(row.logged_answer or "")
-    row.response = _text(sample, _first_choice(calls[-1]["output"])["message"]["content"])
+    answer = as_shown.get(row.logged_answer or "")
+    if spoken is None or (spoken == row.response and answer != row.logged_answer):
+        raise UngradableError(
+            "its choices were shuffled, and the log does not keep the model's own responses"
+        )
+    row.gold, row.logged_answer, row.response = as_shown[row.gold], answer, spoken
     unshuffled = "\n".join(f"{letter_at(place)}) {option}" for place, option in enumerate(options))
     row.prompt = row.prompt.replace(unshuffled, listing) if row.prompt else None
 

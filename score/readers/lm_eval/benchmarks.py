@@ -33,14 +33,13 @@ class Benchmark:
 
 
 def benchmark_of(task: str, subset_hint: str | None) -> Benchmark:
-    """`subset_hint` is the dataset's configuration or subject. It is a subset if the task is named after it."""
+    """`subset_hint` (a configuration or a subject) is the subset if the task is named after it."""
     score = _SCORE_TASK.fullmatch(task)
     name, arm = (score[2], _SCORE_ARMS[score[1]]) if score else (task, None)
     for dataset, pattern in _FAMILIES.items():
         if match := pattern.fullmatch(name):
-            subset = match[1].replace("_", "-") if dataset == "agieval" else match[1]
             family = task.replace(f"_{match[1]}", "", 1)
-            return Benchmark(dataset, _MATH_SPELLINGS.get(subset, subset), family, arm)
+            return Benchmark(dataset, _MATH_SPELLINGS.get(match[1], match[1]), family, arm)
     subset = re.sub(r"\W+", "_", (subset_hint or "").lower())
     family, found = re.subn(rf"_{subset}(?=_|$)", "", name, count=1) if subset else (name, 0)
     return Benchmark(_RENAMED.get(family, family), subset if found else None, family, arm)

@@ -9,8 +9,9 @@ from statistics import fmean
 
 from ..base import LoggedFigure, Notes
 from .generative import VERDICT_METRICS
-from .layout import results_files
+from .layout import results_in
 from .likelihood import VARIANTS
+from .results import Results
 from .tasks import TaskLog
 
 _SCORE_ACCURACY = re.compile(r"(\d+|seed_\d+|non_greedy|per_option)(_macro)?_accuracy(_[A-Z])?")
@@ -41,7 +42,7 @@ def _reported(logs: list[TaskLog]) -> dict[str, float]:
 
 
 def _summarized(logs: list[TaskLog]) -> dict[str, float]:
-    """SCORE's seed summarizer writes beside the seed folders: `DATASET_results_TIME.json`, `seed_N/MODEL/`."""
+    """SCORE's seed summarizer writes `DATASET_results_TIME.json` beside the `seed_N/MODEL/` folders."""
     name = f"score_non_greedy_robustness_{logs[0].benchmark.dataset}"
     if not all(log.benchmark.score_arm for log in logs):
         return {}
@@ -50,8 +51,8 @@ def _summarized(logs: list[TaskLog]) -> dict[str, float]:
         own = [log for log in logs if log.seed == seed]
         if own[0].results.tasks_under(name) != {log.task for log in own}:
             return {}
-    for summary in reversed(results_files(logs[0].path.resolve().parent.parent.parent)):
-        figures = summary.figures(name)
+    for path in reversed(results_in(logs[0].path.resolve().parent.parent.parent)):
+        figures = Results.load(path).figures(name)
         if {int(match[1]) for key in figures if (match := _SUMMARY_SEED.fullmatch(key))} == seeds:
             return figures
     return {}

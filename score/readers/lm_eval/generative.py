@@ -19,10 +19,9 @@ from ..records import (
     optional_text,
     records_of,
     required_text,
-    response_text,
     verdict_in,
 )
-from .tasks import TaskLog, doc_options, targets
+from .tasks import TaskLog, doc_options, responses, targets
 
 # Metrics that compare one answer with the target, in order of preference.
 VERDICT_METRICS = ("exact_match", "math_verify", "em", "acc", "accuracy")
@@ -96,12 +95,12 @@ def _rows(log: TaskLog, kind: str, line: int, record: Record) -> list[Row]:
         row.gold, row.options = letter_in(row.gold) or row.gold, doc_options(record["doc"])
     elif kind == "qa":
         row.gold, *row.aliases = targets(record)
-    responses = [response_text(response) for response in record["resps"][0]]
-    if len(responses) > 1:
+    texts = responses(record)
+    if len(texts) > 1:
         # With `repeats`, the logged answer and verdict stand for all the responses together.
-        first = log.seed * len(responses)
-        return [replace(row, seed=seed, response=text) for seed, text in enumerate(responses, first)]
-    row.response = responses[0]
+        first = log.seed * len(texts)
+        return [replace(row, seed=seed, response=text) for seed, text in enumerate(texts, first)]
+    row.response = texts[0]
     row.logged_answer = _filtered_answer(record, row)
     row.logged_correct = next((verdict_in(record[key]) for key in VERDICT_METRICS if key in record), None)
     return [row]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,11 +12,11 @@ from typing import Any
 from ....common.errors import InputError
 from ....common.files import data_stem, open_bytes
 from ..base import Notes
-from ..records import SHAPE_ERRORS, Record, first_text, head, keys_in, mapping, records_of
+from ..records import HEAD_BYTES, SHAPE_ERRORS, Record, first_text, head, keys_in, mapping, records_of
 from ..runs import Origin, sampling_settings
 from .benchmarks import benchmark_of
 from .results import Results
-from .tasks import TaskLog, requests
+from .tasks import TaskLog, requests, responses
 
 _STAMPED = re.compile(r"(.*?)(?:_(\d{4}-\d\d-\d\dT[\d.:_-]*\d))?", re.DOTALL)
 _SEED_FOLDER = re.compile(r"seed_?(\d{1,18})")
@@ -28,10 +28,8 @@ _TABLE_HEADER = re.compile(rb"\|\s*Version\s*\|\s*Filter\s*\|\s*n-shot\s*\|")
 def is_samples(path: Path) -> bool:
     start = head(path)
     keys = keys_in(start)
-    # A long enough `doc` pushes the later keys out of the head.
-    return {"doc_id", "doc"} <= keys and (
-        {"resps", "arguments"} <= keys or data_stem(path).startswith("samples_")
-    )
+    is_cut_in_doc = len(start) > HEAD_BYTES / 4 and "\n" not in start and path.name.startswith("samples_")
+    return {"doc_id", "doc"} <= keys and ({"resps", "arguments"} <= keys or is_cut_in_doc)
 
 
 def is_results(path: Path) -> bool:
@@ -50,26 +48,32 @@ def is_printed_table(path: Path) -> bool:
     return False
 
 
-def results_files(folder: Path) -> list[Results]:
+def results_in(folder: Path) -> list[Path]:
     """The `results` files in a folder, whether or not they were asked for."""
-    candidates = (path for path in sorted(folder.glob("*.[jJ][sS][oO][nN]*")) if path.is_file())
-    return [Results.load(path) for path in candidates if is_results(path)]
+    return [
+        path for path in sorted(folder.glob("*.[jJ][sS][oO][nN]*")) if path.is_file() and is_results(path)
+    ]
 
 
 def task_logs(files: Sequence[Path], notes: Notes) -> list[TaskLog]:
     """A log for each `samples` file, with warnings for totals that no samples stand behind."""
-    beside = cache(results_files)
-    samples = [path for path in files if is_samples(path)]
-    logs = [log for path in samples if (log := _task_log(path, beside, notes))]
-    for path in files:
-        if path not in samples and is_results(path):
-            _note_absent_tasks(path, logs, notes)
+    beside, load = cache(results_in), cache(Results.load)
+    logs = []
+    for path in filter(is_samples, files):
+        time = _name_and_time(path)[1]
+        # Files of one invocation share a time. The old layout has none.
+        dated = {other: _name_and_time(other)[1] for other in beside(path.absolute().parent)}
+        same_time = [load(other) for other in dated if dated[other] == time]
+        candidates = same_time or [load(other) for other in dated if not dated[other]]
+        if log := _task_log(path, *_task_and_results(path, candidates), notes):
+            logs.append(log)
+    for path in filter(is_results, files):
+        _note_absent_tasks(path, load(path.absolute()), logs, notes)
     return logs
 
 
-def _note_absent_tasks(path: Path, logs: list[TaskLog], notes: Notes) -> None:
-    own = [log for log in logs if log.results.path == path.absolute()]
-    results = own[0].results if own else Results.load(path)
+def _note_absent_tasks(path: Path, results: Results, logs: list[TaskLog], notes: Notes) -> None:
+    own = [log for log in logs if log.results is results]
     if logs and results.document.get("configs", {}) is None:
         return  # SCORE's seed summarizer runs no task
     absent = sorted(set(results.section("configs") or results.section("results")) - {log.task for log in own})
@@ -88,22 +92,33 @@ def _name_and_time(path: Path) -> tuple[str, str]:
 
 
 def _task_and_results(path: Path, candidates: list[Results]) -> tuple[str, Results]:
-    """Files of one invocation share a time. The old layout has none, and names MODELARGS_TASK."""
+    """A file is named `samples_TASK_TIME`, or `MODELARGS_TASK` in the old layout."""
     name, time = _name_and_time(path)
-    task = name.removeprefix("samples_")
+    if time or name.startswith("samples_"):
+        task = name.removeprefix("samples_")
+        listing = [results for results in candidates if task in results.section("results")]
+        return task, next(iter(listing), Results(None, {}))
+    known = [task for results in candidates for task in results.section("configs")]
+    task = max((task for task in known if f"_{name}".endswith(f"_{task}")), key=len, default=name)
+    arguments = name.removesuffix(task).rstrip("_")
     for results in candidates:
-        if results.path and _name_and_time(results.path)[1] == time:
-            tasks = [known for known in results.section("configs") if f"_{name}".endswith(f"_{known}")]
-            if task in tasks or (tasks and not time):
-                return (task if task in tasks else max(tasks, key=len)), results
-    return task, Results(None, {})
+        # A later model's results.json overwrites an earlier one's, while their samples lie side by side.
+        logged = str(results.section("config").get("model_args"))
+        if task in results.section("configs") and _letters(arguments) in ("", _letters(logged)):
+            return task, results
+    return task, Results(None, {"model_name": arguments.removeprefix("pretrained__").replace("__", "/")})
 
 
-def _task_log(path: Path, beside: Callable[[Path], list[Results]], notes: Notes) -> TaskLog | None:
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
+def _task_log(path: Path, task: str, results: Results, notes: Notes) -> TaskLog | None:
     folder = path.absolute().parent
-    task, results = _task_and_results(path, beside(folder))
     if results.path is None:
-        notes.warnings.append(f"{path}: its results file is missing, so folders name the model and the seed.")
+        notes.warnings.append(
+            f"{path}: its results file is missing, so the model and seed are read from the path."
+        )
     first = _first_record(path, notes)
     if first is None:
         notes.warnings.append(f"Skipped {task} ({path}): it has no records.")
@@ -117,7 +132,8 @@ def _task_log(path: Path, beside: Callable[[Path], list[Results]], notes: Notes)
     seed = _seed(results, folder) if arm == "seed" else 0
     origin = Origin(
         model=results.model or folder.resolve().name.replace("__", "/"),
-        covers=(benchmark.dataset, benchmark.subset, arm, seed),
+        pool=(benchmark.dataset, arm),
+        part=(benchmark.subset, seed),
         place=(*folder.resolve().parts, benchmark.family),
         time=_name_and_time(path)[1],
         engine=results.engine,
@@ -139,6 +155,8 @@ def _settings(first: Record, config: Record, results: Results) -> dict[str, Any]
     with suppress(*SHAPE_ERRORS):
         generation = mapping(requests(first)[0][1])
     settings = sampling_settings({"max_tokens": generation.get("max_gen_toks"), **generation})
+    if settings.get("do_sample") is False:
+        settings["temperature"] = 0.0
     if isinstance(config.get("num_fewshot"), int):
         settings["fewshot"] = config["num_fewshot"]
     if "chat_template_sha" in results.document:
@@ -149,10 +167,9 @@ def _settings(first: Record, config: Record, results: Results) -> dict[str, Any]
 def _arm(first: Record, settings: dict[str, Any]) -> str:
     """Likelihood requests are answered by numbers, and generation requests by texts."""
     with suppress(*SHAPE_ERRORS):
-        answers = first["resps"][0]
-        if isinstance(answers[0], list | float):
+        if isinstance(first["resps"][0][0], list | float):
             return "protocol"
-        if len(answers) > 1 or settings.get("do_sample", float(settings.get("temperature", 0)) > 0):
+        if len(responses(first)) > 1 or settings.get("do_sample", float(settings.get("temperature", 0)) > 0):
             return "seed"
     return "default"
 

@@ -15,10 +15,9 @@ from ..records import (
     optional_text,
     records_of,
     required_text,
-    response_text,
     verdict_in,
 )
-from .tasks import TaskLog
+from .tasks import TaskLog, responses
 
 # These metrics are logged as tuples. By arm: each metric's name, and where its tuple holds the answer.
 _CHOICE_ANSWERS = {
@@ -36,7 +35,7 @@ def score_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
 def _row(log: TaskLog, line: int, record: Record) -> Row:
     doc = record["doc"]
     row = _choice_row(log, line, record) if "options" in doc else _math_row(log, line, record)
-    row.response = response_text(record["resps"][0][0])
+    row.response = responses(record)[0]
     if log.arm != "seed":
         key = "prompt_id" if log.arm == "prompt" else "always_same_option"
         row.variant = required_text(doc[key], key)

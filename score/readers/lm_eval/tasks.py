@@ -11,13 +11,13 @@ from typing import Any
 from ....common.labels import strip_labels
 from ....common.tables import option_cells
 from ..base import Row
-from ..records import Record, first_text, mapping, optional_text, required_text
+from ..records import Record, first_text, mapping, optional_text, required_text, response_text
 from ..runs import Origin
 from .benchmarks import Benchmark
 from .results import Results
 
 # Datasets whose own ids are unique, and the key that holds them.
-_ID_KEYS = {"mmlu_pro": "question_id", "arc_easy": "id", "arc_challenge": "id", "triviaqa": "question_id"}
+_ID_KEYS = {"mmlu_pro": "question_id", "arc_easy": "id", "arc_challenge": "id"}
 _QUESTION_KEYS = ("question", "problem", "query", "Question", "Problem", "sent1", "sentence", "input", "goal")
 
 
@@ -55,7 +55,7 @@ class TaskLog:
             seed=self.seed,
             question=question,
             category=category or first_text(doc, "category", "subject", "type"),
-            cluster=hashlib.sha256(passage.encode()).hexdigest()[:16] if passage else None,
+            cluster=_cluster(passage),
             prompt=optional_text(requests(record)[0][0]),
         )
 
@@ -76,6 +76,14 @@ def requests(record: Record) -> list[tuple[Any, Any]]:
     return [(request[0], request[1] if len(request) > 1 else None) for request in arguments]
 
 
+def responses(record: Record) -> list[str | None]:
+    """The texts generated for a record's one request: several under `repeats`."""
+    texts = record["resps"][0]
+    if not isinstance(texts, list):
+        raise ValueError("`resps` must hold a list for each request")
+    return [response_text(text) for text in texts]
+
+
 def targets(record: Record) -> list[str]:
     """The accepted answers. Later versions log a list of them as its Python text."""
     target = record["target"]
@@ -93,10 +101,15 @@ def doc_options(doc: Record) -> list[str] | None:
     return strip_labels(options) if options else None
 
 
+def _cluster(passage: str | None) -> str | None:
+    text = " ".join((passage or "").split())
+    return hashlib.sha256(text.encode()).hexdigest()[:12] if text else None
+
+
 def _question_and_passage(dataset: str, doc: Record) -> tuple[str | None, str | None]:
     question = first_text(doc, *_QUESTION_KEYS)
     if dataset == "agieval" and question:
-        passage, _, asked = question.partition(" Answer Choices:")[0].rpartition("Q: ")
-        return f"{passage}\n\n{asked}".strip(), passage.strip()
+        question = question.partition(" Answer Choices:")[0]
+        return question.removeprefix("Q: "), question.rpartition("Q: ")[0]
     context = first_text(doc, "passage", "context", "article")
     return (f"{context}\n\n{question}" if context and question else question), context

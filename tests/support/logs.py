@@ -1,0 +1,74 @@
+"""Small logs in other tools' layouts, and a way to read them as `steady score` does."""
+
+import json
+from types import SimpleNamespace
+
+from steady_eval.score.readers.base import Notes
+from steady_eval.score.readers.logs import LOG_READERS
+
+TIME = "2025-01-02T03-04-05.678901"
+LATER = "2025-02-02T03-04-05.678901"
+
+
+def read_logs(path, *, skip_bad_rows=False):
+    """The rows and notes of a file or folder, and the files that no reader claimed."""
+    left = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+    rows, notes = [], Notes(skip_bad_rows=skip_bad_rows)
+    for reader in LOG_READERS:
+        if claimed := reader.claim(left):
+            rows += reader.read(claimed, notes)
+            left = [file for file in left if file not in claimed]
+    return SimpleNamespace(rows=rows, notes=notes, left=left, warnings="\n".join(notes.warnings))
+
+
+def write_json(path, document):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(document, indent=1))
+    return path
+
+
+def write_lines(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def write_lm_eval(folder, tasks, *, time=TIME, model_args="pretrained=org/model", seed=0, config=None):
+    """One invocation's results file, and a samples file for each task's records."""
+    write_json(
+        folder / f"results_{time}.json",
+        {
+            "results": {task: {"alias": task, "exact_match,none": 0.5} for task in tasks},
+            "configs": {task: {"task": task, **(config or {})} for task in tasks},
+            "config": {"model": "hf", "model_args": model_args, "random_seed": seed},
+        },
+    )
+    return [write_lines(folder / f"samples_{task}_{time}.jsonl", records) for task, records in tasks.items()]
+
+
+def generated(doc_id=0, target="4", response="It is 4.", *, doc=None, settings=None, **logged):
+    """A record of a `generate_until` task."""
+    responses = response if isinstance(response, list) else [response]
+    return {
+        "doc_id": doc_id,
+        "doc": doc or {"question": "What is 2 + 2?"},
+        "target": target,
+        "arguments": {"gen_args_0": {"arg_0": "The prompt", "arg_1": settings or {"do_sample": False}}},
+        "resps": [responses],
+        "filtered_resps": responses[:1],
+        **(logged or {"exact_match": 1.0}),
+    }
+
+
+def ranked(target, continuations, logprobs, *, doc=None, **logged):
+    """A record of a `multiple_choice` task."""
+    return {
+        "doc_id": 0,
+        "doc": doc or {"question": "Which?"},
+        "target": target,
+        "arguments": {
+            f"gen_args_{i}": {"arg_0": "Which?", "arg_1": text} for i, text in enumerate(continuations)
+        },
+        "resps": [[[str(logprob), "False"]] for logprob in logprobs],
+        **logged,
+    }
