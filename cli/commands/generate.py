@@ -1,0 +1,200 @@
+"""`steady generate`."""
+
+from __future__ import annotations
+
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...common.errors import InputError, SteadyError
+from ...common.text import counted, printable
+from ...engines.base import EngineConfig
+from ..config_file import CommaList, config_option
+from ..engine_options import engine_options
+from ..output import Table, emit, format_option
+
+if TYPE_CHECKING:
+    from ...generate import Summary
+    from ...generate.preview import Estimate
+
+_MOST_SEEDS = 10_000
+
+
+class _Seeds(CommaList):
+    """A count, or a list of seeds and ranges."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str) and value.strip().isdecimal():
+            value = f"1-{value.strip()}"
+        seeds: list[int] = []
+        for part in super().convert(value, param, ctx):
+            match = re.fullmatch(r"([0-9]{1,10})(?:-([0-9]{1,10}))?", part)
+            span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+            if not 0 < len(span) <= _MOST_SEEDS:
+                self.fail(f"expected a count up to {_MOST_SEEDS:,}, or seeds such as 1,2,7-9.", param, ctx)
+            seeds += span
+        return tuple(seeds)
+
+
+@click.command("generate")
+@click.option(
+    "--dataset",
+    "datasets",
+    multiple=True,
+    required=True,
+    metavar="NAME[=PATH]",
+    help="A benchmark, such as mmlu_pro, agieval or math, or a file of your own questions. Repeatable.",
+)
+@click.option(
+    "--out", type=click.Path(path_type=Path), metavar="RUN", help="The folder to start or carry on."
+)
+@click.option(
+    "--arms", type=CommaList(), default="prompt,order,seed", show_default=True, help="What to vary."
+)
+@click.option("--limit", type=click.IntRange(min=1), metavar="ITEMS", help="A fixed sample of each dataset.")
+@click.option(
+    "--max-tokens",
+    type=click.IntRange(min=1),
+    default=1024,
+    show_default=True,
+    metavar="N",
+    help="The most tokens in a response.",
+)
+@click.option(
+    "--seeds", type=_Seeds(), default="5", show_default=True, help="N for seeds 1 to N, or a list: 1,2,7-9."
+)
+@click.option("--temperature", type=float, default=0.7, show_default=True, help="For the seed arm.")
+@click.option("--system", help="A system message for every prompt.")
+@click.option(
+    "--prompts",
+    multiple=True,
+    metavar="[DATASET=]FILE",
+    help="Your own instructions, or lm-eval's prompt_templates.json. Repeatable.",
+)
+@click.option("--logprobs", is_flag=True, help="Store the log-probability of each generated token.")
+@click.option("--kind", type=click.Choice(["mcq", "math", "qa"]), help="The kind of your own questions.")
+@click.option(
+    "--answer-base",
+    type=click.IntRange(0, 1),
+    metavar="0|1",
+    help="The first option's number, where answers are numbers.",
+)
+@click.option(
+    "--map", "renames", multiple=True, metavar="FIELD=COLUMN", help="As in question=stem. Repeatable."
+)
+@click.option("--shard", default="0/1", metavar="I/N|slurm", help="Write one of N parts; I counts from 0.")
+@click.option("--ray", metavar="ADDRESS|local", help="Run engine replicas on a Ray cluster.")
+@click.option(
+    "--replicas", type=click.IntRange(min=1), metavar="N", help="For --ray.  [default: one a GPU group]"
+)
+@click.option("--dry-run", is_flag=True, help="Show counts and sample prompts. Load no weights.")
+@engine_options
+@click.option(
+    "--template-date",
+    metavar="YYYY-MM-DD",
+    help="For chat templates that print the date.  [default: the day the run began]",
+)
+@format_option
+@config_option
+def command(
+    datasets: Sequence[str],
+    out: Path | None,
+    prompts: Sequence[str],
+    kind: Any,
+    answer_base: int | None,
+    renames: Sequence[str],
+    shard: str,
+    ray: str | None,
+    replicas: int | None,
+    dry_run: bool,
+    engine: str,
+    engine_config: EngineConfig,
+    output_format: str,
+    **protocol: Any,
+) -> None:
+    """Ask a model each question in many ways, and archive its responses.
+
+    If it stops for any reason, the same command carries on.
+    """
+    from ...generate.api import load_datasets
+    from ...generate.model import NamedModel
+    from ...generate.plan import make_plan
+    from ...generate.preview import preview
+    from ...generate.reporter import Reporter
+    from ...generate.selection import Shard
+    from ...generate.session import write_run
+    from ...generate.settings import Settings
+
+    if out is None and not dry_run:
+        raise click.MissingParameter(param_hint="'--out'", param_type="option")
+    out = out and out.expanduser()
+    settings, part, reporter = Settings(**protocol), Shard.parse(shard), Reporter(sys.stderr)
+    model = NamedModel(engine, engine_config, ray, replicas)
+    loaded = load_datasets(datasets, reporter.warn, kind=kind, answer_base=answer_base, columns=_map(renames))
+    plan = make_plan(loaded, settings, prompts, reporter.warn)
+    if dry_run or out is None:
+        _print_preview(preview(plan, model, out, part, reporter), reporter.warnings, output_format)
+        return
+    with resumable():
+        summary = write_run(plan, model, out, part, reporter)
+    _print_summary(summary, output_format)
+    require_complete(summary)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Treat SIGTERM like Ctrl-C: close the engine and the files, and say how to go on."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler) if in_main_thread else None
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise SteadyError("Stopped. Finished rows are saved, and the same command carries on.") from None
+    finally:
+        if previous is not None:
+            signal.signal(signal.SIGTERM, previous)
+
+
+def require_complete(summary: Summary) -> None:
+    if summary.failed:
+        raise SteadyError(f"The run lacks {counted(summary.failed, 'row')}. The same command retries them.")
+
+
+def _map(renames: Sequence[str]) -> dict[str, str]:
+    columns = {}
+    for rename in renames:
+        field, _, column = (part.strip() for part in rename.partition("="))
+        if not field or not column or field in columns:
+            raise InputError(f"--map {rename}: expected FIELD=COLUMN, once for each field.")
+        columns[field] = column
+    return columns
+
+
+def _print_summary(summary: Summary, output_format: str) -> None:
+    counts = {name: value for name, value in asdict(summary).items() if isinstance(value, int)}
+    table = Table(["run", *counts], [[str(summary.out), *(f"{count:,}" for count in counts.values())]])
+    records = [{"out": str(summary.out), **counts}]
+    emit(output_format, document=asdict(summary), records=records, tables=[table])
+
+
+def _print_preview(estimates: Sequence[Estimate], warnings: Sequence[str], output_format: str) -> None:
+    records = [asdict(estimate) for estimate in estimates]
+    summed = ("rows", "requests", "prompt_tokens", "max_completion_tokens")
+    totals = {name: sum(record[name] for record in records) for name in summed}
+    rows = [[r["dataset"], r["arm"], *(f"{r[name]:,}" for name in ("items", *summed))] for r in records]
+    rows.append(["total", "", "", *(f"{total:,}" for total in totals.values())])
+    table = Table(["dataset", "arm", "items", "rows", "requests", "tokens in, about", "out, at most"], rows)
+    document = {**totals, "results": records, "warnings": warnings}
+    emit(output_format, document=document, records=records, tables=[table])
+    for estimate in estimates if output_format == "table" else ():
+        if estimate.sample_prompt is not None:
+            heading = f"--- A prompt from {estimate.dataset}, {estimate.arm} arm ---"
+            click.echo(printable(f"\n{heading}\n{estimate.sample_prompt}"))

@@ -1,0 +1,77 @@
+"""The two ways in which an archive's files change: replaced whole, or extended by whole lines."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ...common.errors import SteadyError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Say what to do about a full disk."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise SteadyError(
+            f"There is no room to write {path} ({error.strerror}). The rows written so far are safe: "
+            "free some disk space, then run the same command again."
+        ) from error
+
+
+def replace_file(path: Path, content: bytes, scratch: Path) -> None:
+    """Readers see the old content or the new, never a part. `scratch` lies on the same file system."""
+    if path.is_file() and path.read_bytes() == content:
+        return
+    with writing(path):
+        path.parent.mkdir(exist_ok=True)
+        try:
+            with scratch.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+class LineFile:
+    """A new file that takes whole lines without buffering. It is created by the first of them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._descriptor: int | None = None
+        self._size = 0
+
+    def append(self, lines: bytes) -> None:
+        with writing(self.path):
+            if self._descriptor is None:
+                self.path.parent.mkdir(exist_ok=True)
+                flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND | getattr(os, "O_BINARY", 0)
+                self._descriptor = os.open(self.path, flags, 0o666)
+            try:
+                written = 0
+                while written < len(lines):
+                    written += os.write(self._descriptor, lines[written:])
+            except OSError:
+                with suppress(OSError):
+                    os.ftruncate(self._descriptor, self._size)
+                raise
+            self._size += written
+
+    def sync(self) -> None:
+        if self._descriptor is not None:
+            with writing(self.path):
+                os.fsync(self._descriptor)
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            descriptor, self._descriptor = self._descriptor, None
+            with writing(self.path):
+                os.close(descriptor)

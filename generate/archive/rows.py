@@ -1,0 +1,189 @@
+"""The append-only part of an archive: generations, prompts and errors."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...common.errors import InputError
+from ...common.limits import MAX_ROW_BYTES
+from ...engines.base import Completion, Likelihoods, Prompt
+from ..arms.base import Ask
+from ..encoding import decode, digest, encode
+from ..plan import KEY_FIELDS, Cell, Key
+from ..selection import Shard
+from .disk import LineFile
+
+Result = Completion | Likelihoods
+
+_FOLDERS = ("prompts", "generations", "errors")
+_SYNC_SECONDS = 10.0
+
+
+@dataclass
+class Written:
+    """What earlier writers of a shard's items left."""
+
+    keys: set[Key] = field(default_factory=set)
+    requests: dict[str, tuple[Path, int]] = field(default_factory=dict)  # where a row of each lies
+
+    def row(self, request_id: str) -> dict[str, Any]:
+        path, offset = self.requests[request_id]
+        with path.open("rb") as file:
+            file.seek(offset)
+            row: dict[str, Any] = decode(file.readline())
+        return row
+
+
+def read_written(out: Path, shard: Shard, *, repair: bool) -> Written:
+    """`repair` removes the torn lines of killed writers. It needs the shard's lock."""
+    written = Written()
+    if repair:
+        for folder in _FOLDERS:
+            for path in _files(out / folder, shard):
+                _drop_torn_line(path)
+    for path in _files(out / "generations", shard):
+        for offset, key, row in _rows(path):
+            written.keys.add(key)
+            if isinstance(request_id := row.get("request_id"), str):
+                written.requests.setdefault(request_id, (path, offset))
+    return written
+
+
+def _files(folder: Path, shard: Shard) -> list[Path]:
+    paths = sorted(folder.glob("[!.]*.jsonl"))
+    return [path for path in paths if Shard.of_file(path.name).overlaps(shard)]
+
+
+def _rows(path: Path) -> Iterator[tuple[int, Key, dict[str, Any]]]:
+    offset = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            try:
+                row = decode(line)
+                dataset, item, arm, variant = (sys.intern(row[name]) for name in KEY_FIELDS[:-1])
+                key = (dataset, item, arm, variant, int(row["seed"]))
+            except (ValueError, KeyError, TypeError, RecursionError) as error:
+                if line.strip() and line.endswith(b"\n"):
+                    raise InputError(
+                        f"{path}, line {number}: this is not a whole row. "
+                        "Delete the line, and the same command will generate that row again."
+                    ) from error
+            else:
+                yield offset, key, row
+            offset += len(line)
+
+
+def _drop_torn_line(path: Path) -> None:
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(max(size - 1, 0))
+        if file.read(1) in (b"", b"\n"):
+            return
+        file.seek(max(size - MAX_ROW_BYTES, 0))
+        tail = file.read().rpartition(b"\n")[2]
+    try:
+        decode(tail)
+    except (ValueError, RecursionError):
+        os.truncate(path, size - len(tail))
+
+
+class RowWriter:
+    """One process's files.
+
+    Their name is new each time, so a finished file never changes, and folders can be copied over
+    each other in any order.
+    """
+
+    def __init__(self, out: Path, shard: Shard) -> None:
+        self.name = f"{shard.name}.{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
+        self._files = [LineFile(out / folder / f"{self.name}.jsonl") for folder in _FOLDERS]
+        self._prompts, self._generations, self.errors = self._files
+        self._prompt_ids: set[str] = set()
+        self._synced = time.monotonic()
+
+    def add(self, request_id: str, cells: Sequence[Cell], result: Result) -> None:
+        """Write a result's prompt, then a row for each cell that waited for it."""
+        asks = [cell.ask() for cell in cells]
+        outcome = _outcome(result)
+        outcome["prompt_id"] = self._add_prompt(asks[0].request.prompt, result.prompt_text)
+        outcome["request_id"] = request_id
+        self._add_rows(cells, asks, outcome)
+
+    def copy(self, row: Mapping[str, Any], cells: Sequence[Cell]) -> None:
+        """Write an earlier row's result under other keys."""
+        own = (*KEY_FIELDS, "option_order", "option_lengths")
+        outcome = {name: value for name, value in row.items() if name not in own}
+        self._add_rows(cells, [cell.ask() for cell in cells], outcome)
+
+    def fail(self, cells: Sequence[Cell], error: str) -> None:
+        self.errors.append(b"".join(encode({**_key(cell), "error": error}) + b"\n" for cell in cells))
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for file in self._files:
+                stack.callback(file.close)
+            self._sync()
+
+    def _add_prompt(self, prompt: Prompt, text: str | None) -> str:
+        if text is None and prompt.messages:
+            content: dict[str, Any] = {"messages": [message._asdict() for message in prompt.messages]}
+        else:
+            content = {"text": prompt.text if text is None else text}
+        prompt_id = digest(content)
+        if prompt_id not in self._prompt_ids:
+            self._prompts.append(encode({"prompt_id": prompt_id, **content}) + b"\n")
+            self._prompt_ids.add(prompt_id)
+        return prompt_id
+
+    def _add_rows(self, cells: Sequence[Cell], asks: Sequence[Ask], outcome: Mapping[str, Any]) -> None:
+        rows = [
+            {
+                **_key(cell),
+                **outcome,
+                **_known(option_order=ask.option_order, option_lengths=ask.option_lengths),
+            }
+            for cell, ask in zip(cells, asks, strict=True)
+        ]
+        self._generations.append(b"".join([encode(row) + b"\n" for row in rows]))
+        if time.monotonic() - self._synced > _SYNC_SECONDS:
+            self._sync()
+
+    def _sync(self) -> None:
+        """Bound what a power cut can take. A killed process loses nothing even without this."""
+        for file in self._files:
+            file.sync()
+        self._synced = time.monotonic()
+
+
+def _key(cell: Cell) -> dict[str, Any]:
+    return dict(zip(KEY_FIELDS, cell.key, strict=True))
+
+
+def _known(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _outcome(result: Result) -> dict[str, Any]:
+    if isinstance(result, Likelihoods):
+        response, details = None, _known(option_logprobs=result.logprobs)
+    else:
+        response = result.text
+        details = _known(
+            completion_tokens=result.completion_tokens,
+            reasoning=result.reasoning,
+            token_logprobs=result.token_logprobs,
+        )
+    return {
+        "response": response,
+        "finish_reason": result.finish_reason,
+        **_known(prompt_tokens=result.prompt_tokens),
+        **details,
+    }

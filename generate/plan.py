@@ -1,0 +1,126 @@
+"""From datasets and settings to the requests that are still to be made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ..common.errors import InputError
+from ..engines.base import LikelihoodRequest
+from .arms import ARMS
+from .arms.base import Ask, Condition, Context
+from .encoding import digest
+from .items import Dataset, Item
+from .selection import Shard, by_passage, sample
+from .settings import Settings
+from .template_files import choose_templates
+
+Key = tuple[str, str, str, str, int]
+KEY_FIELDS = ("dataset", "item", "arm", "variant", "seed")
+
+
+class Cell(NamedTuple):
+    """The place of one row. It is small, since a run holds them all; prompts are rendered when needed."""
+
+    item: Item
+    condition: Condition
+    seed: int
+
+    @property
+    def key(self) -> Key:
+        return (self.item.dataset, self.item.item, self.condition.arm, self.condition.variant, self.seed)
+
+    def ask(self) -> Ask:
+        return self.condition.ask(self.item, self.seed)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One dataset's share of a plan."""
+
+    dataset: Dataset  # the whole source
+    items: Sequence[Item]  # those that the run takes, in the order of generation
+    conditions: Sequence[Condition]
+
+    def cells(self, item: Item) -> Iterator[Cell]:
+        for condition in self.conditions:
+            if len(item.options) >= condition.min_options:
+                for seed in condition.seeds:
+                    yield Cell(item, condition, seed)
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    parts: Sequence[Part]
+
+
+@dataclass
+class Work:
+    """What one writer has left to do: the cells that wait for each distinct request, by request id."""
+
+    generations: dict[str, list[Cell]] = field(default_factory=dict)
+    likelihoods: dict[str, list[Cell]] = field(default_factory=dict)
+    copies: dict[str, list[Cell]] = field(default_factory=dict)  # answered already, under another key
+    rows: int = 0  # all that the plan holds for this writer
+    present: int = 0  # those that the archive has
+
+    @property
+    def requests(self) -> int:
+        return len(self.generations) + len(self.likelihoods)
+
+    def conditions(self) -> list[Condition]:
+        """Those that still need the engine."""
+        groups = (*self.generations.values(), *self.likelihoods.values())
+        return list({id(cell.condition): cell.condition for cells in groups for cell in cells}.values())
+
+
+def make_plan(
+    datasets: Sequence[Dataset], settings: Settings, prompts: Sequence[str], warn: Callable[[str], None]
+) -> Plan:
+    arms = _arms(settings.arms)
+    templates = choose_templates(prompts, datasets, warn)
+    parts = []
+    for dataset in datasets:
+        items = by_passage(sample(dataset.items, settings.limit))
+        context = Context(replace(dataset, items=tuple(items)), templates[dataset.name], settings)
+        conditions = [condition for arm in arms for condition in ARMS[arm](context)]
+        if conditions:
+            parts.append(Part(dataset, items, conditions))
+        else:
+            warn(
+                f"{dataset.name} is left out: --arms {','.join(arms)} does not apply to {dataset.kind} items."
+            )
+    if not parts:
+        raise InputError("There is nothing to generate. Choose other --arms or another --dataset.")
+    return Plan(settings, parts)
+
+
+def _arms(names: Sequence[str]) -> list[str]:
+    unknown = [name for name in names if name not in ARMS]
+    if unknown or not names:
+        problem = f"There is no arm named {unknown[0]}" if unknown else "--arms is empty"
+        raise InputError(f"{problem}. Choose from {', '.join(ARMS)}.")
+    return [name for name in ARMS if name in names]
+
+
+def find_work(plan: Plan, shard: Shard, present: Container[Key], answered: Container[str]) -> Work:
+    """Group the missing rows by request, in the order that suits a KV cache.
+
+    An item's requests go together, sorted by prompt, so each shares the longest prefix with a neighbour.
+    It also means that a half-written run holds whole items.
+    """
+    work = Work()
+    for part in plan.parts:
+        for item in filter(shard.holds, part.items):
+            cells = list(part.cells(item))
+            missing = [(cell.ask().request, cell) for cell in cells if cell.key not in present]
+            work.rows += len(cells)
+            work.present += len(cells) - len(missing)
+            missing.sort(key=lambda pair: (pair[0].prompt.messages, pair[0].prompt.text))
+            for request, cell in missing:
+                request_id = digest(request)
+                pending = work.likelihoods if isinstance(request, LikelihoodRequest) else work.generations
+                (work.copies if request_id in answered else pending).setdefault(request_id, []).append(cell)
+    return work

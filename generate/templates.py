@@ -1,0 +1,70 @@
+"""Instructions with placeholders, rendered as lm-eval's SCORE tasks render theirs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import Formatter, ascii_uppercase
+
+from .items import Item
+
+PROMPT_FIELDS = ("question", "options", "letters", "category")
+OPTION_FIELDS = ("option", "letter", "lower_case_letter", "numeral", "roman_numeral")
+
+_ROMAN_UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
+_LABELS = [
+    {
+        "letter": letter,
+        "lower_case_letter": letter.lower(),
+        "numeral": str(number),
+        "roman_numeral": "X" * (number // 10) + _ROMAN_UNITS[number % 10],
+    }
+    for number, letter in enumerate(ascii_uppercase, start=1)
+]
+
+
+@dataclass(frozen=True)
+class Template:
+    prompt: str
+    options_format: str | None = None  # repeated with nothing between; by default, lines like `A. Paris`
+
+    def render(self, item: Item, options: Sequence[str]) -> str:
+        """The user's turn, showing `options` in the order given. Braces in an item are only text."""
+        return self.prompt.format(
+            question=item.question,
+            options=self._list(options),
+            letters=_either(ascii_uppercase[: len(options)]),
+            category=item.category or "",
+        )
+
+    def _list(self, options: Sequence[str]) -> str:
+        if self.options_format is None:
+            return "\n".join([f"{ascii_uppercase[slot]}. {option}" for slot, option in enumerate(options)])
+        line = self.options_format.format
+        return "".join([line(option=option, **_LABELS[slot]) for slot, option in enumerate(options)])
+
+    @property
+    def shows_options(self) -> bool:
+        return "options" in placeholders(self.prompt)
+
+
+@dataclass(frozen=True)
+class Templates:
+    """The instructions for one dataset."""
+
+    variants: tuple[Template, ...]  # the prompt arm's
+    order: Template
+    seed: Template
+
+
+def placeholders(text: str) -> list[str]:
+    """What stands in each pair of braces, in full. Raises ValueError if braces do not pair up."""
+    return [
+        name + (f"!{conversion}" if conversion else "") + (f":{spec}" if spec else "")
+        for _, name, spec, conversion in Formatter().parse(text)
+        if name is not None
+    ]
+
+
+def _either(letters: str) -> str:
+    return f"{', '.join(letters[:-1])} or {letters[-1]}" if len(letters) > 1 else letters

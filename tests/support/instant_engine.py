@@ -1,0 +1,60 @@
+"""An engine that answers at once, with text that depends on the request alone."""
+
+import hashlib
+import itertools
+
+from steady_eval.engines.base import Completion, Engine, EngineInfo, Likelihoods
+
+
+class InstantEngine(Engine):
+    """Takes `window` requests at a time and answers them backwards. `asked` keeps what it was sent.
+
+    `fails` and `too_long` pick requests by their rendered prompt. `identity` adds to the identity.
+    """
+
+    name = "instant"
+    capabilities = frozenset({"token_logprobs", "loglikelihood", "raw_text"})
+
+    def __init__(self, *, window=7, fails=None, too_long=None, seeded=True, node="one", **identity):
+        self.window, self.fails, self.too_long, self.seeded = window, fails, too_long, seeded
+        self.info = EngineInfo({"engine": self.name, "model": "stub", **identity}, {"node": node})
+        self.asked = []
+        self.closed = False
+
+    def describe(self):
+        return self.info
+
+    def generate(self, requests):
+        return self._answer_all(requests, self.complete)
+
+    def loglikelihood(self, requests):
+        return self._answer_all(requests, self.score)
+
+    def close(self):
+        self.closed = True
+
+    def _answer_all(self, requests, answer):
+        requests = iter(requests)
+        while batch := list(itertools.islice(requests, self.window)):
+            self.asked += batch
+            yield from map(answer, reversed(batch))
+
+    def complete(self, request):
+        prompt = rendered(request.prompt)
+        if self.fails and self.fails(prompt):
+            return Completion(request.id, None, "error", error="out of luck")
+        if self.too_long and self.too_long(prompt):
+            return Completion(request.id, None, "prompt_too_long", len(prompt), prompt_text=prompt)
+        stream = request.seed if request.temperature and self.seeded else None
+        noise = hashlib.sha256(ascii((prompt, stream)).encode()).hexdigest()
+        text = f"{noise[:12]}. The answer is {'AB'[int(noise, 16) % 2]}"
+        logprobs = (-0.5, -1.5) if request.logprobs else None
+        return Completion(request.id, text, "stop", len(prompt), 2, prompt, token_logprobs=logprobs)
+
+    def score(self, request):
+        logprobs = tuple(-float(len(continuation)) for continuation in request.continuations)
+        return Likelihoods(request.id, logprobs, prompt_text=rendered(request.prompt))
+
+
+def rendered(prompt):
+    return "".join(f"<{role}>{content}" for role, content in prompt.messages) + prompt.text
