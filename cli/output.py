@@ -16,7 +16,7 @@ from ..common.text import printable
 F = TypeVar("F", bound=Callable[..., Any])
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
-_FIGURE = re.compile(r"[-+±<]?[\d.,]*%?([ –-]+[\d.]+%?)?")
+_FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?)?|[a-z]+\np[=<][\d.]+")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -110,6 +110,10 @@ def _print_markdown(table: Table) -> None:
         click.echo(f"\n{_markdown(line)}")
 
 
+def _widest(cells: Iterable[str]) -> int:
+    return max((len(line) for cell in cells for line in cell.splitlines()), default=0)
+
+
 def _print_terminal(table: Table) -> None:
     from rich import box
     from rich.console import Console
@@ -117,9 +121,14 @@ def _print_terminal(table: Table) -> None:
     from rich.text import Text
 
     console = Console(highlight=False)
+    console.width = max(console.width, 80)
     if table.title:
         console.print(Text(printable(table.title), style="bold"))
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    widths = [
+        _widest([name, *(row[column] for row in table.rows)]) for column, name in enumerate(table.columns)
+    ]
+    has_room = sum(widths) + 2 * (len(widths) - 1) <= console.width
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, int(has_room), 0, 0))
     for column, name in enumerate(table.columns):
         figures = table.holds_figures(column)
         # Figures keep their width and words fold: a cut number would read as another number.
@@ -127,7 +136,7 @@ def _print_terminal(table: Table) -> None:
             Text(printable(name)),
             justify="right" if figures else "left",
             overflow="fold",
-            min_width=max((len(row[column]) for row in table.rows), default=0) if figures else None,
+            no_wrap=figures,
         )
     for row in table.rows:
         grid.add_row(*(Text(printable(cell)) for cell in row))

@@ -1,7 +1,8 @@
 """Runs the SQL files in dependency order.
 
-A file `NAME.sql`, in any folder here, creates the one table, view or macro called NAME. A query
-depends on NAME when it says `from NAME`, `join NAME` or `NAME(`, so never give a CTE a file's name.
+A file `NAME.sql`, in any folder here, creates the one table, view or macro called NAME; tables
+and views use `create or replace`. A query depends on NAME when it says `from NAME`, `join NAME` or
+`NAME(`, so never give a CTE a file's name.
 Files with a dot in their stem are bare queries, read with `text` and never built: parsers, mostly.
 """
 
@@ -9,11 +10,13 @@ from __future__ import annotations
 
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import duckdb
+if TYPE_CHECKING:
+    import duckdb
 
 FOLDER = Path(__file__).parent
 
@@ -30,12 +33,19 @@ def text(name: str) -> str:
     return files()[name].read_text(encoding="utf-8")
 
 
+def literal(value: str) -> str:
+    """`value` as an SQL string, for statements that take no parameters."""
+    return "'" + value.replace("'", "''") + "'"
+
+
 class Catalog:
     """A DuckDB connection that creates each object when a query first needs it."""
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self._built: set[str] = set()
+        self._building: list[str] = []
+        self._dependents: defaultdict[str, set[str]] = defaultdict(set)
         self._builders: dict[str, Callable[[], object]] = {}
 
     def provide(self, name: str, builder: Callable[[], object]) -> None:
@@ -44,9 +54,11 @@ class Catalog:
 
     def require(self, *names: str) -> None:
         for name in names:
+            self._dependents[name].update(self._building[-1:])
             if name in self._built:
                 continue
             self._built.add(name)
+            self._building.append(name)
             try:
                 if name in self._builders:
                     self._builders[name]()
@@ -55,6 +67,18 @@ class Catalog:
             except BaseException:
                 self._built.discard(name)
                 raise
+            finally:
+                self._building.pop()
+
+    def outdate(self, name: str) -> None:
+        """Have `name`, and all that rests on it, created again when next needed."""
+        self._built.discard(name)
+        self.outdate_dependents(name)
+
+    def outdate_dependents(self, name: str) -> None:
+        """The rows of `name` have changed: have all that rests on it created again."""
+        for dependent in self._dependents.pop(name, ()):
+            self.outdate(dependent)
 
     def prepare(self, query: str) -> None:
         """Create whatever `query` refers to."""

@@ -1,6 +1,7 @@
 -- One row per response, read as the SCORE tasks of lm-evaluation-harness 0.4.13 read it.
 -- The answer may be any string, even an empty one.
 -- version: 1
+-- grades: by letter
 with cued as (
     select row_id, response, contains(lower(response), 'the best answer is') as has_cue
     from responses

@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..output import emit, format_option, warn
+from ..score_options import average_option, parser_option, paths_argument, profile_option, reading_options
+from ..score_tables import score_tables
+
+
+@click.command("score")
+@paths_argument
+@parser_option
+@profile_option
+@click.option("--by", type=click.Choice(["category"]), help="Give one result for each category.")
+@average_option
+@click.option(
+    "--rows",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write every graded row to this .jsonl, .csv or .parquet file.",
+)
+@reading_options
+@format_option
+def command(
+    paths: tuple[str, ...],
+    by: str | None,
+    average: str | None,
+    rows: Path | None,
+    output_format: str,
+    **reading: Any,
+) -> None:
+    """Compute accuracy, its range and the consistency rate.
+
+    A PATH is a run made by `steady generate`, a file of plain rows, another tool's log, a folder of
+    any of these, or a glob.
+    """
+    from ...score import Session
+    from ...score.export import check_rows_path
+
+    if rows:
+        check_rows_path(rows)
+    with Session(paths, **reading) as session:
+        scores = session.scores(by_category=by is not None, average=average)
+        if rows:
+            session.write_rows(rows)
+    document = scores.to_dict()
+    emit(output_format, document=document, records=document["results"], tables=score_tables(scores.results))
+    warn(scores.warnings)

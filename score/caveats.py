@@ -1,0 +1,82 @@
+"""Warnings about the figures: whatever could make a number mean less than it seems to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..common.text import counted
+from ..sql.catalog import Catalog, literal
+from .readers.base import LoggedFigure
+from .results import Result
+
+TRUNCATED_LIMIT = 0.05
+UNPARSED_LIMIT = 0.20
+_LOGGED_PRECISION = 1e-4
+
+
+def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
+    for arm in catalog.records("select * from arm_health"):
+        yield from (f"{_place(arm)}: {text}" for text in _arm_caveats(catalog, arm, parser))
+    for row in catalog.records("select * from identical_seeds order by all"):
+        variant = "" if row["variant"] == "default" else f" of variant {row['variant']}"
+        yield (
+            f"{_place(row)}: seeds {', '.join(map(str, row['seeds']))}{variant} gave identical responses to every "
+            "item, so sampling probably did not happen and CR is inflated. Try `steady engine check`."
+        )
+    for row in catalog.records(
+        "select verdict, count(*) as pairs, min((a, b)) as example from math_verdicts "
+        "where verdict in ('timeout', 'error') group by verdict order by verdict"
+    ):
+        a, b = (text[:60] for text in row["example"])
+        yield (
+            f"{counted(row['pairs'], 'math comparison')} ended in {row['verdict']} and counted as unequal, such as "
+            f"{a!r} with {b!r}. With --rows, such answers have the status {row['verdict']}."
+        )
+
+
+def differences_from_logs(results: Sequence[Result], logged: Sequence[LoggedFigure]) -> Iterator[str]:
+    rates = {
+        (figure.run, figure.dataset, figure.arm): figure.value for figure in logged if figure.name == "cr"
+    }
+    for result in results:
+        theirs = rates.get((result.run, result.dataset, result.arm))
+        if theirs is not None and result.cr is not None and abs(result.cr - theirs) > _LOGGED_PRECISION:
+            yield (
+                f"{_place(vars(result))}: CR is {result.cr:.4f} here, and lm-eval logged {theirs:.4f}. "
+                "docs/metrics.md says why they differ; --profile lm-eval gives its multiple-choice figures."
+            )
+
+
+def _place(row: Mapping[str, Any]) -> str:
+    return f"{row['run']}, {row['dataset']}, {row['arm']}"
+
+
+def _arm_caveats(catalog: Catalog, arm: Mapping[str, Any], parser: str) -> Iterator[str]:
+    if arm["missing"]:
+        same_arm = " and ".join(f"{key} = {literal(arm[key])}" for key in ("run", "dataset", "arm"))
+        [gap] = catalog.records(f"select * from missing_rows where {same_arm} order by all limit 1")
+        yield (
+            f"incomplete, with {counted(arm['missing'], 'row')} missing, such as item {gap['item']}, variant "
+            f"{gap['variant']}, seed {gap['seed']}. Accuracy rests on the {arm['complete_items']:,} of "
+            f"{counted(arm['items'], 'item')} with every condition."
+        )
+    if arm["truncated"] > TRUNCATED_LIMIT * arm["with_finish_reason"]:
+        yield (
+            f"{arm['truncated'] / arm['with_finish_reason']:.1%} of responses were truncated at the token limit. "
+            "Raise --max-tokens."
+        )
+    if arm["too_long"]:
+        yield f"{counted(arm['too_long'], 'prompt')} did not fit the model, and counted as no answer."
+    if arm["incomparable"]:
+        yield (
+            f"CR leaves out {counted(arm['incomparable'], 'item')} whose rows differ in gold or in their set of "
+            f"options, such as {arm['incomparable_item']}. Where options were reordered, give each row its options."
+        )
+    if arm["unparsed"] == arm["generations"] and arm["parser_graded"]:
+        yield f"the parser {parser} gave verdicts but no answers, so there is no CR."
+    elif arm["unparsed"] > UNPARSED_LIMIT * arm["generations"]:
+        yield (
+            f"{arm['unparsed'] / arm['generations']:.1%} of responses hold no answer that the parser {parser} "
+            "can read. They count as wrong and as inconsistent; `steady audit` shows why."
+        )

@@ -1,0 +1,128 @@
+"""The columns of staged rows: how a value in a user's file becomes each, in Python and in SQL.
+
+The SQL form is a short cut. It takes only values that are already clean and raises on any other,
+which sends the file through the Python form, where the line is known.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from ..common.labels import strip_labels
+from ..common.tables import as_list, as_text
+
+_NOT_CLEAN = "error('not clean')"
+_WHOLE_NUMBER = re.compile(r"([-+]?\d{1,18})(\.0*)?")
+_TRUTHS = {
+    "true": True,
+    "yes": True,
+    "1": True,
+    "1.0": True,
+    "false": False,
+    "no": False,
+    "0": False,
+    "0.0": False,
+}
+
+
+@dataclass(frozen=True)
+class Field:
+    convert: Callable[[Any], Any]  # raises ValueError, whose message follows the column's name
+    sql: str  # converts `{0}`, the value as text
+
+
+def _prose(value: Any) -> str | None:
+    return orjson.dumps(value).decode() if isinstance(value, list | dict) else as_text(value)
+
+
+def _verbatim(value: Any) -> str | None:
+    if isinstance(value, list | dict):
+        raise ValueError("is a list or an object, and must be text")
+    return value if isinstance(value, str) else as_text(value)
+
+
+def _name(value: Any) -> str | None:
+    return (_verbatim(value) or "").strip() or None
+
+
+def _whole_number(value: Any) -> int | None:
+    if (text := _name(value)) is None:
+        return None
+    if (match := _WHOLE_NUMBER.fullmatch(text)) is None:
+        raise ValueError(f"is {text[:40]!r}, and must be a whole number")
+    return int(match[1])
+
+
+def _number(value: Any) -> str | None:
+    """As text, since JSON cannot hold the infinities that log-probabilities reach."""
+    if (text := repr(value) if isinstance(value, float) else _name(value)) is None:
+        return None
+    try:
+        number = float(text.replace(",", ".") if re.fullmatch(r"0,\d+", text) else text)
+    except ValueError:
+        raise ValueError(f"holds {text[:40]!r}, which is not a number") from None
+    return None if number != number else repr(number)
+
+
+def _truth(value: Any) -> bool | None:
+    if (text := _name(value)) is None:
+        return None
+    if text.lower() not in _TRUTHS:
+        raise ValueError(f"is {text[:40]!r}, and must be true or false")
+    return _TRUTHS[text.lower()]
+
+
+def _list(value: Any) -> list[Any] | None:
+    if isinstance(value, list | tuple):
+        return list(value) or None
+    if value is None or (isinstance(value, str) and not value.strip()):
+        return None
+    if (items := as_list(value)) is None:
+        raise ValueError('must be a list, such as ["one", "two"]')
+    return items or None
+
+
+def _list_of(convert: Callable[[Any], Any]) -> Callable[[Any], list[Any] | None]:
+    return lambda value: None if (items := _list(value)) is None else [convert(item) for item in items]
+
+
+def _texts(value: Any) -> list[str] | None:
+    return _list_of(lambda item: _name(item) or "")(value)
+
+
+def _options(value: Any) -> list[str] | None:
+    return None if (texts := _texts(value)) is None else strip_labels(texts)
+
+
+def _sql_list(of: str) -> str:
+    return f"if({{0}} = '[]', null, json_transform_strict({{0}}, '[\"{of}\"]'))"
+
+
+_SQL_TEXTS = f"list_transform({_sql_list('varchar')}, lambda text: coalesce(trim(text), ''))"
+_SQL_NESTED = """{0}[1] in ('[', '{{') and {0}[2] in ('"', '[', '{{')"""
+
+NAME = Field(_name, f"if({_SQL_NESTED}, {_NOT_CLEAN}, nullif(trim({{0}}, e' \\t\\r\\n'), ''))")
+VERBATIM = Field(
+    _verbatim,
+    "if("
+    + " or ".join(f"starts_with({{0}}, '{start}')" for start in ('["', "[[", "[{{", '{{"'))
+    + f", {_NOT_CLEAN}, {{0}})",
+)
+PROSE = Field(_prose, "{0}")
+WHOLE_NUMBER = Field(_whole_number, f"if({{0}}::bigint::varchar <> {{0}}, {_NOT_CLEAN}, {{0}}::bigint)")
+NUMBER = Field(_number, "{0}::double")
+TRUTH = Field(_truth, f"if({{0}} not in ('true', 'false'), {_NOT_CLEAN}, {{0}} = 'true')")
+TEXTS = Field(_texts, _SQL_TEXTS)
+OPTIONS = Field(
+    _options,
+    f"""if(regexp_matches({{0}}, '^\\["\\s*[(\\[]?[Aa][).:\\]].*","\\s*[(\\[]?[Bb][).:\\]]'), {_NOT_CLEAN}, {_SQL_TEXTS})""",
+)
+WHOLE_NUMBERS = Field(
+    _list_of(_whole_number), f"if(contains({{0}}, '.'), {_NOT_CLEAN}, {_sql_list('integer')})"
+)
+NUMBERS = Field(_list_of(_number), _sql_list("double"))

@@ -1,0 +1,143 @@
+"""Stages everything that the user's paths hold, and gives each run a name of its own."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ..common import files
+from ..common.errors import InputError
+from ..common.tables import SUFFIXES
+from ..sql.catalog import literal
+from .readers import plain
+from .readers.archive import stage_archive
+from .readers.base import Notes, Row
+from .readers.discover import Found, discover
+from .readers.logs import LOG_READERS
+from .staging import Record, Source, Stage
+
+Paths = Iterable[str | os.PathLike[str]]
+
+_ROW_FIELDS = [field.name for field in dataclasses.fields(Row)]
+
+
+class Loader:
+    def __init__(self, stage: Stage, columns: Mapping[str, str]) -> None:
+        self.stage = stage
+        self.archives: dict[str, Path] = {}  # by run
+        self._renames = plain.renames_from(columns)
+
+    def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
+        """Stage the paths and return their runs. `apart` keeps them from joining a run already staged."""
+        first_source, before = len(self.stage.sources), set(self.archives)
+        groups = discover(paths)
+        names = _short_names([folder for found in groups for folder in found.archives], is_file=False)
+        file_names = _short_names([path for found in groups for path in found.files], is_file=True)
+        for found in groups:
+            for folder in found.archives:
+                run = self._unused(names[folder])
+                stage_archive(self.stage, folder, run)
+                self.archives[run] = folder
+            for path in self._stage_logs(found, apart_from=first_source if apart else 0):
+                self._stage_plain(path, file_names[path], found.named, first_source if apart else 0)
+        return sorted(self._runs(f"source_id >= {first_source}") | (set(self.archives) - before))
+
+    def _stage_logs(self, found: Found, apart_from: int) -> list[Path]:
+        """Returns the files that no reader claimed."""
+        unclaimed = found.files
+        for reader in LOG_READERS:
+            if not (claimed := reader.claim([path for path in unclaimed if path.is_file()])):
+                continue
+            unclaimed = [path for path in unclaimed if path not in set(claimed)]
+            outer, first_source = self.stage.notes, len(self.stage.sources)
+            notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows)
+            self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
+            names = self._separate(first_source, apart_from, when_overlapping=True)
+            for run, provenance in notes.provenance.items():
+                outer.provenance.setdefault(names.get(run, run), provenance)
+            outer.logged += [dataclasses.replace(f, run=names.get(f.run, f.run)) for f in notes.logged]
+        return unclaimed
+
+    def _records(self, rows: Iterable[Row]) -> Iterator[Record]:
+        source_ids: dict[str, int] = {}
+        for row in rows:
+            if row.source not in source_ids:
+                source_ids[row.source] = self.stage.add_source(Source(row.source))
+            record = {name: getattr(row, name) for name in _ROW_FIELDS}
+            record["source_id"] = source_ids[row.source]
+            record["options"] = [option.strip() for option in row.options] if row.options else None
+            if row.option_logprobs:
+                record["option_logprobs"] = list(map(repr, row.option_logprobs))  # JSON has no -inf
+            yield record
+
+    def _stage_plain(self, path: Path, name: str, named: bool, apart_from: int) -> None:
+        if not named and files.data_suffix(path) not in SUFFIXES:
+            return
+        first_source = len(self.stage.sources)
+        try:
+            plain.stage_plain_rows(self.stage, path, self._unused(name), self._renames)
+        except plain.NotPlainRowsError as error:
+            if named:
+                raise
+            self.stage.notes.warnings.append(f"Skipped {error}")
+        else:
+            self._separate(first_source, apart_from, when_overlapping=False)
+
+    def _separate(self, first_source: int, apart_from: int, *, when_overlapping: bool) -> dict[str, str]:
+        """Rename newly staged runs that share a name with an earlier run but are not part of it."""
+        if first_source == 0 and not self.archives:
+            return {}
+        new = f"source_id >= {first_source}"
+        taken = set(self.archives) | self._runs(f"source_id < {apart_from}")
+        if when_overlapping:
+            keys = "select run, dataset, item, arm, variant, seed from staged_rows where"
+            overlap = f"select distinct run from ({keys} {new} intersect {keys} not {new})"
+            taken |= {row["run"] for row in self.stage.catalog.records(overlap)}
+        names = {}
+        for run in sorted(self._runs(new) & taken):
+            names[run] = self._unused(run)
+            self.stage.catalog.execute(
+                f"update staged_rows set run = {literal(names[run])} where {new} and run = {literal(run)}"
+            )
+            self.stage.notes.warnings.append(
+                f"Two runs are called {run}. The one in {self.stage.sources[first_source].name} is shown as "
+                f"{names[run]}."
+            )
+        return names
+
+    def _runs(self, condition: str = "true") -> set[str]:
+        query = f"select distinct run from staged_rows where {condition}"
+        return {row["run"] for row in self.stage.catalog.records(query)}
+
+    def _unused(self, name: str) -> str:
+        taken, candidate, number = self._runs() | set(self.archives), name, 1
+        while candidate in taken:
+            number += 1
+            candidate = f"{name} ({number})"
+        return candidate
+
+
+def _short_names(paths: Sequence[Path], *, is_file: bool) -> dict[Path, str]:
+    """Each path's own name, with as many of its parents as tell it from the others."""
+    full = {path: Path(os.path.normpath(path.absolute())) for path in paths}
+    parts = {
+        path: (*whole.parts[1:-1], files.data_stem(whole) if is_file else whole.name)
+        for path, whole in full.items()
+    }
+    names: dict[Path, str] = {}
+    for depth in range(1, 4):
+        counts = Counter(part[-depth:] for part in parts.values())
+        for path, part in parts.items():
+            if path not in names and counts[part[-depth:]] == 1:
+                names[path] = "/".join(part[-depth:])
+    return {
+        path: names.get(path, whole.name).encode(errors="replace").decode() for path, whole in full.items()
+    }
+
+
+def nothing_found(paths: Sequence[object], notes: Notes) -> InputError:
+    reasons = "".join(f"\n{warning}" for warning in notes.warnings[:10])
+    return InputError(f"Found no generations to score in {', '.join(map(str, paths))}.{reasons}")

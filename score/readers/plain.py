@@ -1,0 +1,113 @@
+"""Plain rows: anyone's generations, as JSONL, JSON, CSV, TSV or Parquet."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from ...common.errors import InputError
+from ...common.tables import column_key, option_cells
+from .. import fields
+from ..staging import Layout, Record, Source, Stage
+
+FIELDS = {
+    **dict.fromkeys(("run", "dataset", "item", "arm", "variant", "category", "cluster"), fields.NAME),
+    **dict.fromkeys(("gold", "finish_reason", "logged_answer"), fields.NAME),
+    "seed": fields.WHOLE_NUMBER,
+    "kind": fields.Field(
+        lambda value: (fields.NAME.convert(value) or "").lower() or None, f"lower({fields.NAME.sql})"
+    ),
+    "response": fields.VERBATIM,
+    "question": fields.PROSE,
+    "prompt": fields.PROSE,
+    "options": fields.OPTIONS,
+    "option_labels": fields.TEXTS,
+    "aliases": fields.TEXTS,
+    "confidence": fields.NUMBER,
+    "option_logprobs": fields.NUMBERS,
+    "token_logprobs": fields.NUMBERS,
+    "logged_correct": fields.TRUTH,
+}
+
+
+class NotPlainRowsError(InputError):
+    """The file is a table of something else."""
+
+
+def renames_from(columns: Mapping[str, str]) -> dict[str, str]:
+    """The user's `--map`, checked."""
+    renames = {column_key(ours): column_key(theirs) for ours, theirs in columns.items()}
+    if unknown := sorted(renames.keys() - FIELDS.keys()):
+        raise InputError(
+            f"--map takes OURS=YOURS, and {unknown[0]!r} is not one of ours: {', '.join(sorted(FIELDS))}."
+        )
+    return renames
+
+
+def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, str]) -> None:
+    layout = Layout(
+        FIELDS,
+        required=("item",),
+        defaults={
+            "run": run, "dataset": "default", "arm": "default", "variant": "default", "seed": 0, "gold": "",
+        },
+        renames=renames,
+    )  # fmt: skip
+    records = stage.records(path, map(layout.column, FIELDS))
+    head = list(itertools.islice(records, 20))
+    _check_columns(path, [record for _, record in head], layout)
+    source_id = stage.add_source(Source(str(path)))
+    first = head[0][1]
+    is_simple = not stage.notes.bad_rows and all(record == _reshaped(record, layout) for _, record in head)
+    if is_simple and _converts(first, layout) and stage.insert_directly(path, source_id, layout, first):
+        seen = set(first)
+    else:
+        seen = set()
+        reshaped = _noting_columns(itertools.chain(head, records), layout, seen)
+        stage.insert("staged_rows", stage.converted(path, reshaped, layout), source_id=source_id)
+    if absent := sorted(set(renames.values()) - seen):
+        raise InputError(f"{path}: --map names the column {absent[0]!r}, but it has {_listed(seen)}.")
+
+
+def _check_columns(path: Path, head: list[Record], layout: Layout) -> None:
+    if not head:
+        raise NotPlainRowsError(f"{path}: it holds no rows.")
+    columns = {column for record in head for column in record}
+    needed = ("item", "gold") if layout.column("option_logprobs") in columns else ("item", "response", "gold")
+    if absent := [name for name in needed if layout.column(name) not in columns]:
+        raise NotPlainRowsError(
+            f"{path}: it has no column {layout.column(absent[0])!r}, only {_listed(columns)}. Plain rows need "
+            f"item, response and gold: name yours with, say, --map {absent[0]}=COLUMN."
+        )
+
+
+def _listed(columns: Iterable[str]) -> str:
+    names = sorted(columns)
+    return ", ".join(name[:40] for name in names[:20]) + (", …" if len(names) > 20 else "")
+
+
+def _converts(record: Record, layout: Layout) -> bool:
+    try:
+        layout.convert(record)
+    except ValueError:
+        return False
+    return True
+
+
+def _noting_columns(
+    records: Iterable[tuple[int, Record]], layout: Layout, seen: set[str]
+) -> Iterator[tuple[int, Record]]:
+    for line, record in records:
+        seen.update(record)
+        yield line, _reshaped(record, layout)
+
+
+def _reshaped(record: Record, layout: Layout) -> Record:
+    """Gathers options that stand in columns A, B, C…, and spreads a short answer's list of golds."""
+    options, gold = layout.column("options"), layout.column("gold")
+    if not isinstance(record.get(options), list | str) and (gathered := option_cells(record)):
+        record = {**record, options: gathered}
+    if isinstance(golds := record.get(gold), list) and record.get(layout.column("kind")) == "qa":
+        record = {**record, gold: golds[0] if golds else "", layout.column("aliases"): golds[1:]}
+    return record

@@ -1,0 +1,59 @@
+"""What scoring returns. Rates are fractions, and a figure that cannot be computed is None."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One condition of an arm."""
+
+    variant: str
+    seed: int
+    accuracy: float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """The figures of one run, dataset and arm. docs/metrics.md defines them."""
+
+    run: str
+    dataset: str
+    arm: str
+    category: str | None  # None unless results are by category
+    parser: str
+    parser_version: str
+    profile: str | None
+    average: str  # micro or macro
+    items: int  # those with every condition, on which accuracy rests
+    cr_items: int  # those with two answers or more, on which CR rests
+    generations: int
+    missing: int  # rows
+    accuracy: float | None
+    accuracy_low: float | None
+    accuracy_high: float | None
+    accuracy_min: float | None
+    accuracy_max: float | None
+    accuracy_range: float | None
+    noise_range: float | None
+    variant_effect_p: float | None
+    cr: float | None
+    cr_low: float | None
+    cr_high: float | None
+    cr_parsed: float | None
+    unparsed: float | None
+    truncated: float | None
+    variants: list[Variant]
+
+
+@dataclass(frozen=True)
+class Scores:
+    results: list[Result]
+    warnings: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `steady score --format json` prints."""
+        return dataclasses.asdict(self)

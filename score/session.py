@@ -1,0 +1,189 @@
+"""A scoring session: generations loaded once, then parsed and measured as often as needed."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from ..common.errors import InputError
+from ..sql import catalog as sql
+from . import caveats, database, export
+from .loading import Loader, nothing_found
+from .maths import build_math_verdicts
+from .parsers import build_parsed, find_parser
+from .permutation import build_permutation_tests
+from .readers.archive import prompt_records
+from .readers.base import Notes
+from .results import Result, Scores, Variant
+from .staging import Stage
+from .validation import validate
+
+PathLike = str | os.PathLike[str]
+
+
+class Session:
+    """Generations from archives, plain rows or other tools' logs, in a private DuckDB database.
+
+    `columns` renames the columns of plain rows, ours to theirs. With `apart`, runs under different
+    paths are never joined, whatever their names, and `runs_by_path` says which came from where.
+    """
+
+    def __init__(
+        self,
+        paths: PathLike | Sequence[PathLike],
+        *,
+        parser: str | None = None,
+        profile: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        repeats_as_seeds: bool = False,
+        skip_bad_rows: bool = False,
+        apart: bool = False,
+    ) -> None:
+        if profile not in (None, "lm-eval"):
+            raise InputError(f"There is no profile {profile!r}. The only one is lm-eval.")
+        self._profile = profile
+        self._parser = find_parser(parser or profile or "default")
+        self._grouping: tuple[bool, str | None] = (False, None)
+        self._scratch = tempfile.TemporaryDirectory(prefix="steady-")
+        self.catalog = sql.Catalog(database.connect(Path(self._scratch.name)))
+        self._stage = Stage(self.catalog, Path(self._scratch.name), Notes(skip_bad_rows))
+        try:
+            self._loader = Loader(self._stage, columns or {})
+            self.runs_by_path = self._load([paths] if isinstance(paths, str | os.PathLike) else paths, apart)
+            validate(self._stage, repeats_as_seeds=repeats_as_seeds)
+            self._provide()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def provenance(self) -> Mapping[str, Mapping[str, Any]]:
+        """By run: an archive's manifest, or what another tool's log says of the model and settings."""
+        return self._stage.notes.provenance
+
+    @property
+    def parser(self) -> str:
+        return self._parser.name
+
+    def use_parser(self, parser: str) -> None:
+        """Read the responses again with another parser."""
+        self._parser = find_parser(parser)
+        self.catalog.outdate("parsed")
+
+    def results(self, *, by_category: bool = False, average: str | None = None) -> list[Result]:
+        """One result for each run, dataset and arm, or for each category of one."""
+        if average not in (None, "micro", "macro"):
+            raise InputError(f"The average is micro or macro, not {average!r}.")
+        if self._grouping != (by_category, average):
+            self._grouping = (by_category, average)
+            self.catalog.outdate("settings")
+        return [self._result(row) for row in self.catalog.records("select * from results")]
+
+    def warnings(self) -> list[str]:
+        """What was inferred or skipped while reading, and whatever weakens the figures."""
+        notes = self._stage.notes
+        found = [*notes.warnings, *caveats.caveats(self.catalog, self.parser)]
+        if notes.logged and self._profile is None:
+            found += caveats.differences_from_logs(self.results(), notes.logged)
+        for row in self.catalog.records("select distinct kind from arm_items order by kind"):
+            if row["kind"] not in self._parser.queries:
+                found.append(
+                    f"The parser {self.parser} does not read {row['kind']} answers, so default read those."
+                )
+        return list(dict.fromkeys(found))
+
+    def scores(self, *, by_category: bool = False, average: str | None = None) -> Scores:
+        return Scores(self.results(by_category=by_category, average=average), self.warnings())
+
+    def sql(self, query: str) -> duckdb.DuckDBPyRelation:
+        """A query over the views in docs/sql.md. The relation is valid until the session closes."""
+        self.catalog.prepare(query)
+        return self.catalog.connection.sql(query)
+
+    def write_rows(self, path: PathLike) -> None:
+        """Write every graded row to a .jsonl, .csv or .parquet file."""
+        path = Path(path)
+        sources = (Path(source.name) for source in self._stage.sources)
+        in_archive = any(
+            path.resolve().is_relative_to(run.resolve()) for run in self._loader.archives.values()
+        )
+        if path.exists() and (
+            in_archive or any(source.exists() and path.samefile(source) for source in sources)
+        ):
+            raise InputError(f"{path}: it is being scored, and would be overwritten. Choose another name.")
+        export.write_rows(self.catalog, path)
+
+    def close(self) -> None:
+        self.catalog.connection.close()
+        self._scratch.cleanup()
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _load(self, paths: Sequence[PathLike], apart: bool) -> list[list[str]]:
+        self.catalog.require("staged_rows", "staged_items", "staged_conditions")
+        runs = []
+        for group in [[path] for path in paths] if apart else [list(paths)]:
+            runs.append(self._loader.load(group, apart=apart))
+            if not runs[-1]:
+                raise nothing_found(group, self._stage.notes)
+        return runs
+
+    def _provide(self) -> None:
+        catalog = self.catalog
+        catalog.provide("parsed", self._build_parsed)
+        catalog.provide("math_verdicts", self._build_math_verdicts)
+        catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))
+        catalog.provide("settings", self._build_settings)
+        catalog.provide("staged_prompts", self._build_prompts)
+        agreement = "lm_eval_agreement" if self._profile else "item_agreement"
+        catalog.provide(
+            "agreement", lambda: catalog.execute(f"create or replace view agreement as from {agreement}")
+        )
+        if self._profile:
+            catalog.execute(f"set variable profile = {sql.literal(self._profile)}")
+            catalog.execute(sql.text("lm_eval_slots.delete"))
+
+    def _build_parsed(self) -> None:
+        if self.parser == "logged" and (silent := self.catalog.records(sql.text("unlogged_runs.query"))):
+            raise InputError(
+                f"{silent[0]['run']}, {silent[0]['dataset']}: its source logged no answers or verdicts for "
+                "--parser logged to use. In plain rows, name them with --map logged_answer=… or logged_correct=…."
+            )
+        build_parsed(self.catalog, self._parser)
+
+    def _build_math_verdicts(self) -> None:
+        self.catalog.execute("drop table if exists math_verdicts")
+        if self.catalog.records("select 1 from parsed where kind = 'math' limit 1"):
+            build_math_verdicts(self.catalog)
+        else:
+            self.catalog.execute("create table math_verdicts (a varchar, b varchar, verdict varchar)")
+
+    def _build_settings(self) -> None:
+        by_category, average = self._grouping
+        self.catalog.execute(
+            f"create or replace table settings as select {by_category} as by_category, "
+            f"{sql.literal(average) if average else 'null'}::varchar as average"
+        )
+
+    def _build_prompts(self) -> None:
+        self.catalog.execute("create table staged_prompts (run varchar, prompt_id varchar, prompt varchar)")
+        for run, folder in self._loader.archives.items():
+            self._stage.insert("staged_prompts", prompt_records(self._stage, folder, run))
+
+    def _result(self, row: dict[str, Any]) -> Result:
+        queries = [self._parser.query(kind) for kind in row.pop("kinds")]
+        return Result(
+            **{**row, "variants": [Variant(**variant) for variant in row["variants"]]},
+            parser="+".join(dict.fromkeys(query.name for query in queries)),
+            parser_version="+".join(query.version for query in queries),
+            profile=self._profile,
+        )

@@ -1,0 +1,22 @@
+-- One row per run, dataset, arm, variant and set of seeds that gave the same response to every item.
+create or replace view identical_seeds as
+with seeded as (
+    select run, dataset, arm, variant
+    from conditions
+    group by run, dataset, arm, variant
+    having count(*) > 1
+),
+
+signatures as (
+    select run, dataset, arm, variant, seed, bit_xor(hash(item || chr(31) || response)) as signature
+    from generations
+    semi join seeded using (run, dataset, arm, variant)
+    semi join (from arm_items where complete) using (run, dataset, arm, item)
+    where response is not null
+    group by run, dataset, arm, variant, seed
+)
+
+select run, dataset, arm, variant, list(seed order by seed) as seeds
+from signatures
+group by run, dataset, arm, variant, signature
+having count(*) > 1

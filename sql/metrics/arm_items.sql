@@ -1,0 +1,56 @@
+-- One row per run, dataset, arm and item that has been answered, or that an archive expects to be.
+create or replace table arm_items as
+with arms as (
+    select arm_id, run, dataset, arm, bool_or(declared) as declared, list(min_options) as minimums
+    from conditions
+    group by arm_id, run, dataset, arm
+),
+
+answered as (
+    select
+        arm_id,
+        item,
+        min(kind) as kind,
+        min(category) as category,
+        min(cluster) as cluster,
+        max(n_options) as n_options,
+        count(*) as generations,
+        count(*) filter (min_options <= coalesce(n_options, 26)) as present,
+        count(*) filter (answer is null) as unparsed,
+        count(*) filter (truncated) as truncated,
+        count(truncated) as with_finish_reason,
+        count(*) filter (finish_reason = 'prompt_too_long') as too_long,
+        count(*) filter (parser_graded) as parser_graded,
+        coalesce(min(order_key) <> max(order_key), false) as reordered,
+        -- Answers can be compared only if every row asked the same thing.
+        min(hash(kind, gold_choice, options_key)) = max(hash(kind, gold_choice, options_key)) as comparable
+    from graded
+    join conditions using (run, dataset, arm, variant, seed)
+    group by arm_id, item
+),
+
+unanswered as (
+    select arm_id, item, kind, category, cluster, len(options) as n_options
+    from staged_items
+    join arms using (run, dataset)
+    anti join answered using (arm_id, item)
+    where declared
+),
+
+counted as (
+    select
+        *,
+        len(list_filter(minimums, lambda minimum: minimum <= coalesce(n_options, 26))) as expected
+    from (from answered union all by name from unanswered)
+    join arms using (arm_id)
+)
+
+select
+    row_number() over ()::integer as arm_item_id,
+    arm_id, run, dataset, arm, item, kind, category, cluster, n_options,
+    coalesce(generations, 0) as generations,
+    expected - coalesce(present, 0) as missing,
+    generations is not null and present = expected as complete,
+    len(minimums) - expected as absent_slots,
+    unparsed, truncated, with_finish_reason, too_long, parser_graded, reordered, comparable
+from counted

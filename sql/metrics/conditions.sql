@@ -1,0 +1,41 @@
+-- One row per run, dataset, arm, variant and seed. Items with fewer than min_options options are not
+-- expected here. An archive says so; elsewhere it shows in the rows, when a condition puts gold in one
+-- slot for every item that has that slot, and the arm's conditions differ in the slot.
+create or replace table conditions as
+with gold_slots as (
+    select
+        run, dataset, arm, variant, seed,
+        if(kind = 'mcq', ascii(gold) - 64, null) as slot,
+        max(n_options) as most_options
+    from graded
+    group by all
+),
+
+observed as (
+    select
+        run, dataset, arm, variant, seed,
+        if(count(*) filter (slot < last_slot and most_options >= last_slot) = 0, max(slot), null) as slot
+    from (
+        select *, max(slot) over (partition by run, dataset, arm, variant, seed) as last_slot
+        from gold_slots
+    )
+    group by run, dataset, arm, variant, seed
+),
+
+inferred as (
+    select
+        run, dataset, arm, variant, seed,
+        if(min(slot) over whole_arm < max(slot) over whole_arm, slot, 0) as min_options
+    from observed
+    window whole_arm as (partition by run, dataset, arm)
+)
+
+select
+    row_number() over (order by run, dataset, arm, try_cast(variant as double), variant, seed)::integer
+        as condition_id,
+    dense_rank() over (order by run, dataset, arm)::integer as arm_id,
+    run, dataset, arm, variant, seed,
+    coalesce(declared.min_options, inferred.min_options, 0) as min_options,
+    declared.min_options is not null as declared
+from inferred
+full join staged_conditions as declared using (run, dataset, arm, variant, seed)

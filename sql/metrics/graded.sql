@@ -1,0 +1,39 @@
+-- One row per generation, with its verdict. No answer is wrong.
+create or replace table graded as
+with compared as (
+    select
+        readings.*,
+        math_verdicts.verdict as comparison,
+        coalesce(
+            readings.verdict,
+            case
+                when kind = 'mcq' and by_letter then answer = gold
+                else choice = gold_choice or math_verdicts.verdict = 'equal'
+            end,
+            false
+        ) as correct
+    from readings
+    left join math_verdicts
+        on math_verdicts.a = if(kind = 'math', least(choice, gold_choice), null)
+        and math_verdicts.b = greatest(choice, gold_choice)
+)
+
+select
+    row_id, run, dataset, item, arm, variant, seed, kind, category, cluster, n_options,
+    gold, answer, correct,
+    case
+        when correct then 'correct'
+        when answer is null then 'unparsed'
+        when comparison in ('timeout', 'error') and verdict is null then comparison
+        else 'wrong'
+    end as status,
+    if(answer is not null or verdict is not null, rule, null) as rule,
+    conflict,
+    lower(finish_reason) in ('length', 'max_tokens', 'max_output_tokens', 'model_length') as truncated,
+    finish_reason,
+    choice,
+    gold_choice,
+    verdict is not null as parser_graded,
+    if(options is null, null, hash(options)) as order_key,
+    list_aggregate(list_transform(options, lambda text: hash(text)), 'bit_xor') as options_key
+from compared

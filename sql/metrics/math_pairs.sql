@@ -1,0 +1,19 @@
+-- One row per unordered pair of different math texts whose equality a figure depends on:
+-- an answer and its gold, or two answers to one item in one arm.
+create or replace table math_pairs as
+with answers as (
+    select distinct run, dataset, arm, item, choice, gold_choice
+    from readings
+    where kind = 'math' and choice is not null
+)
+
+select least(choice, gold_choice) as a, greatest(choice, gold_choice) as b
+from answers
+where choice <> gold_choice
+
+union
+
+select one.choice, other.choice
+from answers as one
+join answers as other using (run, dataset, arm, item)
+where one.choice < other.choice

@@ -1,0 +1,13 @@
+-- Numbers the rows of each item and variant from 1, in the order read, in arms where a key repeats.
+-- $1 lists the sources to leave alone.
+update staged_rows
+set seed = numbered.seed
+from (
+    select
+        logged.rowid as row_id,
+        row_number() over (partition by run, dataset, item, arm, variant order by seed, logged.rowid) as seed
+    from staged_rows as logged
+    semi join repeated_rows using (run, dataset, arm)
+    where not list_contains($1::integer[], source_id)
+) as numbered
+where staged_rows.rowid = numbered.row_id

@@ -1,0 +1,21 @@
+import pytest
+
+from steady_eval.score import score, staging
+from support.rows import write_jsonl
+
+
+@pytest.fixture
+def scored(tmp_path):
+    """Score a list of plain rows."""
+
+    def run(rows, parser="strict", **options):
+        return score(write_jsonl(tmp_path / "rows.jsonl", rows), parser=parser, **options)
+
+    return run
+
+
+@pytest.fixture(params=["in Python", "in DuckDB"])
+def either_reader(request, monkeypatch):
+    """Small files are read in Python; this also sends them down the path that large ones take."""
+    if request.param == "in DuckDB":
+        monkeypatch.setattr(staging, "DIRECT_BYTES", 0)

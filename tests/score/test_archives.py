@@ -1,0 +1,138 @@
+import json
+import shutil
+
+import pytest
+
+from steady_eval.common.errors import InputError
+from steady_eval.score import Session, score
+from support.rows import write_archive, write_jsonl
+
+pytestmark = pytest.mark.usefixtures("either_reader")
+
+
+@pytest.fixture
+def run(tmp_path):
+    folder = tmp_path / "it's a [run] *"
+    write_archive(folder)
+    return folder
+
+
+def lines(run):
+    return (run / "generations" / "a.jsonl").read_text().splitlines(keepends=True)
+
+
+def rewrite(run, text):
+    (run / "generations" / "a.jsonl").write_text("".join(text))
+
+
+def results(run, **options):
+    return score(run, parser="strict", **options).results
+
+
+def test_an_archive_is_scored_from_its_stored_orders(run):
+    scores = score(run)
+    prompt, order, seed = scores.results
+    assert (prompt.run, prompt.accuracy, prompt.cr, seed.cr, order.cr) == (run.name, 1, 1, 1, 0)
+    assert [variant.accuracy for variant in order.variants] == pytest.approx([1, 0, 0, 1 / 3])
+    assert (order.generations, order.missing, order.truncated, scores.warnings) == (11, 0, 0, [])
+
+
+def test_a_half_written_run_says_what_is_missing(run):
+    rewrite(run, lines(run)[:10])
+    scores = score(run, parser="strict")
+    assert [(r.items, r.missing) for r in scores.results] == [(1, 5), (1, 7), (1, 4)]
+    assert any("7 rows missing, such as item q1, variant A" in warning for warning in scores.warnings)
+
+
+def test_a_run_with_no_rows_yet_has_null_figures(run):
+    shutil.rmtree(run / "generations")
+    assert [(r.accuracy, r.cr, r.unparsed, r.missing) for r in results(run)] == [
+        (None, None, None, missing) for missing in (9, 11, 6)
+    ]
+
+
+def test_identical_rows_count_once(run):
+    before = results(run)
+    shutil.copy(run / "generations" / "a.jsonl", run / "generations" / "b.jsonl")
+    assert results(run) == before
+
+
+def test_conflicting_rows_are_both_named(run):
+    write_jsonl(run / "generations" / "b.jsonl", [{**json.loads(lines(run)[4]), "response": "B"}])
+    rewrite(run, ["\n", *lines(run)])
+    with pytest.raises(InputError, match=r"a\.jsonl, line 6 and .*b\.jsonl, line 1 hold different rows"):
+        results(run, skip_bad_rows=True)
+
+
+def test_a_torn_last_line_is_a_warning(run):
+    rewrite(run, "".join(lines(run))[:-20])
+    scores = score(run, parser="strict")
+    assert "line 26: the last line is incomplete" in scores.warnings[0]
+    assert sum(result.missing for result in scores.results) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda row: "{oops",
+        lambda row: "[1, 2]",
+        lambda row: "null",
+        lambda row: json.dumps({**row, "seed": 1.5}),
+        lambda row: json.dumps({**row, "arm": None}),
+        lambda row: json.dumps({**row, "item": "unlisted"}),
+        lambda row: json.dumps({**row, "option_order": [0, 0, 1, 2]}),
+        lambda row: json.dumps({**row, "option_order": [0, 1]}),
+        lambda row: json.dumps({**row, "option_order": [0, 1, 2, 2**40]}),
+        lambda row: json.dumps({**row, "response": ["A", "B"]}),
+        lambda row: json.dumps({key: value for key, value in row.items() if key != "response"}),
+    ],
+)
+def test_damage_names_file_and_line_or_is_counted(run, damage):
+    text = lines(run)
+    text[2] = damage(json.loads(text[2])) + "\n"
+    rewrite(run, text)
+    with pytest.raises(InputError, match=r"a\.jsonl, line 3: .*--skip-bad-rows"):
+        results(run)
+    with Session(run, skip_bad_rows=True) as session:
+        assert session.sql("select count(*) from generations").fetchall() == [(25,)]
+
+
+def test_a_list_of_items_cut_short_is_refused(run):
+    rewrite(run, lines(run)[:9])
+    (run / "items.jsonl").write_text((run / "items.jsonl").read_text().splitlines()[0] + "\n")
+    with pytest.raises(InputError, match="lists 1 item of d, and the manifest says 3"):
+        results(run)
+
+
+def test_a_newer_format_is_refused_by_name(run):
+    (run / "manifest.json").write_text('{"format_version": 2}')
+    with pytest.raises(InputError, match="format_version is 2"):
+        results(run)
+
+
+@pytest.mark.parametrize("name", ["items.jsonl", "manifest.json", "generations", "generations/a.jsonl"])
+def test_nothing_outside_the_run_is_read(run, tmp_path, name):
+    (run / name).rename(tmp_path / "outside")
+    (run / name).symlink_to(tmp_path / "outside")
+    with pytest.raises(InputError, match="outside the run"):
+        results(run)
+
+
+def test_runs_with_one_name_stay_apart(tmp_path):
+    write_archive(tmp_path / "bf16" / "run")
+    write_archive(tmp_path / "fp8" / "run", lambda *key: "B")
+    prompts = [(r.run, r.accuracy) for r in results(tmp_path) if r.arm == "prompt"]
+    assert prompts == [("bf16/run", 1), ("fp8/run", 0)]
+
+
+def test_part_of_a_run_points_to_the_whole(run):
+    with pytest.raises(InputError, match="Give the run's folder"):
+        results(run / "generations")
+
+
+def test_prompts_can_be_recovered(run):
+    with Session(run) as session:
+        found = session.sql(
+            "select distinct item, prompt from generations join prompts using (row_id) order by 1"
+        )
+        assert found.fetchall() == [("q0", "Q0?"), ("q1", "Q1?"), ("q2", "Q2?")]
