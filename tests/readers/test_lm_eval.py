@@ -28,6 +28,7 @@ def read_task(folder, task, records, **options):
         ("mmlu_anatomy_generative", "anatomy", ("mmlu", "anatomy", None)),
         ("mmlu_pro_computer_science", "computer science", ("mmlu_pro", "computer_science", None)),
         ("bbh_cot_fewshot_snarks", "snarks", ("bbh_cot_fewshot", "snarks", None)),
+        ("leaderboard_gpqa_main", "gpqa_main", ("leaderboard_gpqa_main", None, None)),
         ("arc_easy", "ARC-Easy", ("arc_easy", None, None)),
         ("gsm8k", "main", ("gsm8k", None, None)),
     ],

@@ -70,7 +70,7 @@ def _header(path: Path) -> Record:
         raise InputError(
             f"{path}: it has no Inspect header that names a task. Pass the log as it was written."
         )
-    return {key: value for key, value in header.items() if key not in ("samples", "reductions")}
+    return {key: value for key, value in mapping(header).items() if key not in ("samples", "reductions")}
 
 
 def _samples(path: Path, notes: Notes) -> Iterator[tuple[int, Record]]:

@@ -42,4 +42,6 @@ def benchmark_of(task: str, subset_hint: str | None) -> Benchmark:
             return Benchmark(dataset, _MATH_SPELLINGS.get(match[1], match[1]), family, arm)
     subset = re.sub(r"\W+", "_", (subset_hint or "").lower())
     family, found = re.subn(rf"_{subset}(?=_|$)", "", name, count=1) if subset else (name, 0)
+    if family == "leaderboard":  # a suite of unrelated benchmarks
+        family, found = name, 0
     return Benchmark(_RENAMED.get(family, family), subset if found else None, family, arm)
