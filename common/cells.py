@@ -7,6 +7,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from .json_text import valid_text
@@ -15,6 +16,8 @@ _OPTION_COLUMN = re.compile(r"\(?([a-z])[.)]?|(options?|choices?|opt?|answer|end
 _ELEMENT = re.compile(
     r"""\s*(?:("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s,"'\[\]{}][^,"\[\]{}]*))\s*(,?)""", re.DOTALL
 )
+# Backslashes that no program would write as an escape, as in "\frac{1}{2}" typed into a spreadsheet.
+_TYPED_LATEX = re.compile(r"""\\(?:[^'"/bfnrtuxU]|[bf][a-z]{2}|(?:times|theta|text|tan|neq|rho|right)\b)""")
 
 
 def as_text(value: Any) -> str | None:
@@ -80,10 +83,7 @@ def option_columns(record: Mapping[str, Any]) -> list[str]:
 
 def _listed_options(listed: Any) -> list[str] | None:
     if isinstance(listed, str) and listed.lstrip().startswith("{"):
-        try:
-            listed = json.loads(listed, parse_float=str, parse_int=str)
-        except (ValueError, RecursionError):
-            return None
+        listed = _written_object(listed)
     if isinstance(listed, dict):
         by_key = {str(key).strip().lower(): value for key, value in listed.items()}
         if "text" in by_key:
@@ -95,8 +95,18 @@ def _listed_options(listed: Any) -> list[str] | None:
     return as_list(listed)
 
 
+def _written_object(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, parse_float=str, parse_int=str)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return ast.literal_eval(text.strip())
+    return None
+
+
 def _written_list(body: str) -> list[str] | None:
     """Element by element: `literal_eval` would alter `1.10`, and join numpy's `['a' 'b']` into one."""
+    # Beside quoted text, a bare None is Python's. Among bare words it is a word.
+    nulls = ("null", "None", "nan", "NaN") if body.startswith(("'", '"')) else ("null",)
     elements, at = [], 0
     while at < len(body):
         match = _ELEMENT.match(body, at)
@@ -107,21 +117,16 @@ def _written_list(body: str) -> list[str] | None:
         if bare is not None and not comma and at < len(body):
             return None
         try:
-            elements.append(_unquoted(quoted) if quoted else _bare(bare.strip()))
+            elements.append(_unquoted(quoted) if quoted else "" if bare.strip() in nulls else bare.strip())
         except (ValueError, SyntaxError):
             return None
     return elements
 
 
-def _bare(word: str) -> str:
-    return "" if word == "null" else word
-
-
 def _unquoted(quoted: str) -> str:
-    if "\\" not in quoted:
+    if "\\" not in quoted or _TYPED_LATEX.search(quoted.replace("\\\\", "")):
         return quoted[1:-1]
-    if quoted.startswith('"') and not re.search(r"\\[^\\\"/bfnrtu]", quoted.replace("\\\\", "")):
-        return valid_text(json.loads(quoted, strict=False))
-    if re.search(r"\\[^\\'\"nrtxuU]", quoted.replace("\\\\", "")):
-        return quoted[1:-1]  # typed by hand, as in '\frac{1}{2}': no program writes such an escape
+    if quoted.startswith('"'):
+        with suppress(ValueError):
+            return valid_text(json.loads(quoted, strict=False))
     return valid_text(ast.literal_eval(quoted))

@@ -13,6 +13,7 @@ from . import files, limits
 from .columns import Reject, column_key, row_too_long
 from .errors import InputError
 from .json_text import valid_text
+from .text import counted
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -26,7 +27,9 @@ def headed_rows(path: Path, known: Set[str], reject: Reject) -> Rows:
     lines = _lines(path)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
     delimiter, start = _find_header(head, known, "\t,;" if files.data_suffix(path) == ".tsv" else ",;\t")
-    rows = _rows(chain(head[start - 1 :], lines), delimiter, reject, start)
+    # A space after the delimiter is padding only in a file whose header is written that way too.
+    is_padded = f"{delimiter} " in "".join(head[start - 1 : start])
+    rows = _rows(chain(head[start - 1 :], lines), delimiter, reject, start, is_padded)
     header_line, header = next(rows, (1, []))
     yield header_line, header
     width = len(header)
@@ -37,8 +40,8 @@ def headed_rows(path: Path, known: Set[str], reject: Reject) -> Rows:
         if len(cells) < named or any(cell.strip() for cell in cells[named:]):
             reject(
                 line,
-                f"this row has {len(cells)} cells and the header on line {header_line} names {named}. "
-                f"Give every row each cell, and quote cells that hold {delimiter!r} or line breaks.",
+                f"this row has {counted(len(cells), 'cell')} and the header on line {header_line} "
+                f"names {named}. Give every row each cell, and quote those that hold {delimiter!r} or a newline.",
             )
         else:
             yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
@@ -72,23 +75,25 @@ def _find_header(head: list[str], known: Set[str], delimiters: str) -> tuple[str
     """The delimiter and the header's line: the first row to name known columns, else the first full row."""
     candidates = []
     for preference, delimiter in enumerate(delimiters):
-        rows = list(_rows(head, delimiter, lambda line, problem: None))
+        rows = list(_rows(head, delimiter, lambda line, problem: None, is_padded=True))
         widths = [len(cells) for _, cells in rows]
         for index, (line, cells) in enumerate(rows):
             names = {column_key(cell) for cell in cells} - {""}
             hits = len(names & known)
             is_full = len(names) > 1 and widths[index + 1 : index + 2] in ([], [len(cells)])
-            rank = (hits > 1, is_full and hits > 0, is_full, -line, len(names), -preference)
-            candidates.append(((True, True, True, *rank[3:]) if hits > 1 else rank, delimiter, line))
+            likeness = 3 if hits > 1 else is_full * (1 + hits)
+            candidates.append(((likeness, -line, len(names), -preference), delimiter, line))
     _, delimiter, line = max(candidates, default=((), delimiters[0], 1))
     return delimiter, line
 
 
-def _rows(lines: Iterable[str], delimiter: str, reject: Reject, number: int = 1) -> Rows:
+def _rows(
+    lines: Iterable[str], delimiter: str, reject: Reject, number: int = 1, is_padded: bool = False
+) -> Rows:
     """Rows that are not blank. After a broken quote, reading starts again on the row's second line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_BYTES))
     feed = _Feed(lines)
-    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=True)
+    reader = csv.reader(feed, delimiter=delimiter, strict=True, skipinitialspace=is_padded)
     while True:
         feed.start_row()
         try:

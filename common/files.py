@@ -101,6 +101,13 @@ def read_document(stream: BinaryIO, path: Path, start: bytes = b"") -> bytes:
     return b"".join(parts)
 
 
+def too_large(path: Path) -> InputError:
+    return InputError(
+        f"{path}: it decompresses to more than {limits.MAX_DECOMPRESSED_BYTES:,} bytes. "
+        "Split it into smaller files."
+    )
+
+
 class _ChunkStream(io.RawIOBase):
     """An iterator of byte strings, seen as a file."""
 
@@ -159,10 +166,7 @@ def _within_limit(chunks: Iterator[bytes], path: Path) -> Iterator[bytes]:
     for chunk in chunks:
         size += len(chunk)
         if size > limits.MAX_DECOMPRESSED_BYTES:
-            raise InputError(
-                f"{path}: it decompresses to more than {limits.MAX_DECOMPRESSED_BYTES:,} bytes. "
-                "Split it into smaller files."
-            )
+            raise too_large(path)
         if chunk:
             yield chunk
 
@@ -198,13 +202,18 @@ def _wide_encoding(start: bytes) -> str | None:
 def _is_utf8(sample: bytes, path: Path) -> bool:
     """Whether the sample is UTF-8, perhaps damaged, rather than Windows-1252."""
     try:
-        sample.decode("utf-8", "surrogatepass")
+        # Not final: the sample, or a file whose writer was stopped, may end inside a character.
+        _, used = codecs.utf_8_decode(sample, "surrogatepass", False)
     except UnicodeDecodeError:
         text = sample.decode("utf-8", "surrogateescape")
     else:
-        return True
+        return not (used == len(sample) - 1 and sample[:used].isascii())
+    # Windows-1252 is valid UTF-8 by chance here and there (`×²`), but hardly as accents or punctuation.
     stray = len(re.findall("[\udc80-\udcff]+", text))
-    if len(re.findall("[^\0-\x7f\udc80-\udcff]", text)) > 2 * stray:
+    if (
+        re.search("[\xa0-\xff\u2010-\u2026]", text)
+        or len(re.findall("[^\0-\x7f\udc80-\udcff]", text)) > stray
+    ):
         return True
     # Western text has an accent here and there. Whole words of them are another script's code page.
     runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]

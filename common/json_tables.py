@@ -56,7 +56,7 @@ def _is_document(head: list[bytes], path: Path) -> bool:
         return False
     if len(lines) == 2 and all(line.startswith(b"{") for line in lines):
         return False
-    if lines[0] in (b"{", b"[") or re.match(rb"\[\s*[{\]]", lines[0]):
+    if (len(lines) == 2 and lines[0] in (b"{", b"[")) or re.match(rb"\[\s*[{\]]", lines[0]):
         return True
     return files.data_suffix(path) == ".json" or b"}\r{" in lines[0]
 
@@ -141,8 +141,21 @@ def _wrapped_records(value: Any, known: Set[str]) -> list[Any] | None:
     """The records of `{"version": 1, "data": [...]}`; None if the value is itself a record."""
     if type(value) is not dict:
         return None
+    if len(known & set(map(column_key, value))) > 1 and (rows := _transposed(value)):
+        return rows
     lists = [inner for inner in value.values() if type(inner) is list and inner and type(inner[0]) is dict]
     if known:
         own = len(known & set(map(column_key, value)))
         lists = [inner for inner in lists if not own or len(known & set(map(column_key, inner[0]))) > own]
     return lists[0] if len(lists) == 1 else None
+
+
+def _transposed(columns: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """The rows of a table stored by column, as pandas' `to_json` and datasets' `to_dict` store one."""
+    first = next(iter(columns.values()))
+    if type(first) not in (list, dict) or any(type(cells) is not type(first) for cells in columns.values()):
+        return None
+    places = [list(cells) if type(first) is dict else list(range(len(cells))) for cells in columns.values()]
+    if any(other != places[0] for other in places):
+        return None
+    return [{name: cells[place] for name, cells in columns.items()} for place in places[0]]

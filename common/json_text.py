@@ -56,18 +56,22 @@ def parse_record(data: bytes) -> Any:
         return settled_record(_parse_slowly(data))
     if type(record) is not dict:
         return record
-    floats = []
+    scalars, lists = [], []
     for key, value in record.items():
         kind = type(value)
-        if kind is str:
+        if kind is str or kind is int:
             continue
-        if kind is float or (kind is list and float in map(type, value)):
-            floats.append(key)
+        if kind is float:
+            scalars.append(key)
         elif kind is list or kind is dict:
-            check_nesting(value, 2)
-    if floats:
+            kinds = set(map(type, value if kind is list else value.values()))
+            if list in kinds or dict in kinds:
+                check_nesting(value, 2)
+            if kind is list and float in kinds:
+                lists.append(key)
+    if scalars or (lists and orjson.dumps(record) != data.rstrip()):
         written = _parse_slowly(data)
-        record.update({key: _settled_field(written[key]) for key in floats})
+        record.update({key: _settled_field(written[key]) for key in scalars + lists})
     return record
 
 

@@ -28,7 +28,10 @@ def split_label(text: str) -> tuple[str | None, str]:
 
 def strip_labels(options: Sequence[str]) -> list[str]:
     """Options without their labels, if each carries its own letter. A lone `E. coli` is left alone."""
-    split = [split_label(option) for option in options]
+    if len(options) > 2:  # then even `A.Rome` is a label, and no abbreviation
+        split = [split_label(re.sub(r"^(\s*[A-Z][.:])", r"\1 ", option)) for option in options]
+    else:
+        split = [split_label(option) for option in options]
     is_labelled = 1 < len(options) <= len(LETTERS) and all(
         label == letter and text.strip() for (label, text), letter in zip(split, LETTERS, strict=False)
     )

@@ -12,7 +12,8 @@ from typing import Any
 
 import duckdb
 
-from . import files
+from . import files, limits
+from .columns import row_too_long
 from .errors import InputError
 
 _BATCH_ROWS = 256
@@ -43,10 +44,24 @@ def _rows(file: Path, shown: Path) -> Iterator[tuple[int, Sequence[Any]]]:
             yield 0, [column[0] for column in schema]
             columns = ", ".join(_plain(f"#{number}", column[1]) for number, column in enumerate(schema, 1))
             result = connection.execute(f"select {columns} from {source}", [pattern])
-            yield from enumerate(chain.from_iterable(iter(lambda: result.fetchmany(_BATCH_ROWS), [])), 1)
+            yield from _within_limits(
+                chain.from_iterable(iter(lambda: result.fetchmany(_BATCH_ROWS), [])), shown
+            )
     except duckdb.Error as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{shown}: cannot read it as Parquet ({reason}). Copy it again.") from error
+
+
+def _within_limits(rows: Iterator[Sequence[Any]], path: Path) -> Iterator[tuple[int, Sequence[Any]]]:
+    total = 0
+    for number, row in enumerate(rows, 1):
+        size = sum(len(cell) for cell in row if type(cell) is str)
+        total += size
+        if size > limits.MAX_ROW_BYTES:
+            raise InputError(f"{path}, line {number}: {row_too_long()}")
+        if total > limits.MAX_DECOMPRESSED_BYTES:
+            raise files.too_large(path)
+        yield number, row
 
 
 def _plain(column: str, kind: str) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ...common.labels import LETTERS, strip_labels
+from ...common.labels import LETTERS
 from ...common.tables import as_list
 from .benchmark import Benchmark, Question, Row, mentions, slug
 
@@ -33,7 +33,7 @@ def _read(row: Row) -> Iterator[Question]:
     yield Question(
         text.removeprefix("Q: "),
         gold,
-        strip_labels(options),  # one item is labelled twice, as in `(A)A)59`
+        options,
         category=row.optional("subset", "category") or _subset_in(row.origin),
         passage=passage,
         caveat=None if gold == named else "the options are listed out of order, and gold follows its label.",

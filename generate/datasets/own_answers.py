@@ -29,7 +29,7 @@ Reading = Callable[[Answered], int | None]
 def gold_letters(
     rows: Sequence[Answered], *, field: str, column: str, base: int | None, layout_base: int | None
 ) -> tuple[list[str], list[str]]:
-    """Each row's letter, and warnings. `base` is the user's word, `layout_base` that of the columns' names."""
+    """Each row's letter, and warnings. `base` is the user's word, `layout_base` the header's."""
     readings = _readings(rows, field, base, layout_base)
     places = {way: [read(row) for row in rows] for way, read in readings.items()}
     fitting = {way: found for way, found in places.items() if None not in found}
@@ -74,21 +74,22 @@ def _row_by_row(
         row = rows[places[way].index(None)]
         raise row.row.error(
             f"the answer {row.answer!r} is none of the {len(row.options)} options when read {way}, "
-            "and no other way fits more rows. Mend it, and give --answer-base 0 or 1 if answers are positions."
+            "and no way fits more rows. Mend it, and give --answer-base 0 or 1 if answers are positions."
         )
     by_row = [{way: found[index] for way, found in places.items()} for index in range(len(rows))]
     for row, found in zip(rows, by_row, strict=True):
         if set(found.values()) == {None}:
             raise row.row.error(
-                f"the answer {row.answer[:60]!r} is neither a letter from A to {LETTERS[len(row.options) - 1]} "
-                "nor an option's text. Mend it."
+                f"the answer {row.answer[:60]!r} is neither a letter from A to "
+                f"{LETTERS[len(row.options) - 1]} nor an option's text. Mend it."
             )
     is_base_known = not {"counted from 0", "counted from 1"} <= places.keys()
     for row, found in zip(rows, by_row, strict=True):
         _insist_on_one(row, found, column)
         if not is_base_known and all(way.startswith("counted") for way in found if found[way] is not None):
             raise row.row.error(
-                f"the answer {row.answer!r} is a number, unlike others. Write its letter, or give --answer-base 0 or 1."
+                f"the answer {row.answer!r} is a number, unlike others. "
+                "Write its letter, or give --answer-base 0 or 1."
             )
     return [next(place for place in found.values() if place is not None) for found in by_row]
 

@@ -1,0 +1,252 @@
+"""Each benchmark in the hub's layout, through `datasets` and as a snapshot, and in its native layout."""
+
+import json
+import sys
+
+import pytest
+
+from steady_eval.common.errors import InputError
+from steady_eval.generate.datasets import BENCHMARKS, load_dataset
+from steady_eval.generate.datasets.maths import boxes
+from support.table_files import jsonl_text, write, write_parquet
+
+CHOICES = ["w", "x", "y", "z"]
+MATH = {"problem": "Q?", "solution": r"Not \boxed{1} but $\boxed{\frac{1}{2}}$."}
+# A record in the hub's layout, and the id, question, gold and options or aliases of its item.
+HUB = {
+    "mmlu_pro": (
+        {"question_id": 9, "question": "Q?", "options": [*CHOICES, "N/A"], "answer": "B", "answer_index": 1},
+        ("9", "Q?", "B", CHOICES),
+    ),
+    "agieval": (
+        {"query": "P.Q: Q? Answer Choices: (A)w", "choices": ["(A)w", "B x", "C? y", "(D)z"], "gold": [1]},
+        ("aqua_rat/0", "P.Q: Q?", "B", CHOICES),
+    ),
+    "math": (MATH, ("algebra/0", "Q?", r"\frac{1}{2}", [])),
+    "math500": ({**MATH, "subject": "Algebra"}, ("0", "Q?", r"\frac{1}{2}", [])),
+    "mmlu": (
+        {"question": "Q?", "subject": "law", "choices": CHOICES, "answer": 1},
+        ("law/0", "Q?", "B", CHOICES),
+    ),
+    "arc_easy": (
+        {"id": "e", "question": "Q?", "choices": {"text": CHOICES, "label": list("1234")}, "answerKey": "2"},
+        ("e", "Q?", "B", CHOICES),
+    ),
+    "arc_challenge": (
+        {"id": "c", "question": "Q?", "choices": {"text": CHOICES, "label": list("ABCD")}, "answerKey": "B"},
+        ("c", "Q?", "B", CHOICES),
+    ),
+    "medqa": (
+        {"sent1": "Q?", **{f"ending{n}": text for n, text in enumerate(CHOICES)}, "label": 1},
+        ("0", "Q?", "B", CHOICES),
+    ),
+    "gsm8k": ({"question": "Q?", "answer": "So.\n#### 1,200"}, ("0", "Q?", "1200", [])),
+    "triviaqa": (
+        {"question_id": "t", "question": "Q?", "answer": {"value": "x", "aliases": ["y", "x"]}},
+        ("t", "Q?", "x", ["y"]),
+    ),
+    "nq_open": ({"question": "Q?", "answer": ["x", "y"]}, ("0", "Q?", "x", ["y"])),
+    "squad2": (
+        {"id": "s", "title": "T", "context": "P.", "question": "Q?", "answers": {"text": []}},
+        ("s", "P.\n\nQ?", "", []),
+    ),
+}
+NATIVE = {
+    "agieval": (
+        "data/v1_1/aqua-rat.jsonl",
+        json.dumps(
+            {"passage": "P.", "question": "Q?", "options": ["(A)w", "(B)x", "(C)y", "(D)z"], "label": "B"}
+        ),
+    ),
+    "math": ("MATH/test/algebra/1.json", json.dumps(MATH, indent=4)),
+    "mmlu": ("test/law_test.csv", "Q?,w,x,y,z,B\n"),
+    "arc_easy": (
+        "ARC-Easy/ARC-Easy-Test.jsonl",
+        json.dumps(
+            {
+                "id": "e",
+                "question": {
+                    "stem": "Q?",
+                    "choices": [{"text": t, "label": str(n)} for n, t in enumerate(CHOICES, 1)],
+                },
+                "answerKey": "2",
+            }
+        ),
+    ),
+    "medqa": (
+        "US/4_options/phrases_no_exclude_test.jsonl",
+        json.dumps({"question": "Q?", "options": dict(zip("ABCD", CHOICES, strict=True)), "answer_idx": "B"}),
+    ),
+    "triviaqa": (
+        "qa/web-dev.json",
+        json.dumps(
+            {"Data": [{"QuestionId": "t", "Question": "Q?", "Answer": {"Value": "x", "Aliases": ["y"]}}]}
+        ),
+    ),
+    "squad2": (
+        "dev-v2.0.json",
+        json.dumps(
+            {
+                "data": [
+                    {
+                        "title": "T",
+                        "paragraphs": [
+                            {"context": "P.", "qas": [{"id": "s", "question": "Q?", "answers": []}]}
+                        ],
+                    }
+                ]
+            }
+        ),
+    ),
+}
+
+
+def summary(item):
+    return item.item, item.question, item.gold, [*item.options, *item.aliases]
+
+
+def snapshot(folder, name):
+    """The benchmark's repositories, each under its hub id, with two rows' worth of splits."""
+    benchmark = BENCHMARKS[name]
+    cards = {}
+    for repository, config in benchmark.hub:
+        splits = list(filter(None, (benchmark.test_split, benchmark.dev_split)))
+        for split in splits:
+            record = json.loads(
+                json.dumps(HUB[name][0]).replace("Q?", "Q?" if split == splits[0] else "Example?")
+            )
+            write_parquet(
+                folder / repository / (config or "data") / f"{split}-00000-of-00001.parquet", [record]
+            )
+        files = [{"split": split, "path": f"{config or 'data'}/{split}-*"} for split in splits]
+        cards.setdefault(repository, []).append({"config_name": config or "default", "data_files": files})
+    for repository, configs in cards.items():
+        write(folder / repository / "README.md", f"---\nconfigs: {json.dumps(configs)}\n---\n")
+
+
+@pytest.fixture
+def local_hub(tmp_path, monkeypatch):
+    """`datasets` takes a folder named like a hub id for that repository."""
+    datasets = pytest.importorskip("datasets")
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / ".cache")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_the_hub_and_its_snapshot_give_the_same_items(local_hub, name):
+    snapshot(local_hub, name)
+    dataset = load_dataset(name)
+    assert summary(dataset.items[0]) == HUB[name][1]
+    assert (len(dataset.items), dataset.warnings) == (len(BENCHMARKS[name].hub), ())
+    assert load_dataset(f"{name}={local_hub}").items == dataset.items
+    if BENCHMARKS[name].dev_split is None:
+        for spec in (name, f"{name}={local_hub}"):
+            with pytest.raises(InputError, match="few-shot"):
+                load_dataset(spec, split="dev")
+    else:
+        examples = load_dataset(name, split="dev").items
+        assert examples[0].item == f"dev/{dataset.items[0].item}"
+        assert examples[0].question.endswith("Example?")
+        assert load_dataset(f"{name}={local_hub}", split="dev").items == examples
+
+
+@pytest.mark.parametrize("name", NATIVE)
+def test_native_layouts_give_the_hubs_items(tmp_path, name):
+    file = write(tmp_path / NATIVE[name][0], NATIVE[name][1])
+    for path in (file, tmp_path):
+        assert [summary(item) for item in load_dataset(f"{name}={path}").items] == [HUB[name][1]]
+
+
+def test_a_hub_failure_suggests_a_local_copy(local_hub, monkeypatch):
+    (local_hub / "openai/gsm8k").mkdir(parents=True)
+    with pytest.raises(InputError, match=r"Could not load openai/gsm8k .* gsm8k=PATH"):
+        load_dataset("gsm8k")
+    monkeypatch.setitem(sys.modules, "datasets", None)
+    with pytest.raises(InputError, match="pip install datasets"):
+        load_dataset("gsm8k")
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted", "other"),
+    [
+        ("mmlu", "all/test-0.jsonl", "law/test-0.jsonl"),
+        ("gsm8k", "main/test-0.jsonl", "socratic/test-0.jsonl"),
+        ("arc_easy", "ARC-Easy/test-0.jsonl", "ARC-Challenge/test-0.jsonl"),
+        ("agieval", "sat-en.jsonl", "sat-en-without-passage.jsonl"),
+        ("agieval", "logiqa-en.jsonl", "logiqa-zh.jsonl"),
+        ("triviaqa", "rc.nocontext/validation-0.jsonl", "rc/validation-0.jsonl"),
+        ("nq_open", "NQ-open.dev.jsonl", "NQ-open.efficientqa.dev.1.1.jsonl"),
+        ("mmlu_pro", "test.jsonl", "dataset_info.json"),
+    ],
+)
+def test_a_folders_other_files_are_left_alone(tmp_path, name, wanted, other):
+    write(tmp_path / wanted, jsonl_text([HUB[name][0]]))
+    write(tmp_path / other, "not to be read")
+    assert len(load_dataset(f"{name}={tmp_path}").items) == 1
+
+
+def test_two_copies_in_a_folder_are_refused(tmp_path):
+    records = [{"question": f"Q{n}?", "answer": "#### 1"} for n in range(3)]
+    write(tmp_path / "test.jsonl", jsonl_text(records))
+    write_parquet(tmp_path / "test.parquet", records)
+    with pytest.raises(InputError, match="one copy of gsm8k"):
+        load_dataset(f"gsm8k={tmp_path}")
+
+
+def test_repeated_ids(tmp_path):
+    dataset = load_dataset(f"triviaqa={write(tmp_path / 'x.jsonl', jsonl_text([HUB['triviaqa'][0]] * 2))}")
+    assert len(dataset.items) == 1
+    assert "counted once" in dataset.warnings[0]
+    with pytest.raises(InputError, match=r"line 2: the id '9' is also at .*line 1"):
+        load_dataset(f"mmlu_pro={write(tmp_path / 'x.jsonl', jsonl_text([HUB['mmlu_pro'][0]] * 2))}")
+
+
+def test_examples_never_come_from_the_evaluated_split(tmp_path):
+    file = write(tmp_path / "ARC-Easy-Dev.jsonl", NATIVE["arc_easy"][1])
+    for path in (file, tmp_path):
+        with pytest.raises(InputError, match="few-shot"):
+            load_dataset(f"arc_easy={path}", split="dev")
+
+
+def test_part_of_a_benchmark_gets_a_warning(tmp_path):
+    (warning,) = load_dataset(f"AGIEval={write(tmp_path / 'aqua-rat.jsonl', NATIVE['agieval'][1])}").warnings
+    assert "lacks logiqa_en, lsat_ar" in warning
+
+
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_another_benchmarks_file_is_refused_by_line(tmp_path, name):
+    for other in set(HUB) - {name}:
+        if {name, other} in ({"math", "math500"}, {"mmlu", "mmlu_pro"}):
+            continue
+        path = write(tmp_path / f"{other}.jsonl", jsonl_text([HUB[other][0]]))
+        with pytest.raises(InputError, match="line 1: "):
+            load_dataset(f"{name}={path}")
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("mmlu_por", "one of mmlu_pro, agieval"),
+        ("math=absent.jsonl", "no file or folder"),
+        ("math=", "no file"),
+        ("", "no such"),
+    ],
+)
+def test_bad_specs(spec, message):
+    with pytest.raises(InputError, match=message):
+        load_dataset(spec)
+
+
+@pytest.mark.parametrize(
+    ("solution", "found"),
+    [
+        (r"\boxed{\{1, 2\}} then \boxed{\frac{1}{", [r"\{1, 2\}"]),
+        (r"\boxed{\left\{ x \right.}", [r"\left\{ x \right."]),
+        (r"\fbox{1} } \boxed {2} \boxed{} $\boxed 3$", ["1", "2", "3"]),
+        (r"\boxed{a \\}", [r"a \\"]),
+    ],
+)
+def test_boxes(solution, found):
+    assert boxes(solution) == found

@@ -1,0 +1,33 @@
+"""Write the same records in each format that steady reads."""
+
+import csv
+import io
+import json
+
+
+def csv_text(rows, delimiter=",", **dialect):
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n", **dialect)
+    # Python 3.10's writer refuses NUL.
+    writer.writerows([str(cell).replace("\0", "\uf8ff") for cell in row] for row in rows)
+    return out.getvalue().replace("\uf8ff", "\0")
+
+
+def jsonl_text(records, **options):
+    return "".join(json.dumps(record, **options) + "\n" for record in records)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def write_parquet(path, records):
+    import duckdb
+
+    source = write(path.parent / ".records.jsonl", jsonl_text(records))
+    with duckdb.connect() as connection:
+        connection.read_json(str(source)).write_parquet(str(path))
+    source.unlink()
+    return path
