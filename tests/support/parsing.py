@@ -17,7 +17,7 @@ COLUMNS = {
     "response": "varchar",
     "options": "varchar[]",
     "n_options": "integer",
-    "labels": "varchar[]",
+    "option_labels": "varchar[]",
     "question": "varchar",
     "finish_reason": "varchar",
     "logged_answer": "varchar",

@@ -1,0 +1,18 @@
+-- The candidate with which `lead_up` ends, and the rule that found it, the firmest first. Null if none does.
+create macro mcq_phrase(lead_up, place, trail) as
+    case
+        when regexp_matches(lead_up, mcq_boxed(mcq_label()) || '$')
+            then {'rule': 'boxed', 'text': regexp_extract(lead_up, mcq_boxed(mcq_label()) || '$')}
+        when regexp_matches(lead_up, mcq_stated(mcq_label(), mcq_aside()) || '$')
+            then {'rule': 'stated', 'text': regexp_extract(lead_up, mcq_stated(mcq_label(), mcq_aside()) || '$')}
+        when regexp_matches(lead_up, mcq_concluded(mcq_label()) || '$')
+            then {'rule': 'concluded', 'text': regexp_extract(lead_up, mcq_concluded(mcq_label()) || '$')}
+        when regexp_matches(lead_up, mcq_endorsed(mcq_label()) || '$')
+            then {'rule': 'endorsed', 'text': regexp_extract(lead_up, mcq_endorsed(mcq_label()) || '$')}
+        when regexp_matches(lead_up, mcq_displayed() || '$')
+            then {'rule': 'displayed', 'text': regexp_extract(lead_up, mcq_displayed() || '$')}
+        when place = 1 and regexp_matches(lead_up, mcq_opening(mcq_label()) || '$')
+            then {'rule': 'opening', 'text': regexp_extract(lead_up, mcq_opening(mcq_label()) || '$')}
+        when trail = '' and regexp_matches(lead_up, mcq_last_line())
+            then {'rule': 'last_line', 'text': regexp_extract(lead_up, mcq_last_line())}
+    end;

@@ -1,0 +1,11 @@
+-- Pattern: where a model that has finished its answer carries on with something else.
+create macro mcq_run_on() as
+    -- another question, or another turn of the chat
+    '(?:\n[ #*]*(?:(?:Next |New )?(?:Question|Problem|Exercise)|Q|Human|User)(?: ?\d+)?\**:'
+    || '|\n[ #*]*(?:Question|Problem) \d+\b|The following are multiple.choice questions'
+    || '|<\|(?:assistant|user|end|im_end|im_start|eot_id|endoftext|end_of_text|return)\|>|<end_of_turn>|</s>|\[INST\]'
+    || '|\n(?:===|== \w+ ==) *\n|\nResponse='
+    -- a recap of the answers to every question in a few-shot prompt
+    || '|(?i:\b(?:combin|summari[sz]|compil|list|put|gather|consider|consolidat|recap|provid)(?:e|ing|ting)?'
+    || '(?: together| up)? all (?:of )?(?:the |these |our |my )?(?:previous |final |questions and )?answers\b'
+    || '|\banswers to (?:all )?(?:the )?questions\b)|(?:总结|综合|汇总)(?:以上|上述|所有|一下|问题|的)*答案)';

@@ -1,0 +1,6 @@
+-- The response up to its first think tag, run-on or candidate, that included. Empty if it has none.
+create macro mcq_up_to_first_event(response) as
+    regexp_extract(
+        response,
+        '^(?s:.*?)(?:' || concat_ws('|', mcq_think_start(), mcq_think_end(), mcq_run_on(), mcq_candidate('[A-Za-z]')) || ')'
+    );
