@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ..common.errors import InputError
@@ -30,14 +32,14 @@ class NamedModel:
     def __post_init__(self) -> None:
         if self.replicas is not None and (self.ray is None or self.replicas < 1):
             raise InputError("--replicas takes a number from 1 up, and needs --ray.")
+        try:
+            date.fromisoformat(self.config.template_date or date.min.isoformat())
+        except ValueError:
+            raise InputError(f"--template-date {self.config.template_date}: expected YYYY-MM-DD.") from None
 
     def pinned(self, template_date: str) -> NamedModel:
         config = replace(self.config, template_date=self.config.template_date or template_date)
         return replace(self, engine=resolve_engine(self.engine, config), config=config)
-
-    @property
-    def template_date(self) -> str | None:
-        return self.config.template_date
 
     @property
     def name(self) -> str:
@@ -47,17 +49,33 @@ class NamedModel:
     def capabilities(self) -> frozenset[Capability]:
         return capabilities_of(self.engine)
 
+    def settings(self) -> dict[str, Any]:
+        """What was asked of the engine, which a later call can compare without reading a file."""
+        model = self.config.model
+        if Path(model).is_dir() and self.engine != "openai":
+            model = Path(model).resolve().name
+        elif PureWindowsPath(model).root or model.startswith("~"):
+            model = PureWindowsPath(model).name  # it splits at either slash
+        return {
+            "model": model,
+            "engine": self.engine,
+            "quantization": self.config.quantization and self.config.quantization.lower(),
+            "chat_template_kwargs": self.config.chat_template_kwargs,
+            "template_date": self.config.template_date,
+        }
+
     def identity(self) -> dict[str, Any]:
         """The part of the engine's identity that needs no weights in memory."""
         config = self.config
-        known: dict[str, Any] = {"engine": self.engine, "chat_template_kwargs": config.chat_template_kwargs}
-        if self.engine == "openai":
-            return known | {"model": config.model}
+        if self.engine == "openai" or self.ray not in (None, "local"):
+            return {}  # the model's files are on other machines
+        known: dict[str, Any] = ChatTokenizer(config).identity() | resolve_model(config).identity()
+        if self.engine != "transformers":
+            del known["context_length"]  # these engines fit it to their memory or their build
         if config.dtype in _DTYPES:
             known["dtype"] = config.dtype
-        known |= resolve_model(config).identity() | ChatTokenizer(config).identity()
-        if config.max_length is None and self.engine != "transformers":
-            del known["context_length"]  # these engines may fit it to their memory or their build
+        if self.engine == "trtllm" and "backend" in config.options:
+            known["backend"] = config.options["backend"]
         return known
 
     @contextmanager
@@ -88,16 +106,15 @@ class LoadedModel:
         return self
 
     @property
-    def template_date(self) -> str | None:
-        return self.identity().get("template_date")
-
-    @property
     def name(self) -> str:
         return self.engine.name
 
     @property
     def capabilities(self) -> frozenset[Capability]:
         return self.engine.capabilities
+
+    def settings(self) -> dict[str, Any]:
+        return {"template_date": self.identity().get("template_date")}
 
     def identity(self) -> dict[str, Any]:
         return dict(self.engine.describe().identity)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from ..common.errors import SteadyError
@@ -20,26 +21,30 @@ class Tally:
     first_error: str | None = None
 
 
-def run_requests(engine: Engine, work: Work, writer: RowWriter, reporter: Reporter) -> Tally:
-    tally = Tally()
+def ask_engine(engine: Engine, work: Work, reporter: Reporter) -> Generator[tuple[str, Result], None, None]:
+    """Each request id of `work` with its result, as it finishes."""
     reporter.start(work.requests)
     try:
-        for method, pending in (
-            (engine.generate, work.generations),
-            (engine.loglikelihood, work.likelihoods),
+        for request_id, result in chain(
+            _results(engine.generate, work.generations), _results(engine.loglikelihood, work.likelihoods)
         ):
-            for request_id, result in _results(method, pending):
-                cells = pending[request_id]
-                if result.finish_reason == "error":
-                    error = result.error or "The engine gave no reason."
-                    writer.fail(cells, error)
-                    tally.first_error = tally.first_error or error
-                else:
-                    writer.add(request_id, cells, result)
-                tally.rows[result.finish_reason] += len(cells)
-                reporter.advance((result.completion_tokens or 0) if isinstance(result, Completion) else 0)
+            yield request_id, result
+            reporter.advance((result.completion_tokens or 0) if isinstance(result, Completion) else 0)
     finally:
         reporter.end_line()
+
+
+def store(results: Iterable[tuple[str, Result]], work: Work, writer: RowWriter) -> Tally:
+    tally = Tally()
+    for request_id, result in results:
+        cells = work.generations.get(request_id) or work.likelihoods[request_id]
+        if result.finish_reason == "error":
+            error = result.error or "The engine gave no reason."
+            writer.fail(cells, error)
+            tally.first_error = tally.first_error or error
+        else:
+            writer.add(request_id, cells, result)
+        tally.rows[result.finish_reason] += len(cells)
     return tally
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import platform
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timezone
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +18,10 @@ from ..engines.base import Capability, Engine
 from ..engines.check import check_seeds
 from .archive.locks import folder_lock, shard_lock
 from .archive.manifest import Manifest, as_stored, describe
-from .archive.rows import RowWriter, read_written
+from .archive.rows import Result, RowWriter, read_written
 from .archive.run import Run, check_folder
 from .model import Model
-from .pipeline import Tally, run_requests
+from .pipeline import Tally, ask_engine, store
 from .plan import Plan, Work, find_work
 from .reporter import Reporter
 from .selection import Shard
@@ -55,16 +57,19 @@ def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Repor
         work = find_work(plan, shard, written.keys, written.requests)
         reporter.note(outline(work, shard))
         with closing(RowWriter(out, shard)) as writer, ExitStack() as stack:
-            engine = None
+            results: Iterable[tuple[str, Result]] = ()
             if work.requests:
                 _check_capabilities(model, work)
                 engine = stack.enter_context(model.open(reporter))
                 wanted = _proven(engine, work, wanted, run, reporter)
-            if engine or run.manifest.conditions:
-                run = _commit(out, plan, wanted, writer.name if engine else None)
+                answers = stack.enter_context(closing(ask_engine(engine, work, reporter)))
+                # Settings bind the run only once the engine has taken them, so a false start can be mended.
+                results = chain([next(answers)], answers)
+            if work.requests or run.manifest.conditions:
+                run = _commit(out, plan, wanted, writer.name if work.requests else None)
             for request_id, cells in work.copies.items():
                 writer.copy(written.row(request_id), cells)
-            tally = run_requests(engine, work, writer, reporter) if engine else Tally()
+            tally = store(results, work, writer)
     added, failed = work.rows - work.present, tally.rows["error"]
     _report(tally, run.missing_rows(shard, written.keys) - added, writer.errors.path, reporter)
     return Summary(out, work.rows, work.present, added - failed, failed, work.requests, (*reporter.warnings,))
@@ -75,7 +80,7 @@ def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
     started = bool(run.manifest.conditions)
     today = datetime.now(timezone.utc).date().isoformat()
     model = model.pinned((run.manifest.template_date if started else None) or today)
-    wanted = describe(plan, model.template_date)
+    wanted = describe(plan, model.settings())
     run.check_items(plan)
     run.check_settings(wanted)
     if started:

@@ -29,12 +29,13 @@ class Manifest:
         return json.dumps(asdict(self), indent=2).encode() + b"\n"
 
     def changes(self, other: Manifest) -> list[str]:
-        """Each setting that both state, and state differently. A run without conditions binds nothing."""
+        """Each setting that `other` states differently. A run without conditions binds nothing."""
         if not self.conditions:
             return []
         found = list(_differences(self.engine, other.engine))
         # The date counts only where the chat template prints it, and the engine's identity then has it.
-        found += _differences(self.settings, {**other.settings, "template_date": self.template_date})
+        shared = [name for name in other.settings if name in self.settings and name != "template_date"]
+        found += _differences(self.settings, {name: other.settings[name] for name in shared})
         known = {_name(condition): condition for condition in self.conditions}
         places: dict[str, list[str]] = {}
         for condition in other.conditions:
@@ -43,11 +44,11 @@ class Manifest:
                     places.setdefault(change, []).append("/".join(name))
         for change, (first, *others) in places.items():
             found.append(f"{change} (in {first}{f' and {len(others)} more' if others else ''})")
-        return found
+        return list(dict.fromkeys(found))
 
     def extend(self, other: Manifest) -> None:
         if not self.conditions:
-            self.engine, self.settings = other.engine, other.settings
+            self.engine, self.settings, self.environments, self.checks = other.engine, other.settings, [], []
         self.datasets |= other.datasets
         known = {_name(condition): condition for condition in self.conditions}
         for condition in other.conditions:
@@ -62,10 +63,10 @@ class Manifest:
         return self.settings.get("template_date")
 
 
-def describe(plan: Plan, template_date: str | None) -> Manifest:
+def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
     """The manifest of a plan, before an engine adds its part."""
     return Manifest(
-        settings={"system": plan.settings.system, "template_date": template_date},
+        settings=as_stored({**model_settings, "system": plan.settings.system}),
         datasets={
             part.dataset.name: {
                 "kind": part.dataset.kind,
@@ -127,8 +128,8 @@ def _name(condition: Mapping[str, Any]) -> tuple[str, str, str]:
 
 def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
     for name, value in new.items():
-        if name in old and old[name] != value:
-            yield f"{name} was {_shown(old[name])}, now {_shown(value)}"
+        if old.get(name) != value:
+            yield f"{name} was {_shown(old.get(name))}, now {_shown(value)}"
 
 
 def _shown(value: Any) -> str:

@@ -1,0 +1,150 @@
+"""`steady generate` as a user runs it."""
+
+import json
+import re
+
+import pytest
+
+from support.runs import expected_keys, manifest_of, records_in, rows_of
+from support.tiny_model import tiny_model
+
+
+@pytest.fixture
+def generate(steady, questions, out):
+    def call(*flags, model="stub", status=0):
+        return steady(
+            "generate", "--model", model, "--dataset", questions, "--out", out, *flags, status=status
+        )
+
+    return call
+
+
+def test_the_model_is_loaded_once_and_only_when_needed(generate, opened, out):
+    first = generate("--format", "json")
+    assert json.loads(first.stdout)["written"] == 230
+    assert "218/218 requests" in first.stderr
+    generate()
+    assert 'model was "stub", now "other"' in generate(model="other", status=2).stderr
+    assert "max_tokens was 1024, now 5" in generate("--max-tokens", 5, status=2).stderr
+    assert "quantization was null" in generate("--quantization", "fp8", status=2).stderr
+    thinking = generate("--chat-template-kwargs", '{"enable_thinking": true}', status=2)
+    assert "chat_template_kwargs was {}" in thinking.stderr
+    assert [engine.closed for engine in opened] == [True]
+
+
+def test_failed_requests_give_status_1_until_they_are_retried(generate, opened, out):
+    assert "lacks 19 rows" in generate("--engine-option", "fails=thing 4?", status=1).stderr
+    generate()
+    assert set(rows_of(out)) == expected_keys(out)
+
+
+def test_a_resumed_run_keeps_the_date_on_which_it_began(generate, opened, out):
+    generate("--limit", 1, "--template-date", "2020-02-02")
+    generate("--limit", 2)
+    assert [engine.config.template_date for engine in opened] == ["2020-02-02"] * 2
+    assert manifest_of(out)["settings"]["template_date"] == "2020-02-02"
+
+
+@pytest.mark.parametrize(("text", "seeds"), [("3", [1, 2, 3]), ("3,", [3]), ("9, 0-2,2", [0, 1, 2, 9])])
+def test_seeds_are_a_count_or_a_list(generate, opened, out, text, seeds):
+    generate("--arms", "Seed", "--limit", 1, "--seeds", text)
+    assert sorted(key[4] for key in rows_of(out)) == seeds
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--arms", "prompt,sead"], "no arm named sead"),
+        (["--arms", ""], "--arms is empty"),
+        (["--seeds", "0"], "--seeds"),
+        (["--seeds", "1,9999999999"], "--seeds"),
+        (["--temperature", "0"], "must be above 0"),
+        (["--temperature", "nan"], "must be above 0"),
+        (["--shard", "2/2"], "I from 0"),
+        (["--map", "question"], "FIELD=COLUMN"),
+        (["--replicas", "2"], "needs --ray"),
+        (["--prompts", "absent.json"], "absent.json"),
+        (["--config", "absent.toml"], "absent.toml"),
+        (["--template-date", "soon"], "soon"),
+    ],
+)
+def test_mistakes_are_refused_before_anything_is_written(generate, opened, out, flags, message):
+    assert message in generate(*flags, status=2).stderr
+    assert not out.exists()
+
+
+CONFIG = """
+model = "stub"
+dataset = [{questions}]
+Arms = ["prompt", "seed"]
+max_tokens = 7
+seeds = [3]
+limit = 5
+logprobs = true
+system = "Réponds."
+template-date = 2021-03-04
+engine-option = {{ window = 2 }}
+
+[chat-template-kwargs]
+enable_thinking = false
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_file_gives_defaults_and_flags_override_it(steady, opened, questions, out, encoding):
+    path = questions.with_name("my run.toml")
+    path.write_text(CONFIG.format(questions=json.dumps(str(questions))), encoding=encoding, newline="\r\n")
+    steady("generate", "--limit", 1, "--config", path, "--out", out)
+    (engine,) = opened
+    assert sorted(key[2:] for key in rows_of(out))[9:] == [("prompt", "9", 0), ("seed", "default", 3)]
+    last = engine.asked[-1]
+    assert (last.max_tokens, last.logprobs, last.prompt.messages[0].content) == (7, True, "Réponds.")
+    assert (engine.window, engine.config.template_date) == (2, "2021-03-04")
+    assert engine.config.chat_template_kwargs == {"enable_thinking": False}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("max_token = 5", "no setting max_token. Did you mean max-tokens?"),
+        ("[sampling]\nlimit = 5", "no setting sampling"),
+        ("limit = 1.5", "limit: '1.5' is not a valid integer"),
+        ("limit = true", "limit: true and false do not apply"),
+        ("system = ['a']", "system: expected one value"),
+        ("max_tokens = 5\nmax-tokens = 6", "set twice"),
+        ("limit = 5\nsystem = hello", "line 2"),
+    ],
+)
+def test_a_bad_config_file_is_refused(generate, opened, tmp_path, text, message):
+    (tmp_path / "run.toml").write_text(text)
+    stderr = generate("--config", tmp_path / "run.toml", status=2).stderr
+    assert "run.toml" in stderr
+    assert message in stderr
+
+
+def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    model = tiny_model(tmp_path / "tiny")
+    flags = ["--engine", "transformers", "--limit", 2, "--max-tokens", 3]
+    with monkeypatch.context() as patch:
+        patch.delattr("steady_eval.generate.model.open_engine")
+        assert re.search(r"prompt arm ---\n<s>", generate(*flags, "--dry-run", model=model).stdout)
+        foreseen = json.loads(generate(*flags, "--dry-run", "--format", "json", model=model).stdout)
+    assert not out.exists()
+
+    generate(*flags, model=model)
+    rows = rows_of(out)
+    requests = {row["request_id"]: row["prompt_tokens"] for row in rows.values()}
+    assert set(rows) == expected_keys(out)
+    assert (foreseen["rows"], foreseen["requests"]) == (len(rows), len(requests))
+    assert foreseen["prompt_tokens"] == sum(requests.values())
+    assert all(prompt["text"].count("<s>") == 1 for prompt in records_in(out / "prompts"))
+    assert str(tmp_path) not in (out / "manifest.json").read_text()
+
+    monkeypatch.delattr("steady_eval.generate.model.open_engine")
+    generate(*flags, model=model)
+    assert json.loads(generate(*flags, "--dry-run", "--format", "json", model=model).stdout)["requests"] == 0
+    assert "dtype was" in generate(*flags, "--dtype", "float16", model=model, status=2).stderr
+    assert "context_length was" in generate(*flags, "--max-length", 99, model=model, status=2).stderr
+    retrained = tiny_model(tmp_path / "again" / "tiny", seed=1)
+    assert "weights was" in generate(*flags, model=retrained, status=2).stderr
