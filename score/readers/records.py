@@ -23,6 +23,7 @@ HEAD_BYTES = 2**18
 SHAPE_ERRORS = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 _KEY = re.compile(r'"([\w-]{1,40})"\s*:')
+_VERDICTS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 _NOT_A_RECORD = "a record must be a JSON object"  # as `read_records` words it
 
 
@@ -101,6 +102,8 @@ def required_text(value: Any, name: str) -> str:
 
 def optional_text(value: Any) -> str | None:
     """Text or a number as text; None for anything else, and for blank text."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # a data frame turns whole numbers into floats
     text = as_text(value) if isinstance(value, str | int | float) else None
     return text if text and text.strip() else None
 
@@ -139,7 +142,7 @@ def letter_in(value: Any) -> str | None:
 
 def verdict_in(value: Any) -> bool | None:
     """A logged 1 or 0, true or false. Partial credit is no verdict."""
-    return bool(value) if isinstance(value, int | float) and value in (0, 1) else None
+    return _VERDICTS.get(str(value).lower())
 
 
 def mapping(value: Any) -> Record:

@@ -121,6 +121,11 @@ def test_each_response_counts_once_whatever_the_filters(tmp_path, names_filters)
     assert ("filter strict, not flexible" in read.warnings) == names_filters
 
 
+def test_numbers_that_another_tool_rewrote(tmp_path):
+    (row,) = read_task(tmp_path, "gsm8k", [generated(12.0, exact_match="0.0")]).rows
+    assert (row.item, row.logged_correct) == ("12", False)
+
+
 def test_repeats_are_seeds_without_the_votes_verdict(tmp_path):
     rows = read_task(tmp_path, "gsm8k", [generated(response=["4", "5"], settings=SAMPLED)]).rows
     assert [(row.arm, row.seed, row.response, row.logged_correct) for row in rows] == [
