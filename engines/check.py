@@ -37,7 +37,8 @@ _PROMPTS = (
 )
 _SEEDS = (1, 2, 3, 40_009, 5_000_011, 600_000_007, 1_700_000_009, 2_000_000_011)
 # (temperature, tokens). The second round is for a model so sure of itself that the first shows nothing.
-_SEED_ROUNDS = ((1.0, 24), (2.0, 64))
+_SAMPLING_ROUNDS = ((1.0, 24), (2.0, 64))
+_COLD = 0.01  # the lowest temperature that vLLM takes as given
 _CHANCE = 0.002  # the most that seeds without effect may pass one round
 _LOGPROB_TOLERANCE = 0.25  # for each token; half precision moves one by up to about 0.15
 
@@ -49,7 +50,7 @@ class _Unanswered(Exception):
 def check_seeds(engine: Engine) -> list[Check]:
     """Whether a request's seed, and nothing else, decides what is sampled. Usually 16 short requests."""
     checks: list[Check] = []
-    for temperature, tokens in _SEED_ROUNDS:
+    for temperature, tokens in _SAMPLING_ROUNDS:
         requests = [Request(0, _OPEN_ENDED, tokens, temperature, seed) for seed in _SEEDS]
         try:
             first = _texts(_run(engine, requests))
@@ -164,23 +165,23 @@ def _greedy_repeats(engine: Engine, requests: list[Request], alone: list[Complet
     return _Outcome(False, f"{detail} The engine seems to sample at temperature 0.")
 
 
-def _temperature_has_effect(engine: Engine, requests: list[Request], alone: list[Completion]) -> _Outcome:
-    def likeness_to_greedy(temperature: float) -> float:
-        sampled = [
-            replace(r, temperature=temperature, seed=s) for r, s in zip(requests, _SEEDS, strict=False)
-        ]
-        pairs = zip(_texts(alone), _texts(_run(engine, sampled)), strict=True)
-        return sum(_shared(greedy, text) / (len(greedy) + 1) for greedy, text in pairs) / len(alone)
+def _temperature_has_effect(engine: Engine, requests: list[Request], _alone: list[Completion]) -> _Outcome:
+    def texts(temperature: float, tokens: int) -> list[str]:
+        seeded = zip(requests, _SEEDS, strict=False)
+        return _texts(_run(engine, [Request(0, r.prompt, tokens, temperature, seed) for r, seed in seeded]))
 
-    cold = likeness_to_greedy(0.01)
-    for temperature in (1.0, 2.0):
-        hot = likeness_to_greedy(temperature)
+    for temperature, tokens in _SAMPLING_ROUNDS:
+        greedy = texts(0.0, tokens)
+        cold, hot = (_likeness(greedy, texts(value, tokens)) for value in (_COLD, temperature))
         if hot < cold:
             break
-    detail = (
-        f"Samples follow {cold:.0%} of the greedy text at temperature 0.01, and {hot:.0%} at {temperature}."
-    )
+    detail = f"Samples follow {cold:.0%} of the greedy text at temperature {_COLD}, and {hot:.0%} at {temperature}."
     return _Outcome(hot < cold, detail)
+
+
+def _likeness(first: Sequence[str], second: Sequence[str]) -> float:
+    shares = [_shared(one, other) / (len(one) + 1) for one, other in zip(first, second, strict=True)]
+    return sum(shares) / len(shares)
 
 
 def _results_match_requests(engine: Engine, requests: list[Request], alone: list[Completion]) -> _Outcome:
@@ -218,7 +219,7 @@ def _logprobs_line_up(engine: Engine, requests: list[Request], alone: list[Compl
     asked = [replace(request, max_tokens=4, logprobs=True) for request in requests]
     try:
         greedy = _run(engine, asked)
-        cold = _run(engine, [replace(request, temperature=0.01, seed=1) for request in asked])
+        cold = _run(engine, [replace(request, temperature=_COLD, seed=1) for request in asked])
     except _Unanswered as error:
         return _Outcome(False, f"Log-probabilities are not available. {error}", harmless=True)
     if not all(map(_one_logprob_a_token, greedy + cold)):

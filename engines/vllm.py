@@ -92,16 +92,26 @@ class VllmEngine(TokenEngine):
         running: dict[str, Job] = {}
         for job in jobs:
             name = next(self._names)
-            try:
-                self._engine.add_request(name, {"prompt_token_ids": job.ids}, self._parameters(job))
-            except Exception as error:  # a dead engine shows at the next step
-                yield job, Output(error=first_line(error))
+            if failure := self._submit(name, job):
+                yield job, failure
                 continue
             running[name] = job
             while len(running) >= self._window:
                 yield from self._step(running)
         while running:
             yield from self._step(running)
+
+    def _submit(self, name: str, job: Job) -> Output | None:
+        from vllm.v1.engine.exceptions import EngineDeadError
+
+        try:
+            prompt = {"type": "token", "prompt_token_ids": job.ids}
+            self._engine.add_request(name, prompt, self._parameters(job))
+        except EngineDeadError as error:
+            raise SteadyError(f"vLLM stopped: {first_line(error)}.") from error
+        except Exception as error:  # the type of a refusal changes between releases
+            return Output(error=first_line(error))
+        return None
 
     def _step(self, running: dict[str, Job]) -> Iterator[tuple[Job, Output]]:
         try:

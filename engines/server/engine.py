@@ -34,7 +34,7 @@ _OPTIONAL: dict[str, tuple[Any, ...]] = {
     "repeat_penalty": (1.0,),
 }
 _RESERVED = {"model", "messages", "temperature", "seed", "max_tokens", "max_completion_tokens"}
-_RESERVED |= {"stop", "stream", "n", "logprobs"}
+_RESERVED |= {"stop", "stream", "n", "logprobs", "chat_template_kwargs"}
 _PROBE = Request(0, Prompt((Message("user", "Say hello."),)), 16, temperature=1.0, seed=1, logprobs=True)
 _INVALID = (400, 422)
 _UNAVAILABLE = (None, 429, 502, 503, 504)
@@ -56,9 +56,8 @@ class ServerEngine(Engine):
         self._retries: int = options.get("max_retries", 8)
         self._extra = dict(options.get("extra_body", {}))
         if reserved := sorted(self._extra.keys() & _RESERVED):
-            raise InputError(f"The option 'extra_body' cannot set {', '.join(reserved)}: each request does.")
-        if config.chat_template_kwargs:
-            self._extra["chat_template_kwargs"] = dict(config.chat_template_kwargs)
+            raise InputError(f"The option 'extra_body' cannot set {', '.join(reserved)}, which steady sets.")
+        self._template_kwargs = dict(config.chat_template_kwargs)
         self._limit_field = "max_tokens"
         self._client = Client(config.base_url, options.get("api_key_env"), options.get("timeout", 600.0))
         try:
@@ -73,8 +72,9 @@ class ServerEngine(Engine):
     def describe(self) -> EngineInfo:
         identity = {
             "engine": self.name,
-            "model": _without_folders(self._model),
-            "served_model": _without_folders(str(self._served_model or self._model)),
+            "model": recorded_name(self._model),
+            "served_model": recorded_name(str(self._served_model or self._model)),
+            "chat_template_kwargs": self._template_kwargs,
             "sends_seed": "seed" in self._accepted,
             "request_fields": self._neutral_sampling(self._accepted) | self._extra,
         }
@@ -162,6 +162,8 @@ class ServerEngine(Engine):
             **self._neutral_sampling(accepted),
             **self._extra,
         }
+        if self._template_kwargs:
+            body["chat_template_kwargs"] = self._template_kwargs
         if "seed" in accepted:
             body["seed"] = request.seed
         if "top_k" in accepted and not request.temperature:
@@ -191,7 +193,7 @@ def _is_too_long(refusal: Refusal) -> bool:
     return refusal.status in (*_INVALID, 413) and _TOO_LONG.search(str(refusal)) is not None
 
 
-def _without_folders(model: str) -> str:
+def recorded_name(model: str) -> str:
     """Servers often name a model by its path, which a manifest must not hold."""
     path = PureWindowsPath(model)  # it splits at either slash
     return path.name if path.root or model.startswith("~") else model

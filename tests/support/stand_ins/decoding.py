@@ -1,0 +1,71 @@
+"""What the stand-ins share: a real model, and modules that reject unknown arguments."""
+
+import functools
+import sys
+from importlib.machinery import ModuleSpec
+from types import ModuleType, SimpleNamespace
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+
+class Model:
+    def __init__(self, folder):
+        self.tokenizer = AutoTokenizer.from_pretrained(folder)
+        self._model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        self.context_length = self._model.config.max_position_embeddings
+        self._next_logits = functools.cache(lambda ids: self.logits(ids)[-1].clone())
+
+    @torch.no_grad()
+    def logits(self, ids):
+        return self._model(torch.tensor([ids]), use_cache=False).logits[0]
+
+    def steps(self, prompt, temperature, generator):
+        """Tokens without end, each with the logits that it came from. Temperature 0 is greedy."""
+        ids = tuple(prompt)
+        while True:
+            logits = self._next_logits(ids)
+            token = logits.argmax()
+            if temperature:
+                token = torch.multinomial((logits / temperature).softmax(-1), 1, generator=generator)
+            yield int(token), logits
+            ids += (int(token),)
+
+
+load_model = functools.cache(Model)
+
+
+def seeded(seed):
+    return torch.Generator().manual_seed(seed)
+
+
+def top_logprobs(logits, count, chosen=None):
+    """The likeliest tokens, and `chosen` too if it is given."""
+    logprobs = logits.log_softmax(-1)
+    tokens = logprobs.topk(count).indices.tolist() + ([] if chosen is None else [chosen])
+    return {
+        token: SimpleNamespace(logprob=float(logprobs[token]), rank=int((logprobs >= logprobs[token]).sum()))
+        for token in tokens
+    }
+
+
+def bind(signature, given, error=TypeError):
+    if unknown := given.keys() - signature.keys():
+        raise error(f"unexpected arguments: {sorted(unknown)}")
+    return SimpleNamespace(**signature | given)
+
+
+def install_modules(monkeypatch, modules):
+    """Each name maps to the module's attributes, or to None if importing it must fail."""
+    for name, attributes in modules.items():
+        module = None
+        if attributes is not None:
+            module = ModuleType(name)
+            vars(module).update(attributes, __path__=[], __spec__=ModuleSpec(name, None, is_package=True))
+        monkeypatch.setitem(sys.modules, name, module)
+
+
+def show_gpus(monkeypatch, *capabilities):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: len(capabilities))
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda index=0: capabilities[index])
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda index=0: "Stand-in GPU")
