@@ -21,7 +21,8 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
     for row in catalog.records("select * from identical_seeds order by all"):
         variant = "" if row["variant"] == "default" else f" of variant {row['variant']}"
         yield (
-            f"{_place(row)}: seeds {', '.join(map(str, row['seeds']))}{variant} gave identical responses to every "
+            f"{_place(row)}: seeds {', '.join(map(str, row['seeds']))}{variant} gave "
+            "identical responses to every "
             "item, so sampling probably did not happen and CR is inflated. Try `steady engine check`."
         )
     for row in catalog.records(
@@ -30,7 +31,8 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
     ):
         a, b = (text[:60] for text in row["example"])
         yield (
-            f"{counted(row['pairs'], 'math comparison')} ended in {row['verdict']} and counted as unequal, such as "
+            f"{counted(row['pairs'], 'math comparison')} ended in {row['verdict']} and "
+            "counted as unequal, such as "
             f"{a!r} with {b!r}. With --rows, such answers have the status {row['verdict']}."
         )
 
@@ -63,20 +65,24 @@ def _arm_caveats(catalog: Catalog, arm: Mapping[str, Any], parser: str) -> Itera
         )
     if arm["truncated"] > TRUNCATED_LIMIT * arm["with_finish_reason"]:
         yield (
-            f"{arm['truncated'] / arm['with_finish_reason']:.1%} of responses were truncated at the token limit. "
+            f"{arm['truncated'] / arm['with_finish_reason']:.1%} of responses were "
+            "truncated at the token limit. "
             "Raise --max-tokens."
         )
     if arm["too_long"]:
         yield f"{counted(arm['too_long'], 'prompt')} did not fit the model, and counted as no answer."
     if arm["incomparable"]:
         yield (
-            f"CR leaves out {counted(arm['incomparable'], 'item')} whose rows differ in gold or in their set of "
-            f"options, such as {arm['incomparable_item']}. Where options were reordered, give each row its options."
+            f"CR leaves out {counted(arm['incomparable'], 'item')} whose rows differ in "
+            "gold or in their set of "
+            f"options, such as {arm['incomparable_item']}. Where options were reordered, "
+            "give each row its options."
         )
     if arm["unparsed"] == arm["generations"] and arm["parser_graded"]:
         yield f"the parser {parser} gave verdicts but no answers, so there is no CR."
     elif arm["unparsed"] > UNPARSED_LIMIT * arm["generations"]:
         yield (
-            f"{arm['unparsed'] / arm['generations']:.1%} of responses hold no answer that the parser {parser} "
+            f"{arm['unparsed'] / arm['generations']:.1%} of responses hold no answer that "
+            f"the parser {parser} "
             "can read. They count as wrong and as inconsistent; `steady audit` shows why."
         )

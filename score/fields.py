@@ -16,18 +16,8 @@ import orjson
 from ..common.labels import strip_labels
 from ..common.tables import as_list, as_text
 
-_NOT_CLEAN = "error('not clean')"
 _WHOLE_NUMBER = re.compile(r"([-+]?\d{1,18})(\.0*)?")
-_TRUTHS = {
-    "true": True,
-    "yes": True,
-    "1": True,
-    "1.0": True,
-    "false": False,
-    "no": False,
-    "0": False,
-    "0.0": False,
-}
+_TRUTHS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0"), False)
 
 
 @dataclass(frozen=True)
@@ -103,26 +93,23 @@ def _sql_list(of: str) -> str:
     return f"if({{0}} = '[]', null, json_transform_strict({{0}}, '[\"{of}\"]'))"
 
 
-_SQL_TEXTS = f"list_transform({_sql_list('varchar')}, lambda text: coalesce(trim(text), ''))"
-_SQL_NESTED = """{0}[1] in ('[', '{{') and {0}[2] in ('"', '[', '{{')"""
+def _sql_unless(unclean: str, value: str) -> str:
+    return f"if({unclean}, error('not clean'), {value})"
 
-NAME = Field(_name, f"if({_SQL_NESTED}, {_NOT_CLEAN}, nullif(trim({{0}}, e' \\t\\r\\n'), ''))")
-VERBATIM = Field(
-    _verbatim,
-    "if("
-    + " or ".join(f"starts_with({{0}}, '{start}')" for start in ('["', "[[", "[{{", '{{"'))
-    + f", {_NOT_CLEAN}, {{0}})",
-)
+
+# A list or an object arrives as compact JSON, which only Python can tell from text that looks like it.
+_NESTED = " or ".join(f"starts_with({{0}}, '{start}')" for start in ('["', "[[", "[{{", '{{"'))
+_LABELLED = r"""regexp_matches({0}, '^\["\s*[(\[]?[Aa][).:\]].*","\s*[(\[]?[Bb][).:\]]')"""
+_SQL_TEXTS = f"list_transform({_sql_list('varchar')}, lambda text: coalesce(trim(text), ''))"
+
+NAME = Field(_name, _sql_unless(_NESTED, r"nullif(trim({0}, e' \t\r\n'), '')"))
+KEYWORD = Field(lambda value: (_name(value) or "").lower() or None, f"lower({NAME.sql})")
+VERBATIM = Field(_verbatim, _sql_unless(_NESTED, "{0}"))
 PROSE = Field(_prose, "{0}")
-WHOLE_NUMBER = Field(_whole_number, f"if({{0}}::bigint::varchar <> {{0}}, {_NOT_CLEAN}, {{0}}::bigint)")
-NUMBER = Field(_number, "{0}::double")
-TRUTH = Field(_truth, f"if({{0}} not in ('true', 'false'), {_NOT_CLEAN}, {{0}} = 'true')")
+WHOLE_NUMBER = Field(_whole_number, _sql_unless("{0}::bigint::varchar <> {0}", "{0}::bigint"))
+NUMBER = Field(_number, "nullif({0}::double, 'nan')")
+TRUTH = Field(_truth, _sql_unless("{0} not in ('true', 'false')", "{0} = 'true'"))
 TEXTS = Field(_texts, _SQL_TEXTS)
-OPTIONS = Field(
-    _options,
-    f"""if(regexp_matches({{0}}, '^\\["\\s*[(\\[]?[Aa][).:\\]].*","\\s*[(\\[]?[Bb][).:\\]]'), {_NOT_CLEAN}, {_SQL_TEXTS})""",
-)
-WHOLE_NUMBERS = Field(
-    _list_of(_whole_number), f"if(contains({{0}}, '.'), {_NOT_CLEAN}, {_sql_list('integer')})"
-)
+OPTIONS = Field(_options, _sql_unless(_LABELLED, _SQL_TEXTS))
+WHOLE_NUMBERS = Field(_list_of(_whole_number), _sql_unless("contains({0}, '.')", _sql_list("bigint")))
 NUMBERS = Field(_list_of(_number), _sql_list("double"))

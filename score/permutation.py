@@ -24,7 +24,8 @@ def build_permutation_tests(catalog: Catalog) -> None:
     patterns = catalog.records("select * from slot_patterns order by result_id, condition_ids, correct")
     for result_id, group in itertools.groupby(patterns, lambda pattern: pattern["result_id"]):
         conditions = catalog.records(
-            f"select condition_id, excess, spread from condition_scores where result_id = {result_id} and spread > 0"
+            "select condition_id, excess, spread from condition_scores where result_id = "
+            f"{result_id} and spread > 0"
         )
         catalog.execute(
             f"insert into permutation_tests values ({result_id}, {_p_value(list(group), conditions)})"

@@ -167,7 +167,7 @@ def _write_batch(path: Path, lines: Iterator[bytes]) -> int:
 
 
 def _direct_insert(path: Path, source_id: int, layout: Layout, first: Record) -> str:
-    """Only the columns of the first record are read, and a record with any other makes the statement raise."""
+    """Reads the columns of the first record; a record with any other makes the statement raise."""
     cells = {name: f"cell_{name}" for name in layout.fields if layout.column(name) in first}
     values = {name: literal(str(default)) for name, default in layout.defaults.items()}
     for name, cell in cells.items():
@@ -176,14 +176,16 @@ def _direct_insert(path: Path, source_id: int, layout: Layout, first: Record) ->
         values[name] = f"coalesce({converted}, {fallback})"
     known = ", ".join(literal(column_key(name)) for name in first)
     lookups = ", ".join(f"record[{literal(layout.column(name))}] as {cell}" for name, cell in cells.items())
+    selected = ", ".join(f"{value} as {name}" for name, value in values.items())
     return f"""
         insert into staged_rows by name
-        select {source_id} as source_id, {", ".join(f"{value} as {name}" for name, value in values.items())}
+        select {source_id} as source_id, {selected}
         from (
             select {lookups}
             from read_json(
-                {file_literal(path)}, format = 'newline_delimited', records = false, hive_partitioning = false,
-                columns = {{record: 'map(varchar, varchar)'}}, maximum_object_size = {limits.MAX_ROW_BYTES}
+                {file_literal(path)}, format = 'newline_delimited', records = false,
+                columns = {{record: 'map(varchar, varchar)'}}, hive_partitioning = false,
+                maximum_object_size = {limits.MAX_ROW_BYTES}
             )
             where if(
                 list_has_all([{known}], map_keys(record))

@@ -53,7 +53,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise InputError(f"{path}: it has no format_version, so it is not the manifest of a run.")
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path}: format_version is {version}, and this release reads up to {FORMAT_VERSION}. Upgrade steady."
+            f"{path}: format_version is {version}, and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade steady."
         )
     return dict(manifest)
 

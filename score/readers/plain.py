@@ -15,9 +15,7 @@ FIELDS = {
     **dict.fromkeys(("run", "dataset", "item", "arm", "variant", "category", "cluster"), fields.NAME),
     **dict.fromkeys(("gold", "finish_reason", "logged_answer"), fields.NAME),
     "seed": fields.WHOLE_NUMBER,
-    "kind": fields.Field(
-        lambda value: (fields.NAME.convert(value) or "").lower() or None, f"lower({fields.NAME.sql})"
-    ),
+    "kind": fields.KEYWORD,
     "response": fields.VERBATIM,
     "question": fields.PROSE,
     "prompt": fields.PROSE,
@@ -77,7 +75,8 @@ def _check_columns(path: Path, head: list[Record], layout: Layout) -> None:
     needed = ("item", "gold") if layout.column("option_logprobs") in columns else ("item", "response", "gold")
     if absent := [name for name in needed if layout.column(name) not in columns]:
         raise NotPlainRowsError(
-            f"{path}: it has no column {layout.column(absent[0])!r}, only {_listed(columns)}. Plain rows need "
+            f"{path}: it has no column {layout.column(absent[0])!r}, only "
+            f"{_listed(columns)}. Plain rows need "
             f"item, response and gold: name yours with, say, --map {absent[0]}=COLUMN."
         )
 

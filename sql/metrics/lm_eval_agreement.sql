@@ -9,7 +9,7 @@ with asked as (
 ),
 
 original_golds as (
-    select run, dataset, item, min(chr(65 + option_order[ascii(gold) - 64])) as original_gold
+    select run, dataset, item, min(chr(65 + option_order[ascii(gold) - 64]::integer)) as original_gold
     from generations
     where kind = 'mcq'
     group by run, dataset, item

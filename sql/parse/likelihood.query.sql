@@ -7,6 +7,6 @@ with ranked as (
     where response is null and option_logprobs is not null
 )
 
-select row_id, chr(64 + list_position(scores, list_max(scores))) as answer, 'likelihood' as rule
+select row_id, 'mcq' as kind, chr(64 + list_position(scores, list_max(scores))) as answer, 'likelihood' as rule
 from ranked
 where isfinite(list_max(scores))

@@ -14,7 +14,7 @@ create table staged_rows (
     cluster varchar,
     question varchar,
     options varchar[],
-    option_order integer[],
+    option_order bigint[],
     option_labels varchar[],
     gold varchar,
     aliases varchar[],

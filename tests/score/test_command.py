@@ -8,7 +8,8 @@ import pytest
 from support.rows import prompt_rows, write_archive, write_jsonl
 
 KEYS = """run dataset arm parser items generations missing accuracy accuracy_low accuracy_high accuracy_min
-accuracy_max accuracy_range noise_range variant_effect_p cr cr_low cr_high cr_parsed unparsed truncated variants"""
+accuracy_max accuracy_range noise_range variant_effect_p
+cr cr_low cr_high cr_parsed unparsed truncated variants"""
 HOSTILE = "=1+1|<b>[red]x[/red]\x1b[2J"
 
 

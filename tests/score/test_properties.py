@@ -25,10 +25,13 @@ def random_run(rng, run):
             ("seed", "s", n, gold) for n in (1, 2, 3)
         ]
         conditions += [("order", LETTERS[slot], 0, slot) for slot in range(size)]
+        greedy = {}
         for arm, variant, seed, slot in conditions:
             if number and rng.random() < 0.02:
                 continue
             letter = rng.choice([None, LETTERS[slot], *LETTERS[:size]])
+            if arm == "order":  # greedy, so an order that twin options repeat gets the same answer
+                letter = greedy.setdefault(tuple(swapped(options, gold, slot)), letter)
             shown = {"options": swapped(options, gold, slot), "gold": LETTERS[slot], "letter": letter}
             key = {"arm": arm, "variant": variant, "seed": seed, "original": slot == gold}
             rows.append({**item, **key, **shown, "response": says(letter)})
