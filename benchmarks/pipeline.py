@@ -111,9 +111,8 @@ def main() -> None:
     show("ask and archive", planned, written, summary.rows)
     show("resume, nothing left", written, resumed, summary.rows)
     show("peer: copy the lines", resumed, copied, summary.rows)
-    print(
-        f"Archiving takes {(written.cpu - planned.cpu) / (copied.cpu - resumed.cpu):.1f} times the peer's CPU."
-    )
+    ratio = (written.cpu - planned.cpu) / (copied.cpu - resumed.cpu)
+    print(f"Asking and archiving takes {ratio:.1f} times the peer's CPU.")
 
 
 if __name__ == "__main__":
