@@ -1,13 +1,39 @@
-"""Decides which math answers are equal."""
+"""Decides which math answers are equal.
+
+SQL settles identical text and plain numbers. The rest comes from the cache, or from worker processes,
+which alone import sympy: `notation` tidies an answer, `reading` finds its structure, `expressions`
+parses and compares its formulas with Math-Verify, and `equality` holds the rules.
+"""
 
 from __future__ import annotations
 
+import orjson
+
 from ...sql.catalog import Catalog
+from .cache import VerdictCache
+from .pool import compare_pairs
+
+_VERDICTS = """
+create table math_verdicts as
+select a, b, verdict from math_settled where verdict is not null
+union all
+select unnest(from_json($1, '[{"a": "varchar", "b": "varchar", "verdict": "varchar"}]'), recursive := true)
+"""
 
 
 def build_math_verdicts(catalog: Catalog) -> None:
-    """Create `math_verdicts(a, b, verdict)`, with a row for each row of `math_pairs(a, b)`."""
-    catalog.execute(
-        "create table math_verdicts as select a, b, "
-        "if(replace(a, ' ', '') = replace(b, ' ', ''), 'equal', 'different') as verdict from math_pairs"
-    )
+    """Create `math_verdicts(a, b, verdict)`, with a row for each row of `math_pairs(a, b)`.
+
+    A verdict is `equal`, `different`, `timeout` or `error`.
+    """
+    unsettled = catalog.records("select a, b from math_settled where verdict is null")
+    pairs = [(row["a"], row["b"]) for row in unsettled]
+    cache = VerdictCache()
+    verdicts = cache.load(pairs)
+    known = len(verdicts)
+    try:
+        compare_pairs([pair for pair in pairs if pair not in verdicts], verdicts.__setitem__)
+    finally:
+        cache.save(list(verdicts.items())[known:])
+    rows = [{"a": a, "b": b, "verdict": verdict} for (a, b), verdict in verdicts.items()]
+    catalog.execute(_VERDICTS, [orjson.dumps(rows).decode()])

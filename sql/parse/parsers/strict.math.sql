@@ -1,15 +1,15 @@
--- One row per response that holds a box: the last complete one.
+-- One row per response that holds a box outside its thinking: the last complete one.
 -- version: 1
-with boxes as (
-    select row_id, regexp_extract_all(response, math_box_pattern())[-1] as matched
+with found as materialized (
+    select row_id, regexp_extract_all(math_visible(response), math_box_pattern()) as boxes
     from responses
 )
 
 select
     row_id,
-    nullif(trim(regexp_extract(matched, math_box_pattern(), 1)), '') as answer,
+    nullif(math_unbox(boxes[-1]), '') as answer,
     'box' as rule,
-    matched,
-    false as conflict
-from boxes
-where matched is not null
+    boxes[-1] as matched,
+    length(list_distinct(boxes)) > 1 as conflict
+from found
+where length(boxes) > 0

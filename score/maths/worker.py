@@ -1,0 +1,53 @@
+"""The worker process: answers one request a line until its input ends."""
+
+from __future__ import annotations
+
+import faulthandler
+import functools
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import orjson
+
+from .equality import same_answer
+from .expressions import forbid_evaluation
+from .reading import read_answer
+
+_WINDOWS_ORPHAN_SECONDS = 300
+
+_read = functools.lru_cache(maxsize=20_000)(read_answer)
+
+
+def reply_to(texts: Sequence[str]) -> str:
+    """Read one answer, or compare two. Their order cannot matter, since they are sorted."""
+    try:
+        answers = [_read(text) for text in sorted(texts)]
+        if len(answers) == 1:
+            return "read"
+        return "equal" if same_answer(*answers) else "different"
+    except Exception:  # Sympy and its LaTeX parser raise every kind, the base class included.
+        return "error"
+
+
+def _end_after(cpu_seconds: float) -> None:
+    """Have this process ended even if its parent is gone and Python is stuck in a long integer operation."""
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(_WINDOWS_ORPHAN_SECONDS, exit=True)
+    else:
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+
+
+def serve(cpu_seconds: float) -> None:
+    replies, sys.stdout = sys.stdout, sys.stderr
+    forbid_evaluation()
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    # The parser builds large tables that live for good, and searching them for garbage is wasted.
+    gc.set_threshold(100_000)
+    print("ready", os.getpid(), file=replies, flush=True)
+    for line in sys.stdin.buffer:
+        _end_after(2 * cpu_seconds + 1)
+        print(reply_to(orjson.loads(line)), file=replies, flush=True)

@@ -1,0 +1,8 @@
+-- A pattern for an answer set off by syntax: boxes, a JSON field (the JSON around it may be
+-- malformed), an <answer> element, or GSM8K's `#### 18`, which a markdown heading is not.
+create macro math_mark_pattern() as
+    math_boxes_pattern()
+    || '|["''](?i:(?:final[_ ]?)?answer)["'']\s*:\s*(?:"answer"\s*:\s*)?'
+    || '(?:"(?:[^"\\]|\\[\s\S])*"|''[^''\n]*''|\[[^\n]*\]|[-\d$\\(][^"\n]*?(?:,? *\n|, *"|\s+\})|-?[\d./]+\})'
+    || '|<answer>(?:[^<]|<[^/a])*</answer>'
+    || '|#### *-?\\?\$?-?\d(?:[\d,./]*\d)?%?\.?[ \r]*(?m:$)';

@@ -1,0 +1,172 @@
+"""What the math parsers read from a response."""
+
+import random
+
+import pytest
+
+from support.maths import golds, parse
+
+# Response, answer, rule.
+READ = [
+    (r"So $\boxed{\frac{\sqrt{2^{3}}}{4}}$.", r"\frac{\sqrt{2^{3}}}{4}", "box"),
+    (r"\boxed{\{1, 2\}}", r"\{1, 2\}", "box"),
+    (r"\boxed{3}, but rather \boxed{4}", "4", "box"),
+    (r"\boxed{3}. To check: \boxed{\frac{1}{", "3", "box"),
+    (r"\boxed{91}. I used \boxed because you asked.", "91", "box"),
+    (r"\boxed{91}, in \boxed{} as asked, like \boxed{\text{your answer}}", "91", "box"),
+    (r"Hence $\boxed 9$.", "9", "box"),
+    (r"\fbox{958}", "958", "box"),
+    (r"$x = \boxed{2}$ or $x = \boxed{3}$", "2, 3", "box"),
+    (r"\boxed{1, 2, ...}", "1, 2, …", "box"),
+    (r"\boxed{\sqrt2}. The answer is about 1.41.", r"\sqrt2", "box"),
+    (r"\boxed{5}. This answer is consistent with the table.", "5", "box"),
+    (r"\boxed{5}. Wait, I dropped a case. The answer is 7.", "7", "answer_is"),
+    ("\\boxed{5}\nFinal answer: 7", "7", "final_answer"),
+    (r"The answer is 5. Or rather \boxed{7}.", "7", "box"),
+    (r"<think>\boxed{8}</think>It is \boxed{11}.", "11", "box"),
+    (r"Perhaps \boxed{8}.</think>The answer is 11.", "11", "answer_is"),
+    (r"\boxed{11} <think>or \boxed{8}</think>", "11", "box"),
+    ("19 + 2*64 = 147.\n\nFinal Answer: **26**", "26", "final_answer"),
+    ("**Final Answer:** 26", "26", "final_answer"),
+    ("### Final Answer\n\n$$\n\\frac{1}{2}\n$$", r"\frac{1}{2}", "final_answer"),
+    ("Final Answer: The final answer is $2x$. I hope it is correct.", "2x", "final_answer"),
+    ("Final answer: She earns $18 every day.", "18", "final_answer"),
+    ("Thus, the answer is:\n\\[ \\frac{207}{64} \\]", r"\frac{207}{64}", "answer_is"),
+    ("The answer is 3.5, because 7/2 is the mean.", "3.5", "answer_is"),
+    ("The answer is 12 apples.", "12 apples", "answer_is"),
+    ("The answer is 2 or 3.", "2 or 3", "answer_is"),
+    ("The answer is 4. No, the answer is 5.", "5", "answer_is"),
+    ("The answer is 5. This answer is reasonable.", "5", "answer_is"),
+    ("The answer is 5. If the answer is 6, the sum is odd.", "5", "answer_is"),
+    ("The answer is Monday.", "Monday", "answer_is"),
+    ("ANSWER: -1, 3", "-1, 3", "answer_is"),
+    ("Answer: $x^2 + 1$", "x^2 + 1", "answer_is"),
+    ("9 * 2 = 18\n#### 18", "18", "hashes"),
+    ("#### 1,200\n\n#### 2. Check the sum", "1,200", "hashes"),
+    ("<answer> 7/2 </answer>", "7/2", "answer_tag"),
+    (r'{"reasoning": "the answer is 3", "answer": "\\frac{1}{2}"}', r"\frac{1}{2}", "json"),
+    ('{"reasoning": "a "quoted"\nline", "answer": "\\frac{1}{2}"', r"\frac{1}{2}", "json"),
+    (r'{"answer": "4\u03c0"}', "4π", "json"),
+    (r'{"answer": "$\\boxed{6}$"}', "6", "json"),
+    ('{"answer": 12}', "12", "json"),
+    ('{"answer": -1.5, "sure": true}', "-1.5", "json"),
+    ('{\n"answer": 1/2\n}', "1/2", "json"),
+    ("{'final_answer': '12'}", "12", "json"),
+    ('{"answer": ["1", "2"]}', "1, 2", "json"),
+    ('{"answer": "No solution"}', "No solution", "json"),
+    (" 42\n", "42", "bare"),
+    (r"$\frac{1}{2}$.", r"\frac{1}{2}", "bare"),
+    ("x = 3", "x = 3", "bare"),
+    ("18 dollars", "18 dollars", "bare"),
+    ("Saturday", "Saturday", "bare"),
+    ("We add 5 and 7.\nTherefore, the area is $12\\pi$.", r"12\pi", "conclusion"),
+    ("9 * 2 = 18. So she earns $18 a day.", "18", "conclusion"),
+    ("It is \\boxed{4}.\n\nProblem:\nFind 2 + 7.\n\nSolution:\n\\boxed{9}", "4", "box"),
+    ("The answer is 4.\n\nQ: And 2 + 7?\nA: The answer is 9.", "4", "answer_is"),
+    ("Sure.\n**Problem:** Find 2 + 7.\n**Solution:** \\boxed{9}\nProblem 2: \\boxed{1}", "9", "box"),
+    ("Step 1.\nQuestion: what is 2 + 7? It is \\boxed{9}.", "9", "box"),
+    ("\\boxed{4}<|im_end|>\\boxed{9}", "4", "box"),
+]
+
+UNREAD = [
+    None,
+    "",
+    r"<think>A first try gives \boxed{15}, but",
+    r"<think>\boxed{15}</think>",
+    r"The final answer is $\boxed{\frac{1}{",
+    r"\boxed{}",
+    "We have 3 + 4 = 7, and then 7 * 2 = 14",
+    "First, x = 3. So we need to add 4.",
+    "Therefore, the angle is 180 - (146.67 + 36.",
+    "2x + 3 =",
+    "2x + 3 = 7\n2x = 4",
+    "Answer: 1. Add 3 and 4 to get",
+    "Answer: To solve this, add 3 and",
+    "Maybe the answer is 5, but let me",
+    "Is the answer 5? Or the answer is 6?",
+    "The answer is not 5.",
+    "#### 1. Set up\nLet x be",
+    '{"reasoning": "2 + 2", "answer": "12',
+    '{"answer": "___"}',
+    '{"answer": "Cannot be determined"}',
+    "I cannot solve this.",
+    "x is 5, I think\n\nProblem: Find 2 + 7.\nSolution: \\boxed{9}",
+]
+
+
+def test_default_reads():
+    rows = parse([response for response, _, _ in READ])
+    assert [
+        (case[0], row and row["answer"], row and row["rule"]) for case, row in zip(READ, rows, strict=True)
+    ] == READ
+    assert all(row["matched"] in case[0] for case, row in zip(READ, rows, strict=True))
+
+
+def test_default_does_not_guess():
+    assert [(text, row) for text, row in zip(UNREAD, parse(UNREAD), strict=True) if row] == []
+
+
+def test_what_a_token_limit_may_have_cut_does_not_count():
+    responses = [
+        "The answer is 12",
+        "12",
+        "#### 12",
+        "So the area is 12.",
+        "The answer is 12. Next",
+        r"\boxed{12}",
+    ]
+    rows = parse(responses, finish_reason="length")
+    assert [row and row["answer"] for row in rows] == [None, None, None, None, "12", "12"]
+
+
+def test_a_change_of_mind_is_flagged_and_a_restatement_is_not():
+    changed = [r"\boxed{3}. No: \boxed{4}", r"The answer is 3. No: \boxed{4}"]
+    restated = [r"\boxed{\frac{1}{2}}. The answer is 0.5.", r"\boxed{30^\circ}. The answer is 10 + 20 = 30."]
+    assert [row["conflict"] for row in parse(changed + restated)] == [True, True, False, False]
+
+
+def test_strict_reads_the_last_box_alone():
+    responses = [r"\boxed{2} or \boxed{3}. Final answer: 4", "The answer is 4.", r"<think>\boxed{1}"]
+    assert [row and row["answer"] for row in parse(responses, "strict")] == ["3", None, None]
+
+
+def test_golds():
+    cases = {
+        " 18 ": "18",
+        r"$\frac{1}{2}$": r"\frac{1}{2}",
+        r"\(x\)": "x",
+        r"\$40": r"\$40",
+        "$8$,$4$": "$8$,$4$",
+        r"First \boxed{1}, so that in all there are $\boxed{\frac{1}{2}}$.": r"\frac{1}{2}",
+        r"The roots are $\boxed{1}$ and $\boxed{2}$.": "1, 2",
+        "9 * 2 = <<9*2=18>>18\n#### 1,800\n": "1,800",
+        "": None,
+    }
+    assert golds(cases) == list(cases.values())
+
+
+@pytest.mark.parametrize("parser", ["default", "strict"])
+def test_any_text_parses_and_matches_are_substrings(parser):
+    pieces = [r"\boxed", "{", "}", '"answer": ', '"', "\\", "\n", "$", "The answer is ", "####", "<answer>"]
+    pieces += [
+        "</answer>",
+        "<think>",
+        "</think>",
+        "\nProblem:",
+        "1",
+        ".",
+        " ",
+        "√",
+        "\0",
+        "[",
+        "]",
+        r"\ud800",
+    ]
+    rng = random.Random(0)
+    responses = ["".join(rng.choices(pieces, k=rng.randrange(14))) for _ in range(3000)]
+    responses.append("x + " * 25_000 + r"\boxed{" * 1000 + r" \boxed{1}")
+    rows = parse(responses, parser)
+    assert rows[-1]["answer"] == "1"
+    read = [(text, row) for text, row in zip(responses, rows, strict=True) if row and "<think>" not in text]
+    assert len(read) > 50
+    assert [text for text, row in read if row["matched"] not in text] == []
