@@ -41,7 +41,7 @@ def headed_rows(path: Path, known: Set[str], reject: Reject) -> Rows:
             reject(
                 line,
                 f"this row has {counted(len(cells), 'cell')} and the header on line {header_line} "
-                f"names {named}. Give every row each cell, and quote those that hold {delimiter!r} or a newline.",
+                f"names {named}. Give it every cell, and quote those that hold {delimiter!r} or newlines.",
             )
         else:
             yield line, cells if len(cells) == width else (cells + [""] * width)[:width]

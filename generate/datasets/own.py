@@ -10,7 +10,7 @@ from ...common.files import data_stem
 from ...common.labels import LETTERS, split_label, strip_labels
 from ...common.tables import as_list, option_cells, read_records
 from ..items import Dataset, Item, Kind
-from .benchmark import Row, Split, accepted_answers, cluster_of, with_passage
+from .benchmark import Row, Split, accepted_answers, cluster_of, slug, with_passage
 from .folders import source_name, split_files
 from .maths import after_hashes, boxes
 from .own_answers import Answered, gold_letters
@@ -53,7 +53,7 @@ def load_own(
         question = with_passage(passage and passage.strip(), _required(row, layout, "question"))
         cluster = (layout.optional(row, "cluster") or "").strip() or cluster_of(passage)
         items.append(Item(name, item_id, kind, question, gold, options, aliases, category, cluster))
-    warnings += [f"{path}: {note}" for note in notes]
+    warnings += [f"{path}: {note}" for note in (*notes, *_look_alikes(categories))]
     return Dataset(name, kind, tuple(items), source_name(path), tuple(warnings))
 
 
@@ -190,3 +190,14 @@ def _ids(rows: Sequence[Row], layout: Layout, categories: Sequence[str | None]) 
             raise row.error(f"the id {item_id!r} is also at {places[qualified]}. Remove or rename one.")
         places[qualified] = row.place
     return list(places)
+
+
+def _look_alikes(categories: Sequence[str | None]) -> list[str]:
+    spellings: dict[str, list[str]] = {}
+    for category in dict.fromkeys(filter(None, categories)):
+        spellings.setdefault(slug(category), []).append(repr(category))
+    return [
+        f"The categories {' and '.join(names)} look alike, and are kept apart."
+        for names in spellings.values()
+        if len(names) > 1
+    ]

@@ -153,6 +153,12 @@ def test_open_questions(load, answers, given, kind, expected):
     assert len(dataset.warnings) == (given is None)
 
 
+def test_categories_that_look_alike_get_a_warning(load):
+    records = [{"category": name, **answered("A")[0]} for name in ("law", "Law.", "art")]
+    (warning,) = load(records).warnings
+    assert "'law' and 'Law.'" in warning
+
+
 def test_aliases(load):
     (item,) = load('question,answer,aliases\nQ?,Rome,"[""Roma"", ""Rome""]"\n').items
     assert (item.kind, item.gold, item.aliases) == ("qa", "Rome", ("Roma",))

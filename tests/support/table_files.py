@@ -28,6 +28,10 @@ def write_parquet(path, records):
 
     source = write(path.parent / ".records.jsonl", jsonl_text(records))
     with duckdb.connect() as connection:
-        connection.read_json(str(source)).write_parquet(str(path))
+        guessed = connection.read_json(str(source))
+        # DuckDB guesses JSON for an empty list's elements, a type that older `datasets` cannot read.
+        types = (str(kind).replace("JSON", "VARCHAR") for kind in guessed.types)
+        columns = dict(zip(guessed.columns, types, strict=True))
+        connection.read_json(str(source), columns=columns).write_parquet(str(path))
     source.unlink()
     return path
