@@ -102,7 +102,7 @@ _NESTED = " or ".join(f"starts_with({{0}}, '{start}')" for start in ('["', "[[",
 _LABELLED = r"""regexp_matches({0}, '^\["\s*[(\[]?[Aa][).:\]].*","\s*[(\[]?[Bb][).:\]]')"""
 _SQL_TEXTS = f"list_transform({_sql_list('varchar')}, lambda text: coalesce(trim(text), ''))"
 
-NAME = Field(_name, _sql_unless(_NESTED, r"nullif(trim({0}, e' \t\r\n'), '')"))
+NAME = Field(_name, _sql_unless(r"""regexp_matches({0}, '^(?:[\s\pZ]|[\[{{]["\[{{]|$)|[\s\pZ]$')""", "{0}"))
 KEYWORD = Field(lambda value: (_name(value) or "").lower() or None, f"lower({NAME.sql})")
 VERBATIM = Field(_verbatim, _sql_unless(_NESTED, "{0}"))
 PROSE = Field(_prose, "{0}")

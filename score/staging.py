@@ -3,26 +3,22 @@
 from __future__ import annotations
 
 import itertools
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import orjson
 
 from ..common import files, limits
-from ..common.tables import column_key, read_records
-from ..sql.catalog import Catalog, literal
+from ..common.tables import read_records
+from ..sql.catalog import Catalog
 from .database import file_literal
 from .fields import Field
 from .readers.base import Notes
 
 Record = dict[str, Any]
 
-# Below this size the short cut through DuckDB's JSON reader saves nothing.
-DIRECT_BYTES = 2**20
 _BATCH_BYTES = 64 * 2**20
 
 
@@ -71,7 +67,7 @@ class Stage:
         self.catalog = catalog
         self.notes = notes
         self.sources: list[Source] = []
-        self._scratch = scratch
+        self.scratch = scratch
 
     def add_source(self, source: Source) -> int:
         self.sources.append(source)
@@ -104,7 +100,7 @@ class Stage:
         described = self.catalog.connection.execute(f"describe {table}").fetchall()
         columns = ", ".join(f"{name}: '{kind}'" for name, kind, *_ in described if name not in constants)
         extra = "".join(f", {value} as {name}" for name, value in constants.items())
-        batch = self._scratch / "batch.jsonl"
+        batch = self.scratch / "batch.jsonl"
         lines = (orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
         while _write_batch(batch, lines):
             self.catalog.execute(
@@ -113,25 +109,6 @@ class Stage:
                 f"maximum_object_size = {2 * limits.MAX_ROW_BYTES})"
             )
         batch.unlink()
-
-    def insert_directly(self, path: Path, source_id: int, layout: Layout, first: Record) -> bool:
-        """Have DuckDB read a large, clean JSONL file by itself. False, with nothing staged, if it is not one.
-
-        `first` is the file's first record. A later one with a column that is new may need Python's care.
-        """
-        if files.data_suffix(path) not in (".jsonl", ".ndjson") or not path.is_file():
-            return False
-        if path.stat().st_size < DIRECT_BYTES:
-            return False
-        plain = self._decompressed(path)
-        try:
-            self.catalog.execute(_direct_insert(plain, source_id, layout, first))
-        except (duckdb.InvalidInputException, duckdb.ConversionException):
-            return False
-        finally:
-            if plain != path:
-                plain.unlink()
-        return True
 
     def locate(self, row_id: int) -> str:
         """The file and line of a staged row."""
@@ -147,14 +124,6 @@ class Stage:
                 line = next(itertools.islice(filled, row["position"], None))
         return f"{name}, line {line}"
 
-    def _decompressed(self, path: Path) -> Path:
-        if path.suffix.lower() == files.data_suffix(path):
-            return path
-        plain = self._scratch / "decompressed.jsonl"
-        with files.open_bytes(path) as stream, plain.open("wb") as out:
-            shutil.copyfileobj(stream, out)
-        return plain
-
 
 def _write_batch(path: Path, lines: Iterator[bytes]) -> int:
     size = 0
@@ -164,34 +133,3 @@ def _write_batch(path: Path, lines: Iterator[bytes]) -> int:
             if size > _BATCH_BYTES:
                 break
     return size
-
-
-def _direct_insert(path: Path, source_id: int, layout: Layout, first: Record) -> str:
-    """Reads the columns of the first record; a record with any other makes the statement raise."""
-    cells = {name: f"cell_{name}" for name in layout.fields if layout.column(name) in first}
-    values = {name: literal(str(default)) for name, default in layout.defaults.items()}
-    for name, cell in cells.items():
-        converted = layout.fields[name].sql.format(cell)
-        fallback = values.get(name, "error('blank')" if name in layout.required else "null")
-        values[name] = f"coalesce({converted}, {fallback})"
-    known = ", ".join(literal(column_key(name)) for name in first)
-    lookups = ", ".join(f"record[{literal(layout.column(name))}] as {cell}" for name, cell in cells.items())
-    selected = ", ".join(f"{value} as {name}" for name, value in values.items())
-    return f"""
-        insert into staged_rows by name
-        select {source_id} as source_id, {selected}
-        from (
-            select {lookups}
-            from read_json(
-                {file_literal(path)}, format = 'newline_delimited', records = false,
-                columns = {{record: 'map(varchar, varchar)'}}, hive_partitioning = false,
-                maximum_object_size = {limits.MAX_ROW_BYTES}
-            )
-            where if(
-                list_has_all([{known}], map_keys(record))
-                    and map_contains(record, {literal(layout.column("response"))}),
-                true,
-                error('other columns')
-            )
-        )
-    """

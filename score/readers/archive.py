@@ -13,6 +13,7 @@ from ...common.limits import FORMAT_VERSION
 from ...common.text import counted
 from .. import fields
 from ..staging import Layout, Record, Source, Stage
+from .direct import insert_directly
 
 _KEY = dict.fromkeys(("dataset", "item", "arm", "variant"), fields.VERBATIM)
 _ROW_FIELDS = {
@@ -106,9 +107,7 @@ def _stage_rows(stage: Stage, path: Path, layout: Layout) -> None:
     source_id = stage.add_source(Source(str(path), is_archive=True))
     if path.stat().st_size == 0:
         return
-    # Unused columns are named too, so that a file that has them still takes the short cut.
-    columns = dict.fromkeys([*_ROW_FIELDS, "prompt_tokens", "completion_tokens", "reasoning"])
-    if not stage.insert_directly(path, source_id, layout, columns):
+    if insert_directly(stage, path, source_id, layout) is None:
         rows = stage.converted(path, stage.records(path, _ROW_FIELDS), layout)
         stage.insert("staged_rows", rows, source_id=source_id)
 

@@ -10,6 +10,7 @@ from ...common.errors import InputError
 from ...common.tables import column_key, option_cells
 from .. import fields
 from ..staging import Layout, Record, Source, Stage
+from .direct import insert_directly
 
 FIELDS = {
     **dict.fromkeys(("run", "dataset", "item", "arm", "variant", "category", "cluster"), fields.NAME),
@@ -56,11 +57,8 @@ def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, s
     head = list(itertools.islice(records, 20))
     _check_columns(path, [record for _, record in head], layout)
     source_id = stage.add_source(Source(str(path)))
-    first = head[0][1]
-    is_simple = not stage.notes.bad_rows and all(record == _reshaped(record, layout) for _, record in head)
-    if is_simple and _converts(first, layout) and stage.insert_directly(path, source_id, layout, first):
-        seen = set(first)
-    else:
+    seen = None if stage.notes.bad_rows else insert_directly(stage, path, source_id, layout)
+    if seen is None:
         seen = set()
         reshaped = _noting_columns(itertools.chain(head, records), layout, seen)
         stage.insert("staged_rows", stage.converted(path, reshaped, layout), source_id=source_id)
@@ -84,14 +82,6 @@ def _check_columns(path: Path, head: list[Record], layout: Layout) -> None:
 def _listed(columns: Iterable[str]) -> str:
     names = sorted(columns)
     return ", ".join(name[:40] for name in names[:20]) + (", …" if len(names) > 20 else "")
-
-
-def _converts(record: Record, layout: Layout) -> bool:
-    try:
-        layout.convert(record)
-    except ValueError:
-        return False
-    return True
 
 
 def _noting_columns(

@@ -1,6 +1,7 @@
 import pytest
 
-from steady_eval.score import score, staging
+from steady_eval.score import score
+from steady_eval.score.readers import direct
 from support.rows import write_jsonl
 
 
@@ -18,4 +19,4 @@ def scored(tmp_path):
 def either_reader(request, monkeypatch):
     """Small files are read in Python; this also sends them down the path that large ones take."""
     if request.param == "in DuckDB":
-        monkeypatch.setattr(staging, "DIRECT_BYTES", 0)
+        monkeypatch.setattr(direct, "MIN_BYTES", 0)

@@ -7,6 +7,7 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.score import Session, score, staging
+from steady_eval.score.readers import direct
 from support.rows import CITIES, order_rows, prompt_rows, write_jsonl
 
 pytestmark = pytest.mark.usefixtures("either_reader")
@@ -85,7 +86,7 @@ def test_ordinary_files_read_like_a_clean_one(tmp_path, form):
 
 
 def test_a_large_clean_file_skips_python(tmp_path, monkeypatch):
-    monkeypatch.setattr(staging, "DIRECT_BYTES", 0)
+    monkeypatch.setattr(direct, "MIN_BYTES", 0)
     monkeypatch.delattr(staging.Stage, "insert")
     assert len(staged(write_jsonl(tmp_path / "rows.jsonl", ROWS))) == len(ROWS)
 
