@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -179,7 +180,7 @@ def _connect(address: str) -> tuple[Any, bool]:
         if address == "local":
             _start_local(ray)
         else:
-            ray.init(address=address, logging_level="ERROR", log_to_driver=False)
+            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError, RuntimeError, ImportError) as error:
         raise InputError(f"--ray {address}: could not start or reach the cluster. {error}") from error
     return ray, True
@@ -192,7 +193,7 @@ def _start_local(ray: Any) -> None:
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
         mock.patch("ray._private.node.Node.start_api_server"),
     ):
-        ray.init(address="local", include_dashboard=False, logging_level="ERROR", log_to_driver=False)
+        ray.init(address="local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
 
 
 def _layout(nodes: list[dict[str, Any]], replicas: int | None, gpus: int) -> tuple[int, dict[str, Any]]:

@@ -10,6 +10,8 @@ from ..common.text import printable
 
 _TERMINAL_INTERVAL = 0.2
 _LOG_INTERVAL = 30.0
+# An engine reads a whole batch of prompts before it finishes any, so its first results look slow.
+_ENOUGH_TO_ESTIMATE = 200
 
 
 class Reporter:
@@ -34,6 +36,8 @@ class Reporter:
     def start(self, requests: int) -> None:
         self._total, self._done, self._tokens = requests, 0, 0
         self._started = self._shown = self._clock()
+        if requests and self._terminal:
+            self._show(self._started)
 
     def advance(self, tokens: int) -> None:
         """Count one finished request."""
@@ -41,8 +45,10 @@ class Reporter:
         self._tokens += tokens
         now = self._clock()
         interval = _TERMINAL_INTERVAL if self._terminal else _LOG_INTERVAL
-        if now - self._shown < interval and self._done < self._total:
-            return
+        if now - self._shown >= interval or self._done == self._total:
+            self._show(now)
+
+    def _show(self, now: float) -> None:
         self._shown = now
         line = self._status(max(now - self._started, 1e-9))
         if self._terminal:
@@ -59,10 +65,15 @@ class Reporter:
     def _status(self, elapsed: float) -> str:
         rate = self._done / elapsed
         left = self._total - self._done
+        if not left:
+            outlook = f"took {_duration(elapsed)}"
+        elif self._done < min(self._total / 10, _ENOUGH_TO_ESTIMATE):
+            outlook = "estimating time left"
+        else:
+            outlook = f"{_duration(left / rate)} left"
         return (
             f"{self._done:,}/{self._total:,} requests ({100 * self._done // self._total}%), "
-            f"{rate:,.{2 if rate < 10 else 0}f}/s, {self._tokens / elapsed:,.0f} tokens/s, "
-            + (f"{_duration(left / rate)} left" if left else f"took {_duration(elapsed)}")
+            f"{rate:,.{2 if rate < 10 else 0}f}/s, {self._tokens / elapsed:,.0f} tokens/s, {outlook}"
         )
 
     def _write(self, text: str) -> None:

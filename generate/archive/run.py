@@ -108,10 +108,10 @@ def _read_items(path: Path) -> Iterator[Item]:
                 continue
             try:
                 record = {name: value for name, value in decode(line).items() if name in _ITEM_FIELDS}
-                item = Item(
-                    **record | {name: tuple(record.get(name) or ()) for name in ("options", "aliases")}
-                )
-                hash(item)
+                for name in ("options", "aliases"):
+                    record[name] = tuple(record.get(name) or ())
+                item = Item(**record)
+                hash(item)  # fails if a list or an object stands where text should
             except (ValueError, TypeError, AttributeError, RecursionError) as error:
                 raise InputError(f"{path}, line {number}: this is not an item. Restore the file.") from error
             yield item

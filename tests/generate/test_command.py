@@ -122,6 +122,15 @@ def test_a_bad_config_file_is_refused(generate, opened, tmp_path, text, message)
     assert message in stderr
 
 
+def test_the_demo_prints_scores_and_can_be_repeated(steady, opened, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = steady("demo"), steady("demo")
+    assert all(word in first.stdout for word in ("prompt", "order", "seed", "accuracy"))
+    assert second.stdout == first.stdout
+    assert len(opened) == 1
+    assert set(rows_of(tmp_path / "steady-demo")) == expected_keys(tmp_path / "steady-demo")
+
+
 def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypatch):
     pytest.importorskip("torch")
     model = tiny_model(tmp_path / "tiny")
