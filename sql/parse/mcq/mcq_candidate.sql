@@ -10,6 +10,6 @@ create macro mcq_candidate(label) as
         mcq_displayed(),
         '(?:\b[A-Z]|[Oo]ption ' || label || ')[)*",]*' || mcq_verdict(),
         ' is the (?:correct|right|best|closest) (?:answer|option|choice)',
-        mcq_opening(label),
+        mcq_opening(label) || '(?:[)*]*' || mcq_verdict() || ')?',
         mcq_last_line()
     ) || ')';

@@ -2,7 +2,9 @@
 create macro mcq_commits(rule, lead_up, phrase, label, trail, slot, options) as
     case
         when slot is null and not (rule = 'stated' and regexp_matches(phrase, '\([A-WYZ]$') and starts_with(trail, ')')) then false
-        when regexp_matches(lead_up, mcq_disowning() || '\W*(?:is|would be|were)?\W*(?:option )?\w+$') then false
+        when regexp_matches(lead_up, mcq_disowning() || '(?i:answer)\W*(?:is|would be|were)?\W*(?:option )?\w+$') then false
+        -- the second half of a hedge
+        when regexp_matches(lead_up, '^[)}$*]*,? (?:or|and) \W*(?:boxed\W*)?\w+$') then false
         when not mcq_fits_rule(rule, lead_up, label, trail, options[slot]) then false
         when rule in ('endorsed', 'last_line') then true
         when mcq_is_listed(phrase, label, trail) then false

@@ -8,7 +8,7 @@ create macro mcq_fits_rule(rule, lead_up, label, trail, option) as
             and (label < 'a' or regexp_matches(lead_up, '\b\w\)?' || mcq_verdict() || '$'))
         -- not "the one to rule out is (A)", nor a formula such as "is (A + B)"
         when 'concluded' then
-            not regexp_matches(lead_up, '(?i)(?:\b(?:eliminated?|ruled? out|distractors?|if it|tempting)\b[^.,\n]*|(?:not|n''t|never) \w+ (?:\w+ )?)\(?\b\w$')
+            not regexp_matches(lead_up, '(?i)(?:\b(?:eliminated?|ruled? out|distractors?|if it|tempting)\b[^.,\n]*|(?:not|n''t|never) (?:be|match|choose|select|pick|\w+ (?:to|with|by|in)) (?:option )?)\(?\b\w$')
             and (starts_with(trail, ')') or not regexp_matches(lead_up, '\(\w$'))
         -- not the start of a walk through the options, nor a variable being defined
         when 'displayed' then

@@ -1,15 +1,11 @@
--- The reading of a text that cites one option only, beside that option's own words, and never denies it:
--- "the findings point to hyperparathyroidism (F)."
-create macro mcq_only_cited(letter, text, options) as
+-- The citation in a finished text that cites one letter only and denies nothing about it, else null.
+create macro mcq_only_cited(text) as
     case
-        when letter is null or not coalesce(strlen(options[ascii(letter) - 64]) > 2, false) then null
+        when not regexp_matches(text, '[.)][*"]*\s*(?:The answer is[ (.]*)?$') then null
+        when not regexp_matches(text, mcq_citation()) then null
+        when len(list_distinct(list_transform(regexp_extract_all(text, mcq_citation()), lambda cited: rtrim(cited, '). ')[-1]))) > 1 then null
         when regexp_matches(text, mcq_no_option() || '|(?i:none of the)') then null
-        when regexp_matches(
-            text,
-            '(?:\b(?:not|no|unlike|out|if)\b[^.\n]*(?:\(|ption )[A-Z]\b|(?:\([A-Z]\)|ption [A-Z]\b)[^.,\n]*(?:\b(?:not|incorrect|wrong|false)\b|n''t))'
-        ) then null
-        when contains(
-            mcq_plain(regexp_extract(text, '(?:[^.\n]|\.\S)*(?:\([A-Z]\)|ption \(?[A-Z]\b)(?:[^.\n]|\.\S)*')),
-            mcq_plain(options[ascii(letter) - 64])
-        ) then {'slot': ascii(letter) - 64, 'rule': 'only_cited', 'matched': regexp_extract(text, '\([A-Z]\)|[Oo]ption \(?[A-Z]\b\)?')}
+        when regexp_matches(text, '(?i:\b(?:not|no|unlike|out|if)\b)[^.\n]*' || mcq_citation()) then null
+        when regexp_matches(text, mcq_citation() || '[^.,\n]*(?:\b(?:not|incorrect|wrong|false)\b|n''t)') then null
+        else regexp_extract(text, mcq_citation()).regexp_replace('^(?:[\s*"]|[a-z]{2} )|\. $', '', 'g')
     end;

@@ -8,27 +8,41 @@ with heads as (
     from responses
 ),
 
-rests as (
-    select *, decode(encode(response)[strlen(head) + 1:]) as rest
+-- A supposition ("if the answer is") is taken into the ending, which then fails the check below.
+endings as (
+    select
+        *,
+        regexp_extract(head, '(?:' || mcq_disowning() || '(?:answer(?: is|:)\W*)?)?' || mcq_simple_ending() || '$') as ending
     from heads
 ),
 
 statements as (
-    select *, mcq_plain_statement(head, rest) as statement
-    from rests
+    select *, regexp_extract(ending, '^' || mcq_simple_statement()) as statement
+    from endings
+),
+
+letters as (
+    select *, chr(ascii(regexp_extract(statement, '[A-Z][)}]?$'))) as letter
+    from statements
 ),
 
 checked as (
-    select *, coalesce(option_labels is null and mcq_letter_slot(statement[-1], n_options) > 0, false) as is_settled
-    from statements
+    select
+        *,
+        case
+            when statement = '' or option_labels is not null or mcq_letter_slot(letter, n_options) is null then false
+            else mcq_is_settled(response, head, ending)
+        end as is_settled
+    from letters
 ),
 
 triaged as materialized (
     select
         row_id,
         if(is_settled, statement, null) as statement,
-        regexp_extract(rest, '^[)}]') as closer,
-        is_settled and mcq_restarts_differently(rest, statement[-1]) as conflict,
+        letter,
+        is_settled and strlen(ending) > 25 and contains(replace(ending, '(' || letter || ')', ''), 'The answer is (') as conflict,
+        head <> '' or option_labels is not null or contains(response, chr(13)) as has_event,
         if(is_settled, null, response) as response,
         if(is_settled, null, options) as options,
         if(is_settled, null, question) as question,
@@ -39,30 +53,33 @@ triaged as materialized (
 ),
 
 settled as (
-    select
-        row_id,
-        statement[-1] as answer,
-        if(starts_with(statement, '\'), 'boxed', 'stated') as rule,
-        statement || closer as matched,
-        conflict
+    select row_id, letter as answer, if(starts_with(statement, '\'), 'boxed', 'stated') as rule, statement as matched, conflict
     from triaged
     where statement is not null
 ),
 
 -- The rest are read in full, starting from the text that counts.
-spoken as (
-    select * exclude (statement, closer, conflict) replace (mcq_without_thinking(replace(replace(response, chr(1), ' '), chr(13), '')) as response)
+cleaned as (
+    select
+        * exclude (statement, letter, conflict, response),
+        contains(response, chr(13) || chr(10)) as has_crlf,
+        replace(replace(response, chr(1), chr(2)), chr(13) || chr(10), chr(10)) as text
     from triaged
     where response is not null
 ),
 
+spoken as (
+    select * replace (if(has_event, mcq_without_thinking(text), text) as text)
+    from cleaned
+),
+
 on_topic as (
-    select * replace (mcq_before_invented_question(response, question) as response)
+    select * replace (mcq_before_invented_question(text, question) as text)
     from spoken
 ),
 
 texts as materialized (
-    select row_id, options, n_options, option_labels, finish_reason, mcq_before_run_on(response) as text
+    select row_id, options, n_options, option_labels, finish_reason, has_crlf, has_event, if(has_event, mcq_before_run_on(text), text) as text
     from on_topic
 ),
 
@@ -82,6 +99,7 @@ cut as (
             chr(1)
         ) as pieces
     from texts
+    where has_event
 ),
 
 candidates as (
@@ -115,8 +133,8 @@ commitments as (
         place,
         rule,
         trail,
-        phrase || regexp_extract(trail, '^[)\]}]*') as matched,
-        if(rule <> 'endorsed' and mcq_is_hedged(trail) and not mcq_quotes_option(trail, options[slot]), null, slot) as slot,
+        trim(phrase, ' :' || chr(10)) || regexp_extract(trail, '^[)\]}]*') as matched,
+        if(rule <> 'endorsed' and mcq_is_hedged(mcq_mask_option(trail, options[slot])), null, slot) as slot,
         rule in ('stated', 'boxed') as is_firm,
         lead_up
     from slotted
@@ -164,55 +182,102 @@ last_commitments as (
 ),
 
 -- What follows the last commitment may still name an option by its text, or withdraw the choice.
-remainders as (
+remainders as materialized (
     select
         texts.row_id,
-        texts.options,
         texts.finish_reason,
+        texts.has_crlf,
         last_commitments.* exclude (row_id, trail),
         case
             when slot is null then text
             when not is_firm then trail
             when regexp_matches(trail, mcq_correction()) then trail
-        end as remainder
+        end as remainder,
+        if(remainder is null, null, texts.options) as options
     from texts
     left join last_commitments on texts.row_id = last_commitments.row_id
 ),
 
 worded as (
-    select *, mcq_wording(if(options is null, null, remainder), rule is null, finish_reason) as wording
+    select row_id, options, remainder, finish_reason, rule is null as is_uncommitted, mcq_stated_words(remainder) as words
     from remainders
+    where options is not null
 ),
 
-plain as (
+wordings as (
     select
-        *,
-        mcq_plain(wording.text) as plain_wording,
-        list_transform(if(wording.text <> '', options, null), lambda option: mcq_plain(option)) as plain_options
+        row_id,
+        options,
+        list_max(list_transform(options, lambda option: strlen(option))) as longest_option,
+        if(words is null, 'closing_words', 'option_text') as rule,
+        case
+            when words is not null then mcq_stated_wordings(words)
+            when is_uncommitted then mcq_closing_wordings(remainder, finish_reason)
+        end as wordings
     from worded
 ),
 
+-- Wording far longer than every option names none, and is not worth making plain.
+likely_wordings as (
+    select row_id, rule, options, wording, preference
+    from (select *, unnest(wordings) as wording, unnest(range(len(wordings))) as preference from wordings)
+    where strlen(wording) between 1 and 2 * longest_option + 30
+),
+
+plain_wordings as (
+    select
+        *,
+        mcq_plain(wording) as plain_wording,
+        regexp_extract(plain_wording, mcq_quantity(), ['number', 'unit']) as quantity,
+        list_transform(options, lambda option: mcq_plain(option)) as plain_options
+    from likely_wordings
+),
+
 named as (
-    select *, mcq_named_slot(plain_wording, plain_options, options) as named_slot, if(rule is null, mcq_cited_label(remainder), null) as cited
-    from plain
+    select
+        row_id,
+        arg_min({'slot': slot, 'rule': rule, 'matched': regexp_replace(wording, '^\s+|[.\s]+$', '', 'g')}, preference)
+            filter (slot is not null) as reading
+    from (select *, mcq_named_slot(wording, plain_wording, quantity, options, plain_options) as slot from plain_wordings)
+    group by row_id
+),
+
+citations as (
+    select
+        remainders.*,
+        named.reading as named,
+        case when rule is null and options is not null then mcq_only_cited(remainder) end as citation,
+        ascii(rtrim(citation, ')')[-1]) - 64 as cited_slot
+    from remainders
+    left join named on remainders.row_id = named.row_id
 ),
 
 read_in_full as (
     select
         row_id,
+        has_crlf,
         case
-            when named_slot is not null and named_slot is distinct from slot
-                then {'slot': named_slot, 'rule': wording.rule, 'matched': wording.text}
-            when rule is null then mcq_only_cited(cited, remainder, options)
-            when named_slot is null and (slot is null or endorses_several or regexp_matches(remainder, mcq_no_option())) then null
+            when named.slot is not null and named.slot is distinct from slot then named
+            when citation is not null then if(
+                mcq_supports_citation(remainder, options[cited_slot]),
+                {'slot': cited_slot, 'rule': 'only_cited', 'matched': citation},
+                null
+            )
+            when slot is null then null
+            when named is null and (endorses_several or regexp_matches(remainder, mcq_no_option())) then null
             else {'slot': slot, 'rule': rule, 'matched': matched}
         end as reading,
-        coalesce(least(lowest_slot, named_slot) <> greatest(highest_slot, named_slot), false) as conflict
-    from named
+        coalesce(least(lowest_slot, named.slot) <> greatest(highest_slot, named.slot), false) as conflict
+    from citations
 )
 
 select row_id, answer, rule, matched, conflict
 from settled
 union all
-select row_id, chr(64 + reading.slot::integer), reading.rule, reading.matched, conflict
+select
+    row_id,
+    chr(64 + reading.slot::integer) as answer,
+    reading.rule,
+    if(has_crlf, replace(reading.matched, chr(10), chr(13) || chr(10)), reading.matched) as matched,
+    conflict
 from read_in_full

@@ -1,24 +1,30 @@
--- One row per response that says "answer is X" or "Answer: X" (the last counts), or is a bare letter.
+-- One row per response, read by its last "answer is X" or "Answer: X", or as a bare letter.
+-- It knows nothing of think blocks or run-on: it shows what a plain harness would see.
 -- version: 1
-with found as (
+with statements as (
     select
         row_id,
         n_options,
-        regexp_extract_all(response, '(?i:answer(?: is|:)) \(?[A-Z]\b\)?')[-1] as stated,
-        regexp_extract(response, '^\s*\(?[A-Z][.)]?\s*$') as bare
+        -- Most responses end on their statement, and a pattern anchored there never reads the rest.
+        regexp_extract(response, '(?:' || mcq_strict_statement() || '|^\s*(?:[A-Z][.)]?|\([A-Z]\)))\.?\s*$') as ending,
+        case when ending = '' then regexp_extract_all(response, mcq_strict_statement())[-1] else ending end as matched
     from responses
 ),
 
 lettered as (
-    select
-        row_id,
-        n_options,
-        regexp_extract(coalesce(stated, bare), '([A-Z])\W*$', 1) as answer,
-        if(stated is null, 'bare_letter', 'answer_is') as rule,
-        coalesce(stated, bare) as matched
-    from found
+    select row_id, n_options, matched, chr(ascii(regexp_extract(matched, '[A-Z][^A-Z]*$'))) as letter
+    from statements
+),
+
+checked as (
+    select row_id, matched, if(mcq_letter_slot(letter, n_options) is null, null, letter) as answer
+    from lettered
 )
 
-select row_id, answer, rule, matched, false as conflict
-from lettered
-where ascii(answer) - 64 between 1 and coalesce(n_options, 26)
+select
+    row_id,
+    answer,
+    case when answer is null then null when contains(matched, 'w') or contains(matched, 'W') then 'stated' else 'bare_letter' end as rule,
+    if(answer is null, null, matched) as matched,
+    false as conflict
+from checked

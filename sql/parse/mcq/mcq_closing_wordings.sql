@@ -1,0 +1,18 @@
+-- Where a text with no cue may give its answer: all of it, its first paragraph, the subject of
+-- "is the correct answer", its only bold phrase after "is", or the close of its last sentence.
+create macro mcq_closing_wordings(text, finish_reason) as [
+    text,
+    split_part(ltrim(text), chr(10) || chr(10), 1),
+    regexp_extract(
+        regexp_extract(text, '[^.,\n]+ is the (?:correct|right|best) (?:answer|option|choice)\.?\s*$'),
+        '^ ?(?:(?:So|Therefore|Thus) )?(.+) is the', 1
+    ),
+    if(len(string_split(text, '**')) = 3, regexp_extract(text, '\b(?:is|are):? \*\*[^*]+\*\*\.').regexp_replace('^\w+:? ', ''), ''),
+    if(
+        mcq_ends_its_thought(text, finish_reason),
+        regexp_replace(text, '(?:\s*(?:Therefore, t|T)he(?: answer(?: is[ (:.]*)?)?|\s*\\\]|\s*Final Answer:)*\s*$', '')
+            .regexp_extract('(?:\b(?:is|are|be)\b:?\s*|[=≈]|\\approx)(?:[^.\n=≈]|\.\S)+\.?$')
+            .regexp_replace('(?s)^.*(?:\b(?:is|are|be)\b:?|[=≈]|\\approx)\s*', ''),
+        ''
+    )
+];

@@ -1,0 +1,13 @@
+-- Whether a text backs its only citation: the option's own words stand in the same sentence
+-- ("the findings point to hyperparathyroidism (F)"), or the text ends on "(Option F)."
+create macro mcq_supports_citation(text, option) as
+    option is not null and (
+        regexp_matches(text, '\([Oo]ption [A-Z]\)\.?\s*$')
+        or (
+            strlen(mcq_plain(option)) > 2
+            and contains(
+                mcq_plain(regexp_extract(text, '(?:[^.\n]|\.\S)*' || mcq_citation() || '(?:[^.\n]|\.\S)*')),
+                mcq_plain(option)
+            )
+        )
+    );
