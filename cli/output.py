@@ -16,7 +16,7 @@ from ..common.text import printable
 F = TypeVar("F", bound=Callable[..., Any])
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
-_FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?)?|[a-z]+\np[=<][\d.]+")
+_FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|F1 [\d.]+)?|[a-z]+\np[=<][\d.]+")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 

@@ -22,7 +22,7 @@ paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH.
 parser_option = click.option(
     "--parser",
     metavar="PARSER",
-    help="default, strict, lm-eval, mmlu-pro, logged, regex:PATTERN, or a .sql file.",
+    help="default, strict, lm-eval, mmlu-pro, contains, logged, regex:PATTERN, or a .sql file.",
 )
 
 profile_option = click.option(

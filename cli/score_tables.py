@@ -59,7 +59,8 @@ def _row(result: Result, name: str) -> list[str]:
     return [
         name,
         f"{result.items:,}",
-        _with_interval(result.accuracy, result.accuracy_low, result.accuracy_high),
+        _with_interval(result.accuracy, result.accuracy_low, result.accuracy_high)
+        + ("" if result.f1 is None else f"\nF1 {percent(result.f1)}"),
         "-" if result.accuracy_range is None else span(result.accuracy_min, result.accuracy_max),
         "-"
         if result.accuracy_range is None

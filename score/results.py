@@ -30,11 +30,13 @@ class Result:
     average: str  # micro or macro
     items: int  # those with every condition, on which accuracy rests
     cr_items: int  # those with two answers or more, on which CR rests
+    item_fingerprint: str  # of the items' ids, questions and golds
     generations: int
     missing: int  # rows
     accuracy: float | None
     accuracy_low: float | None
     accuracy_high: float | None
+    f1: float | None  # of short answers; None for other kinds
     accuracy_min: float | None
     accuracy_max: float | None
     accuracy_range: float | None
@@ -50,8 +52,31 @@ class Result:
 
 
 @dataclass(frozen=True)
+class Part:
+    dataset: str
+    arm: str
+
+
+@dataclass(frozen=True)
+class Overall:
+    """One run across its datasets and arms. A figure is None if it is None for any part."""
+
+    run: str
+    accuracy: float | None
+    accuracy_low: float | None
+    accuracy_high: float | None
+    cr: float | None
+    cr_low: float | None
+    cr_high: float | None
+    parts: list[Part]
+    left_out: list[Part]  # other arms of a dataset that has a prompt, order or seed arm
+    weighting: str = "each dataset equally, and each arm equally within its dataset"
+
+
+@dataclass(frozen=True)
 class Scores:
     results: list[Result]
+    overall: list[Overall]
     warnings: list[str]
 
     def to_dict(self) -> dict[str, Any]:

@@ -12,14 +12,15 @@ import duckdb
 
 from ..common.errors import InputError
 from ..sql import catalog as sql
-from . import caveats, database, export
+from . import caveats, database, export, pairing
 from .loading import Loader, nothing_found
 from .maths import build_math_verdicts
 from .parsers import build_parsed, find_parser
 from .permutation import build_permutation_tests
 from .readers.archive import prompt_records
 from .readers.base import Notes
-from .results import Result, Scores, Variant
+from .results import Overall, Part, Result, Scores, Variant
+from .stability import Stability, read_stability
 from .staging import Stage
 from .validation import validate
 
@@ -67,6 +68,16 @@ class Session:
         return self._stage.notes.provenance
 
     @property
+    def reading_warnings(self) -> list[str]:
+        """What was inferred or skipped while reading."""
+        return list(self._stage.notes.warnings)
+
+    @property
+    def skipped_rows(self) -> int:
+        """How many bad rows `skip_bad_rows` passed over."""
+        return len(self._stage.notes.bad_rows)
+
+    @property
     def parser(self) -> str:
         return self._parser.name
 
@@ -77,12 +88,45 @@ class Session:
 
     def results(self, *, by_category: bool = False, average: str | None = None) -> list[Result]:
         """One result for each run, dataset and arm, or for each category of one."""
-        if average not in (None, "micro", "macro"):
-            raise InputError(f"The average is micro or macro, not {average!r}.")
-        if self._grouping != (by_category, average):
-            self._grouping = (by_category, average)
-            self.catalog.outdate("settings")
+        self._group(by_category, average)
         return [self._result(row) for row in self.catalog.records("select * from results")]
+
+    def overall(self, *, average: str | None = None) -> list[Overall]:
+        """One row for each run, across its datasets and arms."""
+        self._group(self._grouping[0], average)
+        return [
+            Overall(**{**row, **{key: [Part(**part) for part in row[key]] for key in ("parts", "left_out")}})
+            for row in self.catalog.records("select * from overall_results")
+        ]
+
+    def stability(self, *, by_category: bool = False, average: str | None = None) -> list[Stability]:
+        """Position bias, the split of items and the majority vote, one record for each result."""
+        self._group(by_category, average)
+        return read_stability(self.catalog)
+
+    def keep_shared(
+        self, runs: Sequence[str] | None = None, *, every_run: bool = True
+    ) -> list[pairing.Exclusion]:
+        """Drop, for good, all but `runs` and the conditions and items that they share. Returns what went.
+
+        Without `every_run`, an arm that only some runs have stays, with what those runs share. Call this
+        before asking for figures, or the responses are parsed twice.
+        """
+        exclusions = pairing.keep_shared(self.catalog, self._known(runs), every_run=every_run)
+        if exclusions:
+            self._stage.notes.logged.clear()  # a log's own figures rest on all its rows
+        return exclusions
+
+    def differences(
+        self, pairs: Sequence[tuple[str, str]], *, average: str | None = None
+    ) -> list[pairing.Difference]:
+        """For each pair of runs (A, B), B minus A in each dataset and arm of both, and then overall.
+
+        Items are paired by id alone, so call `keep_shared` first.
+        """
+        self._known([run for pair in pairs for run in pair])
+        self._group(self._grouping[0], average)
+        return pairing.read_differences(self.catalog, pairs)
 
     def warnings(self) -> list[str]:
         """What was inferred or skipped while reading, and whatever weakens the figures."""
@@ -98,7 +142,8 @@ class Session:
         return list(dict.fromkeys(found))
 
     def scores(self, *, by_category: bool = False, average: str | None = None) -> Scores:
-        return Scores(self.results(by_category=by_category, average=average), self.warnings())
+        results = self.results(by_category=by_category, average=average)
+        return Scores(results, self.overall(average=average), self.warnings())
 
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
         """A query over the views in docs/sql.md. The relation is valid until the session closes."""
@@ -137,10 +182,24 @@ class Session:
                 raise nothing_found(group, self._stage.notes)
         return runs
 
+    def _known(self, runs: Sequence[str] | None) -> Sequence[str]:
+        known = list(dict.fromkeys(run for group in self.runs_by_path for run in group))
+        if unknown := [run for run in runs or () if run not in known]:
+            raise InputError(f"There is no run called {unknown[0]!r}. The runs are: {', '.join(known)}.")
+        return runs or known
+
+    def _group(self, by_category: bool, average: str | None) -> None:
+        if average not in (None, "micro", "macro"):
+            raise InputError(f"The average is micro or macro, not {average!r}.")
+        if self._grouping != (by_category, average):
+            self._grouping = (by_category, average)
+            self.catalog.outdate("settings")
+
     def _provide(self) -> None:
         catalog = self.catalog
         catalog.provide("parsed", self._build_parsed)
         catalog.provide("math_verdicts", self._build_math_verdicts)
+        catalog.provide("qa_grades", self._build_qa_grades)
         catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))
         catalog.provide("settings", self._build_settings)
         catalog.provide("staged_prompts", self._build_prompts)
@@ -167,6 +226,14 @@ class Session:
             build_math_verdicts(self.catalog)
         else:
             self.catalog.execute("create table math_verdicts (a varchar, b varchar, verdict varchar)")
+
+    def _build_qa_grades(self) -> None:
+        if self.catalog.records("select 1 from parsed where kind = 'qa' limit 1"):
+            self.catalog.execute(sql.text("qa_grades"))
+        else:
+            self.catalog.execute(
+                "create or replace table qa_grades (row_id bigint, normal varchar, exact boolean, f1 double)"
+            )
 
     def _build_settings(self) -> None:
         by_category, average = self._grouping

@@ -4,15 +4,18 @@ with compared as (
     select
         readings.*,
         math_verdicts.verdict as comparison,
+        qa_grades.normal,
         coalesce(
             readings.verdict,
             case
                 when kind = 'mcq' and by_letter then answer = gold
+                when kind = 'qa' then qa_grades.exact
                 else choice = gold_choice or math_verdicts.verdict = 'equal'
             end,
             false
         ) as correct
     from readings
+    left join qa_grades using (row_id)
     left join math_verdicts
         on math_verdicts.a = if(kind = 'math', least(choice, gold_choice), null)
         and math_verdicts.b = greatest(choice, gold_choice)
@@ -31,7 +34,7 @@ select
     conflict,
     lower(finish_reason) in ('length', 'max_tokens', 'max_output_tokens', 'model_length') as truncated,
     finish_reason,
-    choice,
+    coalesce(normal, choice) as choice,
     gold_choice,
     verdict is not null as parser_graded,
     if(options is null, null, hash(options)) as order_key,

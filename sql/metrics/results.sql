@@ -48,11 +48,13 @@ select
     average,
     items,
     cr_items,
+    item_fingerprint,
     generations,
     missing,
     round(accuracy.mean, 12) as accuracy,
     round(accuracy.low, 12) as accuracy_low,
     round(accuracy.high, 12) as accuracy_high,
+    round(qa_results.f1, 12) as f1,
     round(accuracy_min, 12) as accuracy_min,
     round(accuracy_max, 12) as accuracy_max,
     if(k > 1, round(accuracy_max - accuracy_min, 12), null) as accuracy_range,
@@ -68,7 +70,9 @@ select
 from totals
 join ranges using (result_id)
 join normal_ranges using (k)
+join result_fingerprints using (result_id)
 left join variant_effects using (result_id)
+left join qa_results using (result_id)
 left join rate_interval(accuracy_values) as accuracy on accuracy.key = result_id
 left join rate_interval(cr_values) as cr on cr.key = result_id
 order by run, dataset, list_position(['prompt', 'order', 'seed'], arm) nulls last, arm, category nulls last

@@ -1,0 +1,8 @@
+-- One row per response that holds a short answer, or says that the question has none.
+-- version: 1
+with asked as (
+    select row_id, response from responses
+)
+
+select row_id, answer, rule, matched, conflict
+from qa_short_answers(asked)
