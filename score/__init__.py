@@ -4,10 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .results import Result, Scores, Variant
+from .pairing import Difference, Exclusion, Gap
+from .results import Overall, Result, Scores, Variant
 from .session import PathLike, Session
+from .stability import Stability
 
-__all__ = ["Result", "Scores", "Session", "Variant", "score"]
+__all__ = [
+    "Difference",
+    "Exclusion",
+    "Gap",
+    "Overall",
+    "Result",
+    "Scores",
+    "Session",
+    "Stability",
+    "Variant",
+    "score",
+]
 
 
 def score(

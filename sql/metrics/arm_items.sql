@@ -34,7 +34,7 @@ unanswered as (
     from staged_items
     join arms using (run, dataset)
     anti join answered using (arm_id, item)
-    where declared
+    where declared and getvariable('shared_only') is null
 ),
 
 counted as (

@@ -1,0 +1,56 @@
+-- One row per pair of runs, dataset, arm and figure: B minus A, on the items that have the figure in both.
+-- Rows with no dataset and arm are overall, weighted as in overall_results, over the arms that count in both
+-- runs; there is none for a figure that one of those arms lacks.
+create or replace table paired_figures as
+with parts as materialized (
+    select pair_id, a.dataset, a.arm, count(*) over (partition by pair_id) as counted_arms
+    from run_pairs
+    join overall_parts as a on a.run = run_a
+    join overall_parts as b on b.run = run_b and a.dataset = b.dataset and a.arm = b.arm
+    where a.counted and b.counted
+),
+
+whole as (
+    select pair_id, figure
+    from (select distinct pair_id, dataset, arm, figure from paired_items)
+    join parts using (pair_id, dataset, arm)
+    group by pair_id, figure, counted_arms
+    having count(*) = counted_arms
+),
+
+paired_values as materialized (
+    select
+        {'pair_id': pair_id, 'dataset': dataset, 'arm': arm, 'figure': figure} as key,
+        stratum, unit, item, weight, a_value, b_value - a_value as value
+    from paired_items
+
+    union all
+
+    select
+        {'pair_id': pair_id, 'dataset': null, 'arm': null, 'figure': figure},
+        dataset, unit, item, weight, a_value, b_value - a_value
+    from paired_items
+    semi join parts using (pair_id, dataset, arm)
+    semi join whole using (pair_id, figure)
+),
+
+baselines as (
+    select key, sum(items)::bigint as items, favg(a) as a
+    from (
+        select key, count(distinct item) as items, fsum(weight * a_value) / fsum(weight) as a
+        from paired_values
+        group by key, stratum
+    )
+    group by key
+)
+
+select
+    key.pair_id, key.dataset, key.arm, key.figure, items,
+    round(a, 12) as a,
+    round(a + mean, 12) + 0 as b,
+    round(mean, 12) + 0 as difference,
+    round(low, 12) as low,
+    round(high, 12) as high,
+    round(detectable, 12) as detectable
+from difference_interval(paired_values)
+join baselines using (key)

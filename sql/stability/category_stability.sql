@@ -1,0 +1,12 @@
+-- One row per result and category, over the items of item_stability.
+create or replace view category_stability as
+select
+    result_id,
+    category,
+    count(*) as items,
+    round(favg(accuracy), 12) as accuracy,
+    round(favg(cr), 12) as cr,
+    avg((pattern is not distinct from 'flipping')::integer) as flipping
+from item_stability
+where category is not null
+group by result_id, category
