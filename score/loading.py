@@ -55,7 +55,7 @@ class Loader:
             outer, first_source = self.stage.notes, len(self.stage.sources)
             notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows)
             self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
-            names = self._separate(first_source, apart_from, when_overlapping=True)
+            names = self._separate(first_source, apart_from, self._other_runs(first_source, notes))
             for run, provenance in notes.provenance.items():
                 outer.provenance.setdefault(names.get(run, run), provenance)
             outer.logged += [dataclasses.replace(f, run=names.get(f.run, f.run)) for f in notes.logged]
@@ -84,18 +84,30 @@ class Loader:
                 raise
             self.stage.notes.warnings.append(f"Skipped {error}")
         else:
-            self._separate(first_source, apart_from, when_overlapping=False)
+            self._separate(first_source, apart_from, set())
 
-    def _separate(self, first_source: int, apart_from: int, *, when_overlapping: bool) -> dict[str, str]:
+    def _other_runs(self, first_source: int, notes: Notes) -> set[str]:
+        """Runs in newly staged logs that clash, in a key or a setting, with the earlier run of their name."""
+        if first_source == 0:
+            return set()
+        keys = "select run, dataset, item, arm, variant, seed from staged_rows where source_id"
+        overlap = f"select distinct run from ({keys} >= {first_source} intersect {keys} < {first_source})"
+        others = {row["run"] for row in self.stage.catalog.records(overlap)}
+        for run, provenance in notes.provenance.items():
+            new, old = (
+                provenance.get("engine", {}),
+                self.stage.notes.provenance.get(run, {}).get("engine", {}),
+            )
+            if any(new[key] != old[key] for key in new.keys() & old.keys()):
+                others.add(run)
+        return others
+
+    def _separate(self, first_source: int, apart_from: int, others: set[str]) -> dict[str, str]:
         """Rename newly staged runs that share a name with an earlier run but are not part of it."""
         if first_source == 0 and not self.archives:
             return {}
         new = f"source_id >= {first_source}"
-        taken = set(self.archives) | self._runs(f"source_id < {apart_from}")
-        if when_overlapping:
-            keys = "select run, dataset, item, arm, variant, seed from staged_rows where"
-            overlap = f"select distinct run from ({keys} {new} intersect {keys} not {new})"
-            taken |= {row["run"] for row in self.stage.catalog.records(overlap)}
+        taken = others | set(self.archives) | self._runs(f"source_id < {apart_from}")
         names = {}
         for run in sorted(self._runs(new) & taken):
             names[run] = self._unused(run)

@@ -13,7 +13,7 @@ from ...common.limits import FORMAT_VERSION
 from ...common.text import counted
 from .. import fields
 from ..staging import Layout, Record, Source, Stage
-from .direct import insert_directly
+from .direct import insert_directly, insert_packed
 
 _KEY = dict.fromkeys(("dataset", "item", "arm", "variant"), fields.VERBATIM)
 _ROW_FIELDS = {
@@ -45,7 +45,7 @@ def is_archive(folder: Path) -> bool:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    path = _inside(folder, folder / "manifest.json")
+    path = inside(folder, folder / "manifest.json")
     if not path.is_file():
         raise InputError(f"{folder}: this run has no manifest.json. Copy the whole folder again.")
     manifest = files.read_json(path)
@@ -63,14 +63,14 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def parts(folder: Path, name: str) -> list[Path]:
     """The data files in one of the run's subfolders."""
     paths = sorted(path for path in (folder / name).glob("*") if not path.name.startswith("."))
-    return [_inside(folder, path) for path in paths if files.data_suffix(path) in _SUFFIXES]
+    return [inside(folder, path) for path in paths if files.data_suffix(path) in _SUFFIXES]
 
 
 def items_file(folder: Path) -> Path:
     found = [path for path in sorted(folder.glob("items.*")) if files.data_suffix(path) in _SUFFIXES]
     if not found:
         raise InputError(f"{folder}: this run has no items.jsonl. Copy the whole folder again.")
-    return _inside(folder, found[0])
+    return inside(folder, found[0])
 
 
 def stage_archive(stage: Stage, folder: Path, run: str) -> None:
@@ -95,7 +95,7 @@ def prompt_records(stage: Stage, folder: Path, run: str) -> Iterator[Record]:
             yield {"run": run, "prompt_id": record.get("prompt_id"), "prompt": text}
 
 
-def _inside(folder: Path, path: Path) -> Path:
+def inside(folder: Path, path: Path) -> Path:
     if not path.resolve().is_relative_to(folder.resolve()):
         raise InputError(f"{path}: it links to a file outside the run. Replace the link with a copy (cp -L).")
     if path.exists() and not path.is_file():
@@ -106,6 +106,8 @@ def _inside(folder: Path, path: Path) -> Path:
 def _stage_rows(stage: Stage, path: Path, layout: Layout) -> None:
     source_id = stage.add_source(Source(str(path), is_archive=True))
     if path.stat().st_size == 0:
+        return
+    if path.suffix == ".parquet" and insert_packed(stage, path, source_id, layout):
         return
     if insert_directly(stage, path, source_id, layout) is None:
         rows = stage.converted(path, stage.records(path, _ROW_FIELDS), layout)

@@ -1,4 +1,4 @@
-"""The short cut for large JSONL files: DuckDB reads them without Python touching each row.
+"""The short cut for large JSONL files and packed runs: DuckDB reads them without Python touching each row.
 
 It is taken only for clean files. At any doubt nothing is staged, and the caller reads the file row by row.
 """
@@ -40,6 +40,38 @@ def insert_directly(stage: Stage, path: Path, source_id: int, layout: Layout) ->
         return _insert(stage, plain, source_id, layout)
     finally:
         plain.unlink(missing_ok=True)
+
+
+def insert_packed(stage: Stage, path: Path, source_id: int, layout: Layout) -> bool:
+    """Stage a Parquet file whose columns already have the names and types of `staged_rows`."""
+    file = file_literal(path)
+    source = f"read_parquet({file}, hive_partitioning = false, file_row_number = true)"
+    unclean = [f"{name} is null" for name in layout.required] + [f"strlen(response) > {limits.MAX_ROW_BYTES}"]
+    try:
+        theirs, ours = _typed_columns(stage, source), _typed_columns(stage, "staged_rows")
+        [size] = stage.catalog.records(
+            f"select sum(total_uncompressed_size) as bytes from parquet_metadata({file})"
+        )
+        if (size["bytes"] or 0) > limits.MAX_DECOMPRESSED_BYTES:
+            return False
+        if any(column not in theirs for column in ours if column[0] in layout.fields):
+            return False
+        stage.catalog.execute(
+            f"insert into staged_rows by name select {', '.join(layout.fields)}, file_row_number + 1 as line, "
+            f"{literal(str(layout.defaults['run']))} as run, "
+            f"if({' or '.join(unclean)}, error('not clean'), {source_id}) as source_id from {source}"
+        )
+    except duckdb.OutOfMemoryException:
+        raise
+    except duckdb.Error:
+        return False
+    return True
+
+
+def _typed_columns(stage: Stage, table: str) -> set[tuple[str, str]]:
+    return {
+        (row["column_name"], row["column_type"]) for row in stage.catalog.records(f"describe from {table}")
+    }
 
 
 def _insert(stage: Stage, path: Path, source_id: int, layout: Layout) -> set[str] | None:

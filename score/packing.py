@@ -1,0 +1,124 @@
+"""Turns a run's JSON Lines into zstd Parquet, with nothing lost."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import orjson
+
+from ..common import files, limits
+from ..common.errors import InputError, SteadyError
+from ..sql import catalog as sql
+from . import database
+from .readers import archive
+from .session import PathLike, Session
+
+_KEY = dict.fromkeys(("dataset", "item", "arm", "variant"), "varchar")
+# Any other key of a record goes into the column `extra`, as JSON.
+_COLUMNS = {
+    "items": {
+        **dict.fromkeys(("dataset", "item", "kind", "category", "cluster", "question", "gold"), "varchar"),
+        "options": ["varchar"],
+        "aliases": ["varchar"],
+    },
+    "generations": {
+        **_KEY,
+        **dict.fromkeys(("seed", "prompt_tokens", "completion_tokens"), "bigint"),
+        **dict.fromkeys(("response", "reasoning", "finish_reason", "prompt_id", "request_id"), "varchar"),
+        **{name: ["double"] for name in ("option_logprobs", "option_lengths", "token_logprobs")},
+        "option_order": ["bigint"],
+        "option_labels": ["varchar"],
+    },
+    "prompts": {"prompt_id": "varchar", "text": "varchar"},
+}
+_PARQUET = "format parquet, compression zstd, compression_level 15, row_group_size_bytes '64MB'"
+
+
+@dataclass(frozen=True)
+class Packed:
+    rows: int
+    bytes_before: int
+    bytes_after: int
+    warnings: list[str]
+
+
+def pack(run: PathLike, out: PathLike) -> Packed:
+    """Write a packed copy of `run` to the new folder `out`, and check that it holds the same rows."""
+    run, out = Path(run), Path(out)
+    if not (run.is_dir() and archive.is_archive(run)):
+        raise InputError(f"{run}: it is not a run. Give a folder that `steady generate` wrote.")
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out}: it already exists. Choose a new folder.")
+    if out.resolve().is_relative_to(run.resolve()):
+        raise InputError(f"{out}: it is inside the run. Choose a folder elsewhere.")
+    before, warnings = _contents(run)
+    out.absolute().parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".steady-pack-", dir=out.absolute().parent) as scratch:
+        draft = Path(scratch, "run")
+        _convert(run, draft, Path(scratch))
+        if _contents(draft)[0] != before:
+            raise SteadyError(f"{run}: the packed rows differ from the run's. Is it still being generated?")
+        if out.exists():
+            out.rmdir()
+        draft.rename(out)
+    return Packed(before["rows"], _size(run), _size(out), warnings)
+
+
+def _contents(run: Path) -> tuple[dict[str, int], list[str]]:
+    with Session(run) as session:
+        return session.catalog.records(sql.text("contents.query"))[0], session.reading_warnings
+
+
+def _convert(run: Path, draft: Path, scratch: Path) -> None:
+    with database.connect(scratch) as connection:
+        connection.execute("set preserve_insertion_order = false; set threads = 1")
+        for path in sorted(run.rglob("*")):
+            place = path.relative_to(run)
+            if place.parts[0] == ".steady" or (path.is_dir() and not path.is_symlink()):
+                continue
+            archive.inside(run, path)
+            (draft / place).parent.mkdir(parents=True, exist_ok=True)
+            table = files.data_stem(place) if len(place.parts) == 1 else place.parts[0]
+            if table in _COLUMNS and files.data_suffix(path) == ".jsonl" and not path.name.startswith("."):
+                target = (draft / place).with_name(f"{files.data_stem(path)}.parquet")
+                _write_parquet(connection, path, table, target, scratch)
+            else:
+                shutil.copyfile(path, draft / place)
+
+
+def _write_parquet(
+    connection: duckdb.DuckDBPyConnection, source: Path, table: str, target: Path, scratch: Path
+) -> None:
+    lines = scratch / "lines.jsonl"
+    with files.open_utf8(source) as stream, lines.open("wb") as whole:
+        whole.writelines(line for line in stream if line.endswith(b"\n") or _is_json(line))
+    columns = sql.literal(orjson.dumps(_COLUMNS[table]).decode())
+    known = sql.literal(orjson.dumps(dict.fromkeys(_COLUMNS[table])).decode())
+    try:
+        connection.execute(
+            f"copy (select unnest(json_transform(json, {columns})), "
+            f"nullif(json_merge_patch(json, {known})::varchar, '{{}}') as extra "
+            f"from read_ndjson_objects({database.file_literal(lines)}, hive_partitioning = false, "
+            f"maximum_object_size = {limits.MAX_ROW_BYTES})) to {sql.literal(str(target))} ({_PARQUET})"
+        )
+    except duckdb.InvalidInputException as error:
+        reason = str(error).splitlines()[0].replace(str(lines), str(source))
+        raise InputError(f"{source}: it cannot be packed until it is repaired. {reason}") from error
+    except duckdb.IOException as error:
+        raise SteadyError(f"The packed run could not be written. {error}") from error
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return False
+    return True
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
