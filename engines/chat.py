@@ -19,6 +19,7 @@ _CONTEXT_FIELDS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq
 # Stands in for the context length of recurrent and ALiBi models, which state none.
 _NO_LIMIT = 2**20
 _RESERVED_KWARGS = {"messages", "add_generation_prompt", "continue_final_message", "tokenize", "strftime_now"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _TOKENIZER_FILES = ("tokenizer.json", "*.model", "*.tiktoken", "vocab.*", "merges.txt", "added_tokens.json")
 
 
@@ -85,6 +86,8 @@ class ChatTokenizer:
 
     def _encode(self, prompt: Prompt, endings: Sequence[str]) -> list[list[int]]:
         text = self.render(prompt)
+        if _SURROGATE.search(text + "".join(endings)):
+            raise InputError("The prompt holds half of a Unicode surrogate pair, which cannot be tokenized.")
         encode, opening = self._tokenizer.encode, self._opening_ids
         encoded = [encode(text + ending, add_special_tokens=False, verbose=False) for ending in endings]
         # A template writes its own BOS, if the model wants one.

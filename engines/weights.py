@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ..common.errors import InputError
 from .base import EngineConfig
@@ -39,7 +41,7 @@ def resolve_model(config: EngineConfig) -> Snapshot:
     folder = model_folder(config)
     local = _local_folder(config) is not None
     for pattern in _WEIGHT_FILES:
-        if not local:
+        if not local and not _has_all_shards(folder, pattern):
             folder = _download(config.model, folder.name, [pattern])
         if files := sorted(folder.glob(pattern)):
             name, revision = (folder.name, None) if local else (config.model, folder.name)
@@ -49,7 +51,8 @@ def resolve_model(config: EngineConfig) -> Snapshot:
 
 def model_folder(config: EngineConfig) -> Path:
     """A folder that holds the model's config and tokenizer. No weights are downloaded."""
-    folder = _local_folder(config) or _download(config.model, config.revision, _SMALL_FILES)
+    with no_progress_bars():
+        folder = _local_folder(config) or _download(config.model, config.revision, _SMALL_FILES)
     if (folder / "config.json").is_file():
         return folder
     if (folder / "adapter_config.json").is_file():
@@ -68,6 +71,31 @@ def _local_folder(config: EngineConfig) -> Path | None:
     if config.model.startswith((".", "~")) or path.is_absolute() or config.model.count("/") > 1:
         raise InputError(f"There is no model folder at {config.model}.")
     return None
+
+
+def _has_all_shards(folder: Path, pattern: str) -> bool:
+    """Shards are named like `model-00001-of-00004.safetensors`; the hub client writes each atomically."""
+    names = [path.name for path in folder.glob(pattern)]
+    totals = [int(match[1]) for name in names if (match := re.search(r"-of-([0-9]+)", name))]
+    if totals:
+        return len(totals) == totals[0]
+    return "model.safetensors" in names or "pytorch_model.bin" in names
+
+
+@contextmanager
+def no_progress_bars() -> Iterator[None]:
+    """Hide the bars of transformers and the hub client, for steps that take a moment."""
+    from transformers.utils import logging
+
+    switches: Any = logging
+    was_enabled = switches.is_progress_bar_enabled()
+    if was_enabled:
+        switches.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            switches.enable_progress_bar()
 
 
 def _download(name: str, revision: str | None, patterns: list[str]) -> Path:

@@ -1,0 +1,117 @@
+"""Requests once they are tokenized: their progress, and the results they end in."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..base import Completion, FinishReason, LikelihoodRequest, Likelihoods, Request
+from ..chat import ChatTokenizer
+
+_NOT_NUMBERS = "The model's output is not a number. In float16, try --dtype bfloat16 or float32."
+
+
+@dataclass(eq=False)
+class Generation:
+    request: Request
+    chat: ChatTokenizer
+    prompt_text: str
+    prompt: list[int]
+    tokens: list[int] = field(default_factory=list)
+    logprobs: list[float] = field(default_factory=list)
+    may_reuse: bool = True  # whether it may start from another job's cached prefix
+
+    @property
+    def room(self) -> int:
+        """The most tokens that the response can have."""
+        return min(self.request.max_tokens, self.chat.context_length - len(self.prompt))
+
+    @property
+    def length(self) -> int:
+        return len(self.prompt) + len(self.tokens)
+
+    def accept(self, token: int, logprob: float) -> Completion | None:
+        """Take the next token, and give the completion if that ends it."""
+        if math.isnan(logprob):
+            return self.fail(_NOT_NUMBERS)
+        if token in self.chat.end_token_ids:
+            return self._finish("stop")
+        self.tokens.append(token)
+        self.logprobs.append(logprob)
+        if self.request.stop and self._reached_stop():
+            return self._finish("stop")
+        return self._finish("length") if len(self.tokens) >= self.room else None
+
+    def restart(self) -> None:
+        self.tokens, self.logprobs = [], []
+
+    def fail(self, error: str) -> Completion:
+        return Completion(
+            self.request.id, None, "error", len(self.prompt), None, self.prompt_text, error=error
+        )
+
+    def _reached_stop(self) -> bool:
+        # A token holds at least a byte. The tail alone can decode differently, so the whole text decides.
+        reach = max(len(stop) for stop in self.request.stop) * 4 + 1
+        tail = self.tokens[-reach:]
+        return all(self._stop_index(self.chat.decode(ids)) is not None for ids in (tail, self.tokens))
+
+    def _stop_index(self, text: str) -> int | None:
+        return min((text.index(stop) for stop in self.request.stop if stop and stop in text), default=None)
+
+    def _finish(self, reason: FinishReason) -> Completion:
+        text = self.chat.decode(self.tokens)
+        return Completion(
+            self.request.id,
+            text[: self._stop_index(text)],
+            reason,
+            prompt_tokens=len(self.prompt),
+            completion_tokens=len(self.tokens),
+            prompt_text=self.prompt_text,
+            token_ids=tuple(self.tokens),
+            token_logprobs=tuple(self.logprobs) if self.request.logprobs else None,
+        )
+
+
+class Scoring:
+    """A likelihood request as a tree: the prompt, then one node for each distinct start of a continuation.
+
+    A continuation's last token is predicted but never read, so one-token continuations add no nodes.
+    """
+
+    def __init__(
+        self, request: LikelihoodRequest, prompt_text: str, prompt: list[int], continuations: list[list[int]]
+    ) -> None:
+        self.request, self.prompt_text = request, prompt_text
+        self.prompt, self.continuations = prompt, continuations
+        self.tokens = list(prompt)
+        self.positions = list(range(len(prompt)))
+        # For each continuation, the indices in `tokens` whose logits predict its tokens.
+        self.paths: list[list[int]] = []
+        children: dict[tuple[int, int], int] = {}
+        for continuation in continuations:
+            path = [len(prompt) - 1]
+            for token in continuation[:-1]:
+                node = children.setdefault((path[-1], token), len(self.tokens))
+                if node == len(self.tokens):
+                    self.tokens.append(token)
+                    self.positions.append(self.positions[path[-1]] + 1)
+                path.append(node)
+            self.paths.append(path)
+
+    @property
+    def targets(self) -> list[int]:
+        return [token for continuation in self.continuations for token in continuation]
+
+    def finish(self, logprobs: Sequence[float]) -> Likelihoods:
+        """`logprobs` has one value for each of `targets`."""
+        if any(math.isnan(value) for value in logprobs):
+            return self.fail(_NOT_NUMBERS)
+        values = iter(logprobs)
+        sums = tuple(math.fsum(next(values) for _ in continuation) for continuation in self.continuations)
+        counts = tuple(len(continuation) for continuation in self.continuations)
+        return Likelihoods(self.request.id, sums, "stop", counts, len(self.prompt), self.prompt_text)
+
+    def fail(self, error: str) -> Likelihoods:
+        return Likelihoods(self.request.id, None, "error", None, len(self.prompt), self.prompt_text, error)

@@ -1,0 +1,85 @@
+"""Choose a device and a dtype, and load a model onto them."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from ...common.errors import InputError
+from ..base import EngineConfig
+from ..chat import load_error
+from ..weights import no_progress_bars
+from .memory import is_out_of_memory
+from .packed import ATTENTION, can_pack
+
+_DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+
+
+def check_settings(config: EngineConfig) -> None:
+    refused = {
+        "--tensor-parallel": config.tensor_parallel != 1,
+        "--pipeline-parallel": config.pipeline_parallel != 1,
+        "--quantization": config.quantization,
+        "--base-url": config.base_url,
+        **{f"the option `{name}`": True for name in config.options},
+    }
+    for setting, given in refused.items():
+        if given:
+            raise InputError(f"The transformers engine does not take {setting}. Drop it, or change --engine.")
+    if config.dtype != "auto" and config.dtype not in _DTYPES:
+        raise InputError(f"--dtype must be auto, {', '.join(_DTYPES)}; not {config.dtype!r}.")
+    if config.batch_size is not None and config.batch_size < 1:
+        raise InputError("--batch-size must be at least 1.")
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cpu":
+        return torch.device("cpu")
+    match = re.fullmatch(r"cuda(?::([0-9]+))?", name)
+    if not match:
+        raise InputError(f"--device must be auto, cpu, cuda or cuda:N; not {name!r}.")
+    index, count = int(match[1] or 0), torch.cuda.device_count()
+    if index >= count:
+        raise InputError(f"There is no device {name}: torch {torch.__version__} sees {count} GPUs.")
+    return torch.device("cuda", index)
+
+
+def load_model(config: EngineConfig, folder: Path, device: torch.device, context_length: int) -> Any:
+    model_config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=config.trust_remote_code)
+    masked = any(name.endswith("ForMaskedLM") for name in model_config.architectures or ())
+    if masked or getattr(model_config, "is_encoder_decoder", False):
+        raise InputError(f"{config.model} is not a decoder-only language model.")
+    try:
+        with no_progress_bars():
+            model, report = transformers.AutoModelForCausalLM.from_pretrained(
+                folder,
+                dtype=_DTYPES.get(config.dtype) or _suitable_dtype(device, model_config),
+                device_map=device,
+                attn_implementation=ATTENTION if can_pack(model_config, context_length) else None,
+                trust_remote_code=config.trust_remote_code,
+                output_loading_info=True,
+            )
+    except Exception as error:  # damaged files surface as many types
+        if is_out_of_memory(error):
+            raise InputError(f"{config.model} does not fit in the free memory of {device}.") from error
+        raise load_error(config, error) from error
+    # transformers fills the gaps with random numbers, and only warns.
+    if missing := sorted(report["missing_keys"]):
+        raise InputError(f"{config.model} is not a whole language model: it has no weights for {missing[0]}.")
+    # The checkpoint's own top-k, repetition penalty and the like must not reach `generate`.
+    model.generation_config = transformers.GenerationConfig()
+    return model.eval()
+
+
+def _suitable_dtype(device: torch.device, model_config: Any) -> torch.dtype:
+    if device.type == "cpu":
+        return torch.float32
+    if model_config.dtype == torch.float16 or torch.cuda.get_device_capability(device) < (8, 0):
+        return torch.float16
+    return torch.bfloat16
