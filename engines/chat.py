@@ -19,6 +19,12 @@ _CONTEXT_FIELDS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq
 # Stands in for the context length of recurrent and ALiBi models, which state none.
 _NO_LIMIT = 2**20
 _RESERVED_KWARGS = {"messages", "add_generation_prompt", "continue_final_message", "tokenize", "strftime_now"}
+# Hides the function that gives templates the time. It is a macro because a template can be passed only data.
+_PINNED_CLOCK = (
+    "{% macro strftime_now(format) %}{% set now = namespace(text=format) %}"
+    "{% for code, value in pinned_date.items() %}{% set now.text = now.text.replace(code, value) %}"
+    "{% endfor %}{{ now.text }}{% endmacro %}\n"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOKENIZER_FILES = ("tokenizer.json", "*.model", "*.tiktoken", "vocab.*", "merges.txt", "added_tokens.json")
 
@@ -36,6 +42,7 @@ class ChatTokenizer:
         self._kwargs = dict(config.chat_template_kwargs)
         self._check_kwargs()
         self._date = _parse_date(config.template_date)
+        self._date_fields = _date_fields(self._date) if self._template_uses("strftime_now") else {}
         self._opening_ids = _opening_ids(self._tokenizer)
         self.end_token_ids = _end_token_ids(self._folder, self._tokenizer, model_config)
         self.context_length = min(_context_length(model_config), config.max_length or _NO_LIMIT)
@@ -79,7 +86,7 @@ class ChatTokenizer:
             "tokenizer": _digest(special.encode(), *(path.read_bytes() for path in files)),
             "chat_template": _digest(self._template.encode()) if self._template else None,
             "chat_template_kwargs": self._kwargs,
-            "template_date": self._date.isoformat() if self._template_uses("strftime_now") else None,
+            "template_date": self._date.isoformat() if self._date_fields else None,
             "end_token_ids": sorted(self.end_token_ids),
             "context_length": self.context_length,
         }
@@ -108,7 +115,8 @@ class ChatTokenizer:
                 [message._asdict() for message in messages],
                 tokenize=False,
                 add_generation_prompt=True,
-                strftime_now=self._date.strftime,
+                chat_template=f"{_PINNED_CLOCK}{self._template}",
+                pinned_date=self._date_fields,
                 **self._kwargs,
             )
         except Exception as error:  # a template is a program, and can raise anything
@@ -175,6 +183,12 @@ def _parse_date(text: str | None) -> date:
         return date.fromisoformat(text) if text else date.today()
     except ValueError:
         raise InputError(f"--template-date must look like 2025-01-31, not {text!r}.") from None
+
+
+def _date_fields(day: date) -> dict[str, str]:
+    """What each `strftime` code stands for, at the start of that day."""
+    fields = {f"%{code}": day.strftime(f"%{code}") for code in "aAbBcdDeFHIjmMpRSTuUVwWxXyYzZ"}
+    return fields | {"%-d": str(day.day), "%-m": str(day.month)}
 
 
 def _opening_ids(tokenizer: Any) -> list[int]:

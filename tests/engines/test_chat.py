@@ -101,8 +101,9 @@ def test_template_mistakes_are_explained(load, template, settings, message):
 
 
 def test_the_date_is_pinned_and_recorded_only_where_a_template_prints_it(load):
-    dated = load("{{ strftime_now('%d/%m/%Y') }}" + TEMPLATE, template_date="2024-02-29")
-    assert dated.render(Prompt((USER,))).startswith("29/02/2024")
+    template = "\n{% if strftime_now is defined %}{{ 'On ' + strftime_now('%d %b %Y') }}{% endif %}"
+    dated = load(template + TEMPLATE, template_date="2024-02-29")
+    assert dated.render(Prompt((USER,))).startswith("\nOn 29 Feb 2024<s>")
     assert dated.identity()["template_date"] == "2024-02-29"
     assert load(template_date="2024-02-29").identity()["template_date"] is None
 
