@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -30,6 +32,10 @@ class _Steady(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                # Files and pipes get UTF-8 whatever the locale; a terminal gets what it can show.
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except SteadyError as error:
@@ -39,6 +45,13 @@ class _Steady(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise _Failure(f"{place}{error.strerror or error}", 2) from error
+        except Exception as error:
+            if type(error).__name__ != "OutOfMemoryException":  # DuckDB's, which is too slow to import here
+                raise
+            raise _Failure(
+                "Scoring ran out of memory, or of temporary disk space. Allow more with, say, STEADY_MEMORY=8GB.",
+                1,
+            ) from error
 
 
 @click.group(cls=_Steady, name="steady", context_settings={"help_option_names": ["-h", "--help"]})

@@ -45,19 +45,19 @@ def insert_directly(stage: Stage, path: Path, source_id: int, layout: Layout) ->
 def insert_packed(stage: Stage, path: Path, source_id: int, layout: Layout) -> bool:
     """Stage a Parquet file whose columns already have the names and types of `staged_rows`."""
     file = file_literal(path)
+    metadata = f"parquet_metadata({file})"
     source = f"read_parquet({file}, hive_partitioning = false, file_row_number = true)"
     unclean = [f"{name} is null" for name in layout.required] + [f"strlen(response) > {limits.MAX_ROW_BYTES}"]
     try:
         theirs, ours = _typed_columns(stage, source), _typed_columns(stage, "staged_rows")
-        [size] = stage.catalog.records(
-            f"select sum(total_uncompressed_size) as bytes from parquet_metadata({file})"
-        )
+        [size] = stage.catalog.records(f"select sum(total_uncompressed_size) as bytes from {metadata}")
         if (size["bytes"] or 0) > limits.MAX_DECOMPRESSED_BYTES:
             return False
         if any(column not in theirs for column in ours if column[0] in layout.fields):
             return False
         stage.catalog.execute(
-            f"insert into staged_rows by name select {', '.join(layout.fields)}, file_row_number + 1 as line, "
+            f"insert into staged_rows by name select {', '.join(layout.fields)}, "
+            "file_row_number + 1 as line, "
             f"{literal(str(layout.defaults['run']))} as run, "
             f"if({' or '.join(unclean)}, error('not clean'), {source_id}) as source_id from {source}"
         )

@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import os
+import subprocess
+import sys
 
 import duckdb
 import pytest
@@ -124,3 +127,20 @@ def test_logged_verdicts_alone_give_no_cr(steady, tmp_path):
     ).stdout
     [result] = json.loads(output)["results"]
     assert (result["accuracy"], result["cr"], result["unparsed"]) == (1, None, None)
+
+
+def test_output_is_utf8_in_any_locale(tmp_path):
+    path = write_jsonl(tmp_path / "rows.jsonl", prompt_rows("BB", run="café"))
+    command = [
+        sys.executable,
+        "-m",
+        "steady_eval.cli",
+        "score",
+        path,
+        "--parser",
+        "strict",
+        "--format",
+        "csv",
+    ]
+    printed = subprocess.run(command, env={**os.environ, "PYTHONIOENCODING": "ascii"}, capture_output=True)
+    assert "café," in printed.stdout.decode()
