@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 
 from ..common.errors import InputError
@@ -32,5 +33,7 @@ class Settings:
                 f"--temperature must be above 0, not {self.temperature}: it applies to the seed arm, "
                 "which samples. For greedy decoding alone, use --arms prompt,order."
             )
+        if re.search("[\ud800-\udfff]", self.system or ""):
+            raise InputError("--system is not valid UTF-8. Check the terminal's encoding, or use --config.")
         if not self.seeds or not all(0 <= seed < SEED_LIMIT for seed in self.seeds):
             raise InputError(f"--seeds needs one or more whole numbers from 0 to {SEED_LIMIT - 1}.")

@@ -26,11 +26,11 @@ def check_folder(out: Path) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. --out takes a folder: a new one, or a run to carry on.")
     names = {path.name for path in out.iterdir()} - _CLUTTER if out.exists() else set()
-    if MANIFEST in names:
+    if (out / MANIFEST).exists():
         read_manifest(out / MANIFEST)
     elif "generations" in names:
         raise InputError(f"{out} has generations but no {MANIFEST}. Restore it, or choose another --out.")
-    elif names and LOCKS not in names:
+    elif names not in (set(), {LOCKS}, {LOCKS, ITEMS}):  # all that a false start can leave
         raise InputError(f"{out} is not empty and is not a run. Give --out a new or empty folder.")
 
 

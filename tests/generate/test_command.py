@@ -60,6 +60,7 @@ def test_seeds_are_a_count_or_a_list(generate, opened, out, text, seeds):
         (["--seeds", "1,9999999999"], "--seeds"),
         (["--temperature", "0"], "must be above 0"),
         (["--temperature", "nan"], "must be above 0"),
+        (["--system", "caf\udce9"], "not valid UTF-8"),
         (["--shard", "2/2"], "I from 0"),
         (["--map", "question"], "FIELD=COLUMN"),
         (["--replicas", "2"], "needs --ray"),
