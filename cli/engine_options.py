@@ -86,7 +86,7 @@ _FLAGS = (
         "--timeout",
         type=click.FloatRange(min=0, min_open=True),
         metavar="SECONDS",
-        help="How long to wait for a server's answer.  [default: 600]",
+        help="The longest wait for an answer.  [default: 600 for a server, 3600 for TensorRT-LLM]",
     ),
     click.option(
         "--engine-option",

@@ -53,9 +53,7 @@ def check_seeds(engine: Engine) -> list[Check]:
     for temperature, tokens in _SAMPLING_ROUNDS:
         requests = [Request(0, _OPEN_ENDED, tokens, temperature, seed) for seed in _SEEDS]
         try:
-            first = _texts(_run(engine, requests))
-            # Reversed, so that a stream tied to a place in the batch does not pass for a seeded one.
-            second = _texts(_run(engine, requests[::-1]))[::-1]
+            first, second = _sample_twice(engine, requests)
         except _Unanswered as error:
             return checks or [_verdict("different_seeds_differ", False, str(error))]
         beyond_chance = _chance_of_likeness(first, second) <= _CHANCE
@@ -101,16 +99,35 @@ def _verdict(name: str, passed: bool, detail: str) -> Check:
     return Check(name, passed, not passed, detail)
 
 
-def _run(engine: Engine, requests: Sequence[Request]) -> list[Completion]:
+def _submit(engine: Engine, requests: Sequence[Request]) -> list[Completion]:
     """The completions in the order of the requests."""
     numbered = [replace(request, id=place) for place, request in enumerate(requests)]
     results = sorted(engine.generate(numbered), key=lambda result: result.id)
     if [result.id for result in results] != list(range(len(requests))):
         raise _Unanswered("The engine did not return exactly one result for each request.")
+    return results
+
+
+def _answered(results: list[Completion]) -> list[Completion]:
     for result in results:
-        if result.finish_reason not in ("stop", "length"):
+        if result.text is None:
             raise _Unanswered(f"A short test request failed: {result.error or result.finish_reason}")
     return results
+
+
+def _run(engine: Engine, requests: Sequence[Request]) -> list[Completion]:
+    return _answered(_submit(engine, requests))
+
+
+def _sample_twice(engine: Engine, requests: list[Request]) -> tuple[list[str], list[str]]:
+    """Both texts of each request. A flaky server may lose up to two of the requests."""
+    first = _submit(engine, requests)
+    # Reversed, so that a stream tied to a place in the batch does not pass for a seeded one.
+    second = _submit(engine, requests[::-1])[::-1]
+    kept = [n for n in range(len(requests)) if first[n].text is not None and second[n].text is not None]
+    if len(kept) < len(requests) - 2:
+        _answered(first + second)
+    return _texts([first[n] for n in kept]), _texts([second[n] for n in kept])
 
 
 def _texts(results: Sequence[Completion]) -> list[str]:
@@ -175,8 +192,8 @@ def _temperature_has_effect(engine: Engine, requests: list[Request], _alone: lis
         cold, hot = (_likeness(greedy, texts(value, tokens)) for value in (_COLD, temperature))
         if hot < cold:
             break
-    detail = f"Samples follow {cold:.0%} of the greedy text at temperature {_COLD}, and {hot:.0%} at {temperature}."
-    return _Outcome(hot < cold, detail)
+    shares = f"{cold:.0%} of the greedy text at temperature {_COLD}, and {hot:.0%} at {temperature}"
+    return _Outcome(hot < cold, f"Samples follow {shares}.")
 
 
 def _likeness(first: Sequence[str], second: Sequence[str]) -> float:

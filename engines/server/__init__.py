@@ -1,5 +1,5 @@
 """Any server that speaks OpenAI's chat completions."""
 
-from .engine import ServerEngine, recorded_name
+from .engine import ServerEngine
 
-__all__ = ["ServerEngine", "recorded_name"]
+__all__ = ["ServerEngine"]

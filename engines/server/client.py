@@ -76,10 +76,12 @@ class Client:
         return " ".join(self._without_key(text).split())[:_ERROR_LENGTH]
 
     def _without_key(self, text: str) -> str:
+        if not self._key:
+            return text
         escaped = json.dumps(self._key)[1:-1]
-        for spelling in (escaped.replace("/", "\\/"), escaped, self._key) if self._key else ():
-            text = text.replace(spelling, "[key]")
-        return text
+        spellings = "|".join(map(re.escape, (escaped.replace("/", "\\/"), escaped, self._key)))
+        is_secret = len(self._key) >= _SHORTEST_SECRET
+        return re.sub(spellings if is_secret else rf"(?<!\w)({spellings})(?!\w)", "[key]", text)
 
 
 def _origin(base_url: str | None) -> str:

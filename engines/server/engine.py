@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -35,7 +36,7 @@ _OPTIONAL: dict[str, tuple[Any, ...]] = {
 }
 _RESERVED = {"model", "messages", "temperature", "seed", "max_tokens", "max_completion_tokens"}
 _RESERVED |= {"stop", "stream", "n", "logprobs", "chat_template_kwargs"}
-_PROBE = Request(0, Prompt((Message("user", "Say hello."),)), 16, temperature=1.0, seed=1, logprobs=True)
+_PROBE = Request(0, Prompt((Message("user", "Say hello."),)), 16, temperature=0.7, seed=1, logprobs=True)
 _INVALID = (400, 422)
 _UNAVAILABLE = (None, 429, 502, 503, 504)
 _TOO_LONG = re.compile(
@@ -72,8 +73,8 @@ class ServerEngine(Engine):
     def describe(self) -> EngineInfo:
         identity = {
             "engine": self.name,
-            "model": recorded_name(self._model),
-            "served_model": recorded_name(str(self._served_model or self._model)),
+            "model": _without_folders(self._model),
+            "served_model": _without_folders(str(self._served_model or self._model)),
             "chat_template_kwargs": self._template_kwargs,
             "sends_seed": "seed" in self._accepted,
             "request_fields": self._neutral_sampling(self._accepted) | self._extra,
@@ -120,10 +121,13 @@ class ServerEngine(Engine):
                     break
         return accepted, answer
 
-    def _probe(self, fields: Mapping[str, Any], must_pass: bool = False) -> Any:
+    def _probe(self, fields: Mapping[str, Any], must_pass: bool = False, request: Request = _PROBE) -> Any:
         try:
-            return self._client.chat(self._body(_PROBE, fields), min(self._retries, 3))
+            return self._client.chat(self._body(request, fields), min(self._retries, 3))
         except Refusal as refusal:
+            # llama.cpp answers 500 when a model writes bytes that are not UTF-8.
+            if refusal.status == 500 and request.max_tokens > 1:
+                return self._probe(fields, must_pass, replace(request, max_tokens=1))
             # OpenAI answers 403 to `logprobs` on models that keep them back.
             if must_pass or refusal.status not in (*_INVALID, 403):
                 raise
@@ -193,7 +197,7 @@ def _is_too_long(refusal: Refusal) -> bool:
     return refusal.status in (*_INVALID, 413) and _TOO_LONG.search(str(refusal)) is not None
 
 
-def recorded_name(model: str) -> str:
+def _without_folders(model: str) -> str:
     """Servers often name a model by its path, which a manifest must not hold."""
     path = PureWindowsPath(model)  # it splits at either slash
     return path.name if path.root or model.startswith("~") else model

@@ -162,6 +162,14 @@ def test_seeds_that_do_nothing_are_fatal(fault, model):
     assert all(fatal(check_seeds(fault(**model, luck=luck))) for luck in range(3))
 
 
+def test_a_failed_request_or_two_do_not_fail_the_seed_check():
+    class Flaky(Simulated):
+        def complete(self, request, place):
+            return (Broken if place == 2 else Simulated).complete(self, request, place)
+
+    assert [check.passed for check in check_seeds(Flaky())] == [True, True]
+
+
 def test_the_seed_check_is_short():
     engine = Simulated()
     assert [check.passed for check in check_seeds(engine)] == [True, True]

@@ -90,9 +90,15 @@ def test_top_k_is_switched_off_in_the_servers_dialect(server, connect):
 
 
 def test_a_server_that_takes_no_temperature_is_refused(server, connect):
-    server.answer = lambda body: failure(400, "temperature is not supported")
+    refusal = failure(400, "temperature is not supported, except for 1")
+    server.answer = lambda body: completion() if body["temperature"] == 1 else refusal
     with pytest.raises(InputError, match="temperature is not supported"):
         connect()
+
+
+def test_a_server_that_fails_on_the_probes_text_is_still_used(server, connect):
+    server.answer = lambda body: failure(500) if body["max_tokens"] > 1 else completion()
+    assert connect().describe().identity["request_fields"]["min_p"] == 0
 
 
 def test_template_variables_and_extra_fields_are_sent(server, connect):
@@ -196,13 +202,21 @@ def test_a_redirect_is_not_followed(server, connect):
 
 
 def test_the_key_is_written_nowhere(server, connect, caplog):
-    caplog.set_level(logging.DEBUG, logger="steady_eval")
+    caplog.set_level(logging.DEBUG)
+    caplog.set_level(logging.DEBUG, logger="openai")
     engine = connect("/home/someone/model.gguf")
     escaped = json.dumps(KEY).replace("/", "\\/").encode()
     replies = [failure(500, f"Bad {KEY}"), failure(400, "x" * 460 + KEY), (502, escaped), completion(KEY)]
     written = f"{[answered(engine, server, reply) for reply in replies]} {engine.describe()} {caplog.text}"
     assert "sk-test" not in written and "someone" not in written
     assert written.count("[key]") == 4
+
+
+def test_a_placeholder_key_mangles_nothing(server, connect, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "x")
+    engine, full = connect(), failure(400, "The context length is exceeded")
+    assert answered(engine, server, completion("x = 2")).text == "x = 2"
+    assert answered(engine, server, full, full).finish_reason == "prompt_too_long"
 
 
 def test_a_rejected_key_is_not_quoted(server, steady):

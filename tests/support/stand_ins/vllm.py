@@ -48,6 +48,7 @@ def install(monkeypatch):
 
     modules = {
         "vllm": {"__version__": "0.35.0", "LLM": start, "SamplingParams": _sampling_params},
+        "tensorrt_llm": None,  # or `auto` would prefer it, where it is installed
         "vllm.sampling_params": {"RequestOutputKind": RequestOutputKind},
         "vllm.v1.engine.exceptions": {"EngineDeadError": EngineDeadError},
     }
