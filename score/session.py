@@ -78,6 +78,11 @@ class Session:
         return len(self._stage.notes.bad_rows)
 
     @property
+    def archives(self) -> Mapping[str, Path]:
+        """The folder of each run that `steady generate` made."""
+        return self._loader.archives
+
+    @property
     def parser(self) -> str:
         return self._parser.name
 
