@@ -22,6 +22,20 @@ COLUMNS = {
     "finish_reason": "varchar",
     "logged_answer": "varchar",
 }
+PLANETS = ["Mercury", "Venus", "Earth", "Mars"]
+ELEMENTS = [
+    "hydrogen",
+    "helium",
+    "lithium",
+    "beryllium",
+    "boron",
+    "carbon",
+    "nitrogen",
+    "oxygen",
+    "fluorine",
+    "neon",
+]
+ASKED_AGAIN = "\n\nQuestion:\nWhich is red?\nOptions:\nA. Sky\nB. Sea\nC. Rust\nAnswer: The answer is (C)."
 
 
 def with_responses(rows):
@@ -47,3 +61,19 @@ def parse(parser, rows):
     readings = {record.pop("row_id"): Reading(**record) for record in records}
     assert len(readings) == len(records), "a parser gives at most one row for each response"
     return [readings.get(row_id, NO_READING) for row_id in range(len(rows))]
+
+
+def cases(expected, *responses, options=PLANETS, **columns):
+    """Pairs of the expected letter and a row, for `misread`."""
+    return [(expected, {"response": response, "options": options, **columns}) for response in responses]
+
+
+def misread(labelled_rows):
+    """The cases that the default parser reads wrongly, or without evidence from the response."""
+    readings = parse("default.mcq", [row for _, row in labelled_rows])
+    return [
+        (row["response"], expected, reading)
+        for (expected, row), reading in zip(labelled_rows, readings, strict=True)
+        if reading.answer != expected
+        or (expected and not (reading.matched and reading.matched in row["response"]))
+    ]

@@ -3,12 +3,14 @@ create macro mcq_fits_rule(rule, lead_up, label, trail, option) as
     case rule
         -- not "if (B) is correct", "neither A nor B is correct", "(B) is correct in that"
         when 'endorsed' then
-            not regexp_matches(lead_up, '(?i)\b(?:if|whether|nor|neither|and|or|statement|assume|suppose) (?:option )?\(?\w\)?' || mcq_verdict() || '$')
+            not regexp_matches(lead_up, '(?i)\b(?:if|whether|nor|neither|and|or|statement|assume'
+                || '|suppose) (?:option )?\(?\w\)?' || mcq_verdict() || '$')
             and not regexp_matches(trail, '^(?:ly|\?| (?:in (?:that|stating|saying)|only if|if)\b)')
             and (label < 'a' or regexp_matches(lead_up, '\b\w\)?' || mcq_verdict() || '$'))
         -- not "the one to rule out is (A)", nor a formula such as "is (A + B)"
         when 'concluded' then
-            not regexp_matches(lead_up, '(?i)(?:\b(?:eliminated?|ruled? out|distractors?|if it|tempting)\b[^.,\n]*|(?:not|n''t|never) (?:be|match|choose|select|pick|\w+ (?:to|with|by|in)) (?:option )?)\(?\b\w$')
+            not regexp_matches(lead_up, '(?i)(?:\b(?:eliminated?|ruled? out|distractors?|if it|tempting)\b[^.,\n]*'
+                || '|(?:not|n''t|never) (?:be|match|choose|select|pick|\w+ (?:to|with|by|in)) (?:option )?)\(?\b\w$')
             and (starts_with(trail, ')') or not regexp_matches(lead_up, '\(\w$'))
         -- not the start of a walk through the options, nor a variable being defined
         when 'displayed' then
@@ -17,19 +19,25 @@ create macro mcq_fits_rule(rule, lead_up, label, trail, option) as
                 regexp_matches(lead_up, '\b(?:is|be|was)' || mcq_displayed() || '$')
                 or (
                     mcq_quotes_option(trail, option)
-                    and not regexp_matches(lead_up, '(?i)\b(?:each|let.s|following|options|choices|statements|incorrect|wrong)\b[^.,\n]*' || mcq_displayed() || '$')
+                    and not regexp_matches(lead_up, '(?i)\b(?:each|let.s|following|options|choices|statements'
+                        || '|incorrect|wrong)\b[^.,\n]*' || mcq_displayed() || '$')
                 )
             )
         -- not "(A) is too short", nor "(a) The speed is", which starts on part of the question
         when 'opening' then
             regexp_matches(trail, '^[.:)*$}\]"''`。）]*(?:\\[)\]]|</\w+>)? *(?:\n|$)')
             or (mcq_quotes_option(trail, option) and not regexp_matches(trail, '^[^.\n]* is (?:not|incorrect|wrong)\b'))
-            or (label < 'a' and regexp_matches(trail, '^[)*]*(?:[.:。] ?|,? (?:because|since|as)\b| [-–—(])') and not regexp_matches(label, '\d'))
+            or (
+                label between 'A' and 'Z'
+                and regexp_matches(trail, '^[)*]*(?:[.:。]|,? (?:because|since|as)\b| [-–—(])')
+                -- "A:" also opens an answer in a question-and-answer format
+                and not (label = 'A' and regexp_matches(trail, '^: (?:Let|We |To |First|The (?:\w+ )?answer|[^\n]{40})'))
+            )
             or (label between 'B' and 'Z' and regexp_matches(trail, '^\)\** [^a-z]'))
         -- not a walk through the options that was cut off at the next label
         when 'last_line' then
             ascii(regexp_extract(lead_up, '(?:^|\n)[-*( ]*([A-Z])[.):][^\n]*\s*\n[^\n]*\s*$', 1)) <> ascii(label) - 1
             -- nor a sentence that was cut off after its first letter
-            and not regexp_matches(lead_up, '[.!?] [A-Z]\s*$')
+            and not regexp_matches(lead_up, '(?:[.!?,a-z] (?:[Oo]ption )?\(?[A-Z]\)?)$')
         else true
     end;

@@ -10,7 +10,9 @@ create macro mcq_is_not_a_label(label, trail) as
     or (
         regexp_matches(label, '^(?:[AI]|[a-z]+|\d+)$')
         and regexp_matches(trail, '^(?:\**[ ~]+[\w$\\"“*-]|[.,:]\d)')
-        and not regexp_matches(trail, '^\**\s+(?:- |\\[)\]]|(?:because|since|as|which|is|or|and|but|based|given|due|for|with|here|in|It|The|This|Because|Explanation)\b)')
+        and not regexp_matches(trail, '^\**\s+(?:- |\\[)\]]'
+            || '|(?:because|since|as|which|is|or|and|but|based|given|due|for|with|here|in|It|The|This|Because'
+            || '|Explanation)\b)')
     )
     or (label < 'A' and regexp_matches(trail, '^(?:,|,? and) \d'))
     -- the parts of a question, "(a) 5 m, (b) 6 m"

@@ -9,4 +9,5 @@ create macro mcq_plain(text) as
         .regexp_replace(',(\d\d\d)\b', '\1', 'g')
         .regexp_replace('\.0+\b|(\.\d*[1-9])0+\b', '\1', 'g')
         .regexp_replace('(\d)[\s*(){}]+(\d)', '\1_\2', 'g')
-        .regexp_replace('^[\s*"“:(]*(?:the|an?) |\\(?:boxed|text[a-z]*|math[a-z]+|left|right|[,;!()\[\]])|[.\s*"”$]+$|[\s*$"“”`~{}()\\]', '', 'g');
+        .regexp_replace('^[\s*"“:(]*(?:the|an?) |\\(?:boxed|text[a-z]*|math[a-z]+|left|right|[,;!()\[\]])', '', 'g')
+        .regexp_replace('[.\s*"”$]+$|[\s*$"“”`~{}()\\]', '', 'g');

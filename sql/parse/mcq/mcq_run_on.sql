@@ -1,8 +1,9 @@
 -- Pattern: where a model that has finished its answer carries on with something else.
 create macro mcq_run_on() as
     -- another question, or another turn of the chat
-    '(?:\n[ #*]*(?:(?:Next |New )?(?:Question|Problem|Exercise)|Q|Human|User)(?: ?\d+)?\**:'
+    '(?:\n[ #*]*(?:(?:Next |New )?(?:[Qq]uestion|QUESTION|Problem|Exercise)|Q|Human|User)(?: ?\d+)?\**:'
     || '|\n[ #*]*(?:Question|Problem) \d+\b|The following are multiple.choice questions'
+    || '|\nOptions:\nA\. |\nA(?:nswer)?: Let''s think step by step'
     || '|<\|(?:assistant|user|end|im_end|im_start|eot_id|endoftext|end_of_text|return)\|>|<end_of_turn>|</s>|\[INST\]'
     || '|\n(?:===|== \w+ ==) *\n|\nResponse='
     -- a recap of the answers to every question in a few-shot prompt

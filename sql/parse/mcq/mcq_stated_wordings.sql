@@ -3,6 +3,7 @@
 create macro mcq_stated_wordings(words) as [
     words,
     nullif(regexp_replace(words, '\.["*)]* [A-Z].*', ''), words),
-    nullif(regexp_replace(words, '(?:,? (?:because|since)\b|, (?:which|as)\b| \([a-z]{3}| [–—] ).*', ''), words),
+    nullif(regexp_replace(words, '(?:,? (?:because|since)\b|, (?:which|as)\b| \((?:[A-Za-z]{3}|[A-Z]\))'
+        || '| [–—] ).*', ''), words),
     nullif(regexp_replace(words, '^(?:\\boxed\{|\\\(|\$)?\s*\\?\w+(?:_\{?\w+\}?)? ?(?:=|≈|\\approx)', ''), words)
 ];

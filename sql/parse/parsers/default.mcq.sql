@@ -4,11 +4,13 @@
 
 -- Most responses make one plain statement and stop. One scan finds those, and settles them.
 with heads as (
-    select *, mcq_up_to_first_event(response) as head
+    select
+        row_id, response, options, n_options, option_labels, question, finish_reason,
+        mcq_up_to_first_event(response) as head
     from responses
 ),
 
--- A supposition ("if the answer is") is taken into the ending, which then fails the check below.
+-- A supposition ("if the answer is") is taken into the ending, so that no statement starts it.
 endings as (
     select
         *,
@@ -41,7 +43,8 @@ triaged as materialized (
         row_id,
         if(is_settled, statement, null) as statement,
         letter,
-        is_settled and strlen(ending) > 25 and contains(replace(ending, '(' || letter || ')', ''), 'The answer is (') as conflict,
+        if(is_settled, mcq_restarts_differently(ending, letter, n_options), false) as conflict,
+        -- A response with no event has no think block, run-on or candidate to look for again.
         head <> '' or option_labels is not null or contains(response, chr(13)) as has_event,
         if(is_settled, null, response) as response,
         if(is_settled, null, options) as options,
@@ -53,7 +56,12 @@ triaged as materialized (
 ),
 
 settled as (
-    select row_id, letter as answer, if(starts_with(statement, '\'), 'boxed', 'stated') as rule, statement as matched, conflict
+    select
+        row_id,
+        letter as answer,
+        if(starts_with(statement, '\'), 'boxed', 'stated') as rule,
+        statement as matched,
+        conflict
     from triaged
     where statement is not null
 ),
@@ -79,7 +87,9 @@ on_topic as (
 ),
 
 texts as materialized (
-    select row_id, options, n_options, option_labels, finish_reason, has_crlf, has_event, if(has_event, mcq_before_run_on(text), text) as text
+    select
+        row_id, options, n_options, option_labels, finish_reason, has_crlf, has_event,
+        if(has_event, mcq_before_run_on(text), text) as text
     from on_topic
 ),
 
@@ -135,7 +145,8 @@ commitments as (
         trail,
         trim(phrase, ' :' || chr(10)) || regexp_extract(trail, '^[)\]}]*') as matched,
         if(rule <> 'endorsed' and mcq_is_hedged(mcq_mask_option(trail, options[slot])), null, slot) as slot,
-        rule in ('stated', 'boxed') as is_firm,
+        rule in ('stated', 'boxed')
+            or (rule = 'endorsed' and regexp_matches(phrase, ' is the \w+ (?:answer|option|choice)$')) as is_firm,
         lead_up
     from slotted
     where mcq_commits(rule, lead_up, phrase, label, trail, slot, options)
@@ -151,28 +162,33 @@ sequenced as (
     window in_order as (partition by row_id order by place)
 ),
 
--- After a firm answer, only another firm one or a correction is heard.
+-- After a firm answer, only another firm one, a correction or "the closest option" is heard.
 heard as (
     select
         * exclude (lead_up),
-        case when is_answered then regexp_matches(lead_up, mcq_correction()) else false end as is_corrected,
-        case when is_firm and is_adjacent and previous_answer is not null then mcq_is_bare_restart(lead_up) else false end as is_restart
+        if(is_answered, regexp_matches(lead_up, mcq_correction()), false) as is_corrected,
+        if(is_firm and is_adjacent and previous_answer is not null, mcq_is_bare_restart(lead_up), false) as is_restart
     from sequenced
     where is_firm or not is_answered or is_corrected
+        or regexp_matches(lead_up, '[Tt]he (?:closest|nearest) (?:option|choice|match)\b[^.\n]*$')
 ),
 
 -- Once a response restarts with another letter, only a correction counts.
 judged as (
     select
         *,
-        is_corrected or not bool_or(is_restart and slot is distinct from previous_answer) over (partition by row_id order by place) as counts
+        is_corrected or not bool_or(is_restart and slot is distinct from previous_answer)
+            over (partition by row_id order by place) as counts
     from heard
 ),
 
 last_commitments as (
     select
         row_id,
-        unnest(arg_max({'slot': slot, 'rule': rule, 'matched': matched, 'trail': trail, 'is_firm': is_firm}, place) filter (counts)),
+        unnest(
+            arg_max({'slot': slot, 'rule': rule, 'matched': matched, 'trail': trail, 'is_firm': is_firm}, place)
+                filter (counts)
+        ),
         min(slot) as lowest_slot,
         max(slot) as highest_slot,
         -- "A is correct. B is correct." judges statements, and chooses neither.
@@ -213,7 +229,8 @@ wordings as (
         case
             when words is not null then mcq_stated_wordings(words)
             when is_uncommitted then mcq_closing_wordings(remainder, finish_reason)
-        end as wordings
+            else []
+        end || if(is_uncommitted, [mcq_last_box(remainder), mcq_closest_words(remainder)], []) as wordings
     from worded
 ),
 
@@ -242,6 +259,7 @@ named as (
     group by row_id
 ),
 
+-- Failing all else, a response may cite just one letter in passing.
 citations as (
     select
         remainders.*,

@@ -1,0 +1,184 @@
+"""What must hold for the default parser over labelled cases and over seeded random responses."""
+
+import json
+import random
+import zipfile
+
+import pytest
+
+from steady_eval.sql import catalog
+from support.parsing import parse, with_responses
+
+OPTIONS = ["Mercury", "Venus", "Earth", "Mars", "Jupiter"]
+STATEMENTS = [
+    "The answer is (@).",
+    "The best answer is @.",
+    "Answer: @",
+    "ANSWER: @",
+    "**Answer:** @",
+    r"\boxed{@}",
+    r"The answer is \(\boxed{@}\).",
+    "The closest option is (@).",
+    "Option @ is correct.",
+    '{"answer": "@"}',
+    "Final Answer: The answer is (@).",
+]
+REASONING = [
+    "A planet with air keeps its heat.",
+    "I recall that the orbit matters.",
+    "We have E = 3 and B = 2.",
+    "Vitamin C is beside the point.",
+    "Options A and D seem weak.",
+    "Größe zählt, 温度 too.",
+    "It's 4.5 times as far.",
+]
+FRAGMENTS = [
+    *STATEMENTS,
+    *REASONING,
+    "<think>",
+    "</think>",
+    "\nQuestion:",
+    "\nA. x\nB. y\n",
+    "\n===\n",
+    "Wait,",
+    "If the",
+    "the wrong",
+    "answer is @",
+    "answer is (@",
+    "or (@)",
+    "Now, combining all the answers:",
+    "@",
+    "(@)",
+    ")",
+    ".",
+    "Venus",
+    "The answer is not listed.",
+    "\x00",
+    "\x01",
+    "\\",
+    "'",
+    "%",
+    "<|im_end|>",
+]
+
+
+def random_rows(seed, count):
+    rng = random.Random(seed)
+    for _ in range(count):
+        parts = [rng.choice(rng.choice([STATEMENTS, FRAGMENTS])) for _ in range(rng.randint(1, 4))]
+        text = "".join(
+            part.replace("@", rng.choice("ABCEIX")) + rng.choice([" ", " ", "\n", "\n\n", "\r\n", ""])
+            for part in parts
+        )
+        yield {"response": text, "options": rng.choice([OPTIONS, OPTIONS, None])}
+
+
+def labelled(shared, name):
+    with (shared / "data/cases" / name).open(encoding="utf-8") as file:
+        cases = [json.loads(line) for line in file]
+    return [
+        (case["expected"], reading.answer)
+        for case, reading in zip(cases, parse("default.mcq", cases), strict=True)
+    ]
+
+
+def test_reads_the_cases_from_public_bug_reports(shared):
+    expected, found = zip(*labelled(shared, "mcq_reports.jsonl"), strict=True)
+    assert found == expected
+
+
+def test_reads_real_responses(shared):
+    pairs = labelled(shared, "mcq_real.jsonl")
+    assert sum(found == expected for expected, found in pairs) >= 0.94 * len(pairs)
+    assert sum(found not in (expected, None) for expected, found in pairs) <= 0.025 * len(pairs)
+
+
+@pytest.mark.parametrize("parser", ["default.mcq", "strict.mcq"])
+def test_an_answer_is_a_shown_letter_with_evidence_in_the_response(parser):
+    rows = list(random_rows(seed=1, count=3000))
+    answered = [
+        (row, reading) for row, reading in zip(rows, parse(parser, rows), strict=True) if reading.answer
+    ]
+    assert len(answered) > 1000
+    for row, reading in answered:
+        assert reading.answer in ("ABCDE" if row["options"] else "ABCDEI")
+        assert reading.rule
+        assert reading.matched
+        assert reading.matched in row["response"]
+
+
+def test_reasoning_thinking_and_run_on_leave_a_statement_alone():
+    rng = random.Random(2)
+    rows, letters = [], []
+    for _ in range(1500):
+        letter, other = rng.sample("ABCDE", 2)
+        decoy = rng.choice(STATEMENTS).replace("@", other)
+        before = rng.choice(["", f"<think>{decoy}</think>", f"{decoy}\n</think>\n"])
+        reasoning = " ".join(rng.sample(REASONING, rng.randint(0, 4)))
+        after = rng.choice(
+            ["", "\n", f"\n\nQuestion: Which?\nA. x\nB. y\n{decoy}", "\n" + rng.choice(REASONING)]
+        )
+        rows.append(
+            {
+                "response": f"{before}{reasoning}\n{rng.choice(STATEMENTS).replace('@', letter)}{after}",
+                "options": OPTIONS,
+            }
+        )
+        letters.append(letter)
+    readings = parse("default.mcq", rows)
+    assert [
+        row
+        for row, reading, letter in zip(rows, readings, letters, strict=True)
+        if (reading.answer, reading.conflict) != (letter, False)
+    ] == []
+
+
+def assert_shortcut_changes_nothing(rows):
+    """Compare the parser with itself when no response is settled early or skips a step."""
+    query = f"select row_id, answer, rule, conflict from ({catalog.text('default.mcq')}) order by row_id"
+    usual, thorough = with_responses(rows), with_responses(rows)
+    thorough.provide(
+        "mcq_up_to_first_event",
+        lambda: thorough.connection.execute("create macro mcq_up_to_first_event(response) as '?'"),
+    )
+    assert [
+        (rows[a["row_id"]], a, b)
+        for a, b in zip(usual.records(query), thorough.records(query), strict=True)
+        if a != b
+    ] == []
+
+
+def test_the_shortcut_agrees_with_the_full_reading_of_random_responses():
+    assert_shortcut_changes_nothing(list(random_rows(seed=3, count=8000)))
+
+
+def test_the_shortcut_agrees_with_the_full_reading_of_real_responses(shared):
+    rows = []
+    for path in sorted((shared / "data/archives/mmlu_pro").glob("*.zip")):
+        with zipfile.ZipFile(path) as archive:
+            name = next(
+                name for name in archive.namelist() if name.endswith(".json") and "MACOSX" not in name
+            )
+            records = [record for record in json.loads(archive.read(name))[::6] if isinstance(record, dict)]
+        rows += [
+            {
+                "response": record.get("generated_text", record.get("model_outputs")),
+                "options": record["options"],
+            }
+            for record in records
+        ]
+    assert len(rows) > 10_000
+    assert_shortcut_changes_nothing(rows)
+
+
+def test_long_responses_are_read():
+    expected = {
+        "The orbit matters. " * 6000 + "The answer is (B).": "B",
+        "The answer is (A). Wait, no. " * 4000 + "The answer is (B).": "B",
+        "The answer is (B).\n" + "The answer is (C).\n" * 6000: "B",
+        "(" * 100_000: None,
+        "\\boxed{" * 15_000: None,
+        "x = 1 " * 20_000: None,
+    }
+    readings = parse("default.mcq", [{"response": text, "options": OPTIONS} for text in expected])
+    assert [reading.answer for reading in readings] == list(expected.values())
