@@ -13,6 +13,7 @@ class Quantity:
 
     value: Expr
     unit: str | None = None
+    counted: frozenset[str] = frozenset()
     # How it reads if its separators mean something else: `120,240` as a list, `4:30` as a time.
     as_list: Collection | None = None
     as_time: tuple[int, int] | None = None
@@ -25,7 +26,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Ordered:
-    """A tuple, vector or interval. `brackets` is such as `()` or `[)`, or `:` for a ratio of three or more."""
+    """A tuple, vector or interval. `brackets` is such as `()` or `[)`, or `::` for a long ratio."""
 
     items: tuple[Answer, ...]
     brackets: str

@@ -33,7 +33,7 @@ def _same_kind(a: Answer, b: Answer) -> bool:
             return len(a.rows) == len(b.rows) and all(map(_in_order, a.rows, b.rows))
         case Collection(), Collection():
             is_logic = {a.joint, b.joint} == {",", "or"} and _has_condition(a)
-            return not is_logic and _in_any_order(a.items, b.items, same_answer)
+            return not is_logic and _in_any_order(a.items, b.items, _same_item)
         case Relation(), Relation():
             return _in_any_order(a.claims, b.claims, _same_claim)
         case Named(), Named():
@@ -69,6 +69,13 @@ def _converts(a: Answer, b: Answer) -> bool:
             # One value, perhaps stated twice: "0.5 or 1/2".
             return all(same_answer(item, b) for item in items)
     return False
+
+
+def _same_item(a: Answer, b: Answer) -> bool:
+    """In a list, words tell the items apart: "2 red, 3 blue"."""
+    if isinstance(a, Quantity) and isinstance(b, Quantity) and a.counted and b.counted:
+        return bool(a.counted & b.counted) and same_answer(a, b)
+    return same_answer(a, b)
 
 
 def _by_coordinate(items: Sequence[Answer]) -> Sequence[Answer]:

@@ -147,9 +147,8 @@ def same_value(a: Expr, b: Expr) -> bool:
     if not difference.has(sympy.Abs):
         difference, _ = sympy.posify(difference)
     # Against an exact zero, Math-Verify simplifies and does not round.
-    return verify(sympy.S.Zero, difference, timeout_seconds=None, raise_on_error=True) or _agree_in_value(
-        a, b
-    )
+    proved = verify(sympy.S.Zero, difference, timeout_seconds=None, raise_on_error=True)
+    return bool(proved) or _agree_in_value(a, b)
 
 
 def constant_ratio(a: Expr, b: Expr) -> Expr | None:

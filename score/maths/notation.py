@@ -39,6 +39,10 @@ def _repeating(match: re.Match[str]) -> str:
     return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
 
 
+def _tower(match: re.Match[str]) -> str:
+    return match[0].replace("^", "^{") + "}" * match[0].count("^")
+
+
 _UNICODE: tuple[_Rule, ...] = (
     # Commands whose first letter was once read as an escape.
     (r"\f(?=rac)", r"\\f"),
@@ -51,9 +55,7 @@ _UNICODE: tuple[_Rule, ...] = (
     (r"\.{3,}", "…"),
     (r"<sup>(.*?)</sup>", r"^{\1}"),
     (r"<sub>(.*?)</sub>", r"_{\1}"),
-    (r"√\s*(\d+(?:\.\d+)?)", r"\\sqrt{\1}"),
     (r"√\[([^\[\]]*)\]", r"\\sqrt{\1}"),
-    (r"∛\s*(\d+)", r"\\sqrt[3]{\1}"),
 )
 
 _LAYOUT: tuple[_Rule, ...] = (
@@ -66,6 +68,10 @@ _LAYOUT: tuple[_Rule, ...] = (
     (r"\\(?:text(?:bf|it|rm|normal|sf|tt)?|math(?:rm|it|sf)|mbox|operatorname)\s*\{", r"\\text{"),
     (rf"\\text\{{\s*([eid]|{FUNCTIONS}|)\s*\}}", r" \1"),
     (r"\\text\{\s*(,?)\s*(and|or|,)\s*\}", r"\1 \2 "),
+    # An option's letter before its value, a segment's bar, and a vector's transpose.
+    (r"^\s*\\text\{\s*\([A-E]\)\s*\}\s*(?=[^\s,]+)(?!and|or)", ""),
+    (r"\\overline\{([A-Z]{2})\}", r"\1"),
+    (r"^(\(.*,.*\))\^\{?(?:T|\\top)\}?$", r"\1"),
     (r"\\[dtc](frac|binom)", r"\\\1"),
     (r"\{([^{}]+)\\choose([^{}]+)\}", r"\\binom{\1}{\2}"),
     (r"\\le(?:q|qslant)?(?![a-zA-Z])|<=", "≤"),
@@ -81,6 +87,7 @@ _LAYOUT: tuple[_Rule, ...] = (
     (r"\\lor\b|\\vee\b", " or "),
     (r"\\land\b|\\wedge\b", " and "),
     (r"\\(?:cupdot|sqcup|bigcup)\b", r"\\cup"),
+    (r"(?<=[)\]}]) ?U ?(?=[(\[]|\\\{)", r"\\cup "),
     (r"\\varnothing", r"\\emptyset"),
     (r"\\backslash", r"\\setminus"),
     (r"\^\s*(?:\{\s*\\circ\s*\}|\\circ)|\\degree", "°"),
@@ -96,13 +103,14 @@ _LAYOUT: tuple[_Rule, ...] = (
     (r"\s+", " "),
 )
 
-_TOKEN = r"(\\[a-zA-Z]+|[a-zA-Z\d])"
+_TOKEN = r"(\\[a-zA-Z]+(?![a-zA-Z])|[a-zA-Z\d])"
 _FORMULA: tuple[_Rule, ...] = (
     (r"(?<![\d.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)", lambda match: match[0].replace(",", "")),
     (r"(\d*)\.(\d*)\\(?:overline|bar)\s*(?:\{(\d+)\}|(\d))", _repeating),
     # `2e-1` is likelier to hold Euler's number.
     (r"^(?![2-9]e[-+][1-3]$)(-?[\d.]+)[eE]\+?(-?\d+)$", r"\1\\cdot 10^{\2}"),
     (r"(?<=\d) x (?=\d)", r"\\cdot "),
+    (r"(\\sqrt(?:\[[^\]]*\])?)\s*(\d+(?:\.\d+)?)", r"\1{\2}"),
     (rf"(\\sqrt(?:\[[^\]]*\])?)\s*{_TOKEN}(?!\{{)", r"\1{\2}"),
     (rf"(\\frac|\\binom)\s*{_TOKEN}", r"\1{\2}"),
     (rf"((?:\\frac|\\binom)\s*{BRACED})\s*{_TOKEN}", r"\1{\3}"),
@@ -110,14 +118,11 @@ _FORMULA: tuple[_Rule, ...] = (
     (r"(?<![\d.^_/])(\d+) (\d+)/(\d+)", r"(\1+\2/\3)"),
     (r"(?<![\d.^_/])(\d+)/(\d+) (?=[a-zA-Z(]|\\(?:pi|sqrt))", r"\\frac{\1}{\2}"),
     (r"\^ ?(-(?:\d+(?:\.\d+)?|[a-zA-Z]))", r"^{\1}"),
-    (
-        r"\^((?:(?:[a-zA-Z]|\d+)\^)+(?:[a-zA-Z]|\d+))",
-        lambda m: "^{" + m[1].replace("^", "^{") + "}" * m[0].count("^"),
-    ),
+    (r"(?:\^(?:[a-zA-Z]|\d+)){2,}", _tower),
     (r"°", r"^\\circ "),
     (r"%", r"\\%"),
-    # The parser would take `\pi(2)` for a call.
-    (r"\\pi ?(?=\()", r"{\\pi}"),
+    # The parser would take these for calls.
+    (r"\\pi(?= ?\()|\\gamma(?! ?[(_])", r"{\g<0>}"),
 )
 
 
@@ -139,7 +144,7 @@ def tidy(answer: str) -> str:
 def as_latex(formula: str) -> str:
     """One tidied formula, as the LaTeX parser wants it."""
     text = _rewrite(_brace_arguments(formula), _FORMULA)
-    if re.search(r"(?<![\d^_])\d+ \d|\\[lc]?dots|\.\.|!!", text):
+    if re.search(r"(?<![\d^_])\d+ \d|\\[lc]?dots|\.\.|!!|'", text):
         raise ValueError("the parser would give this a meaning that it lacks")
     if not re.search(r"\\int|\\frac\{d", text):
         # Outside calculus `dx` is a product.

@@ -19,13 +19,15 @@ _GROUPED = r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)"
 _LIST_SEPARATOR = r"[,;]? ?\b(?:and|or)\b|[,;]"
 _SET_OPERATOR = r"\\(?:cup|cap|setminus)(?![a-z])|(?:(?<=[})\]])|(?<=[})\]] ))-(?= ?\\\{)"
 _MATRIX = re.compile(
-    r"[(\[]? ?\\begin\{([pb]?matrix|smallmatrix|array)\}(?:\{[lcr ]+\})?(.*?)\\end\{\1\} ?[)\]]?"
+    r"[(\[]? ?\\begin\{([pb]?matrix|smallmatrix|array)\}(?:\{[lcr ]+\})?((?:(?!\\end).)*)\\end\{\1\} ?[)\]]?"
 )
 _LETTER = r"(?:[a-zA-Z]|\\(?!frac|sqrt|infty|pi\b)[a-zA-Z]+(?![a-zA-Z]))(?:_(?:\w|\{[^{}]*\}))?"
 _CALL = re.compile(rf"({_LETTER})(?:\^\{{-1\}})? ?\(([^()]*)\)")
 _NAME = re.compile(rf"(?:{_LETTER}|[-+/ (),{{}}|])+")
+_LABELLED = re.compile(r"(?:\\text\{ ?)?([a-zA-Z][a-zA-Z ]{2,}?) ?(?:\} ?[:=]|[:=] ?\}|[:=])(.+)")
 _PREAMBLE = re.compile(
-    r"(?i)^(?:(?:only|exactly|approximately|about)\b|\\approx|=|the (?:(?!\b(?:not|no|if)\b)[a-z ])+ (?:is|are)\b:?) ?"
+    r"(?i)^(?:(?:only|exactly|approximately|about)\b|\\approx|="
+    r"|the (?:(?!\b(?:not|no|if)\b)[a-z ])+ (?:is|are)\b:?) ?"
 )
 _FOR_ALL = re.compile(
     r",? \bfor (?:all|any|every|some)(?: (?:real|positive|integers?|numbers?|[a-z]\b|\\in|\\mathbb\{.\}))+$"
@@ -86,18 +88,20 @@ def _read_list(text: str) -> Collection | None:
         return None
     items: list[Answer] = []
     for item in map(_read, pieces):
-        inner = item.answer if isinstance(item, Named) else item
-        items.extend(inner.items if isinstance(inner, Collection) and inner.joint != "{}" else [item])
+        match item:
+            case Collection(values, "or"):
+                items.extend(values)
+            case Named(name, Collection(values, "or")):
+                items.extend(Named(name, value) for value in values)
+            case _:
+                items.append(item)
     return Collection(tuple(items), "or" if any("or" in separator for separator in separators) else ",")
 
 
 def _read_label(text: str) -> Answer | None:
     r"""`Maximum: 5`, `x \in [0, 1]`, and an exact value with its approximation after it."""
-    if match := re.fullmatch(
-        r"(?:\\text\{ ?)?([a-zA-Z][a-zA-Z ]{2,}?) ?(?:\} ?[:=]|[:=] ?\}|[:=])(.+)", text
-    ):
-        if has_word(match[1]):
-            return Named(match[1].lower(), _read(match[2]))
+    if (match := _LABELLED.fullmatch(text)) and has_word(match[1]):
+        return Named(match[1].lower(), _read(match[2]))
     sides, _ = split_outside_brackets(text, r"\\in(?![a-z])")
     if len(sides) == 2 and _NAME.fullmatch(sides[0]):
         return Named(sides[0].replace(" ", ""), _read(sides[1]))
@@ -128,11 +132,8 @@ def _read_equation(sides: list[str]) -> Answer:
         return _read_function(call[1], call[2].strip(), right)
     answer = _read(right)
     name = left.replace(" ", "")
-    if (
-        not isinstance(answer, Quantity)
-        or (call and call[1] in "fghpqFGPQ")
-        or re.search(r"\\(?:angle|triangle)", left)
-    ):
+    is_only_a_name = (call and call[1] in "fghpqFGPQ") or re.search(r"\\(?:angle|triangle)", left)
+    if is_only_a_name or not isinstance(answer, Quantity):
         if call or _NAME.fullmatch(left):
             return Named(name, answer)
         raise ValueError("an equation between things that are not formulas")
@@ -141,10 +142,8 @@ def _read_equation(sides: list[str]) -> Answer:
         return answer
     equation = Relation(((value - answer.value, "="),))
     # `a + b = 5` reports a value, where `x - y = 0` and `2x + y = 5` are equations.
-    names_a_value = value.is_Symbol or (
-        _NAME.fullmatch(left) and answer.value.is_number and answer.value != 0
-    )
-    if names_a_value and not value.free_symbols & answer.value.free_symbols:
+    reports_a_value = _NAME.fullmatch(left) and answer.value.is_number and answer.value != 0
+    if (value.is_Symbol or reports_a_value) and not value.free_symbols & answer.value.free_symbols:
         return Named(name, answer, equation)
     return equation
 
@@ -171,9 +170,8 @@ def _read_region(text: str) -> Answer | None:
         raise ValueError("not a set of real numbers")
     points = sets[0]
     for operator, other in zip(operators, sets[1:], strict=True):
-        points = {"\\cup": sympy.Union, "\\cap": sympy.Intersection}.get(operator, sympy.Complement)(
-            points, other
-        )
+        combine = {"\\cup": sympy.Union, "\\cap": sympy.Intersection}.get(operator, sympy.Complement)
+        points = combine(points, other)
     return Region(points)
 
 
@@ -258,13 +256,13 @@ def _read_single(text: str) -> Answer:
         return Quantity(value, f"base {match[2]}")
     if re.fullmatch(r"\\[lc]?dots", text):
         return Words("…")
-    formula, unit = split_unit(text)
+    formula, unit, counted = split_unit(text)
     plain = unwrap_text(formula)
     if plain.lower() in _NUMBER_WORDS:
         return Quantity(sympy.Integer(_NUMBER_WORDS.index(plain.lower())))
     if has_word(plain):
         return _words(plain)
-    return Quantity(_formula(plain), unit)
+    return Quantity(_formula(plain), unit, counted)
 
 
 def _words(text: str) -> Words:

@@ -22,9 +22,9 @@ def points_of(answer: Answer) -> Expr | None:
             return points_of(inner)
         case Quantity(value):
             return sympy.FiniteSet(value)
-        case Ordered((Quantity(low), Quantity(high)), brackets) if (
-            high - low
-        ).is_extended_positive is not False:
+        case Ordered((Quantity(low), Quantity(high)), brackets):
+            if (high - low).is_extended_positive is False:
+                return None
             return sympy.Interval(low, high, brackets[0] == "(", brackets[1] == ")")
         case Relation():
             return _solutions(answer)
@@ -52,9 +52,8 @@ def _solutions(relation: Relation) -> Expr | None:
     for formula, operator in relation.claims:
         if formula.is_extended_negative and formula.has(-sympy.oo):
             continue
-        if any(
-            call.free_symbols and not isinstance(call, sympy.Abs) for call in formula.atoms(sympy.Function)
-        ):
+        calls = formula.atoms(sympy.Function) - formula.atoms(sympy.Abs)
+        if any(call.free_symbols for call in calls):
             return None
         points &= sympy.Rel(formula, 0, _OPERATORS[operator]).as_set()
     return points

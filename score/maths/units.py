@@ -59,14 +59,17 @@ _SCALES = {
 }
 # Words that change what the number before them claims.
 _NOT_UNITS = re.compile(
-    r"\b(?:or|and|not|no|is|are|if|but|when|than|more|less|fewer|greater|least|most|plus|minus|over|mod|modulo"
-    r"|times .+|divided|squared|cubed|factorial|root|power|repeating|recurring|base|half|halves|wrong|incorrect"
+    r"\b(?:or|and|not|no|is|are|if|but|when|than|more|less|fewer|greater|least|most|plus|minus"
+    r"|below|negative|over|mod|modulo|wrong|incorrect"
+    r"|times .+|divided|squared|cubed|factorial|root|power|repeating|recurring|base|half|halves"
     r"|^for|where|maybe|(?:third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|hundredth|thousandth)s?)\b"
 )
+# Letters that, so written, are likelier to be variables.
+_VARIABLES = re.compile(r" ?\\text\{ ?[abjknp-rt-z] ?\}|m[gs]")
 _SUFFIX = re.compile(
     r"(?P<value>.*?[^\s,])"
     r"(?P<unit>(?: ?(?:\\text\{[a-zA-Z .'/^23°%-]*\}|[°%])| [a-zA-Z]{2}[a-zA-Z.']*|(?<=\d)[a-z]{2,}| [ap]\.m)"
-    r"(?:\\text\{[^{}]*\}|\^\{?[23]\}?|[a-zA-Z .'/])*)"
+    r"(?:\\text\{[^{}]*\}|\\cdot(?= ?\\text)|\^\{?[23]\}?|[a-zA-Z .'/])*)"
 )
 
 
@@ -90,25 +93,29 @@ def _is_word(letters: str) -> bool:
     return bool(re.search("[aeiouy]", lower)) and not is_product
 
 
-def split_unit(text: str) -> tuple[str, str | None]:
-    """A quantity's formula and its unit. A word for what is counted, as in `18 ways`, is dropped."""
+def split_unit(text: str) -> tuple[str, str | None, frozenset[str]]:
+    """A quantity's formula, its unit, and any other words for what it counts, as in `18 ways`."""
     text = re.sub(r"^(\d+) ?\^?\{?(?:\\text\{)?(?:st|nd|rd|th)\b\}*", r"\1", text)
     match = _SUFFIX.fullmatch(text)
     if not match or has_word(value := match["value"]) or not re.search(r"\d|\\pi", value):
-        return text, None
+        return text, None, frozenset()
     written = re.sub(r"\.| (?:that|the|which|who|can|was|were) .*", "", unwrap_text(match["unit"]).lower())
     # In "5 apples in all", only the words before the preposition can be a unit.
     words = re.findall(r"[a-z']+|[°%23]", re.sub(r" (?:in|of|at|for|on|to) [a-z].*", "", written))
     if not words or _NOT_UNITS.search(written) or re.search(r"[-+/^_=(]$|\\(?!pi$)[a-z]+$", value):
-        return text, None
+        return text, None, frozenset()
+    if _VARIABLES.fullmatch(match["unit"]):
+        return text, None, frozenset()
     if words[0] == "°" and re.search(r"\\(?:sin|cos|tan|cot|sec|csc)", value):
-        return text, None
+        return text, None, frozenset()
     units = [unit for word in words if (unit := _UNITS.get(word) or _UNITS.get(word.removesuffix("s")))]
     is_marked = "\\text" in match["unit"] or words[0] in ("°", "%")
     if not (is_marked or units or (match["unit"].startswith(" ") and has_word(written))):
-        return text, None
+        return text, None, frozenset()
     for word in words:
         if scale := _SCALES.get(word.removesuffix("s")):
             value = rf"({value})\cdot {scale}"
     powers = [_POWERS[word] for word in words if word in _POWERS]
-    return value, " ".join(units + powers) if units else None
+    if units:
+        return value, " ".join(units + powers), frozenset()
+    return value, None, frozenset(word.removesuffix("s") for word in words)

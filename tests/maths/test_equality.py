@@ -24,6 +24,14 @@ EQUAL = table(r"""
 1 000 000 ¦ 10^6
 1.2 million ¦ 1,200,000
 seven ¦ 7
+\textbf{(B)}\ 12 ¦ 12
+2\gamma ¦ \gamma + \gamma
+\overline{CD} ¦ CD
+[0,1] U [2,3] ¦ [0,1] \cup [2,3]
+(1,2,3)^T ¦ \begin{pmatrix} 1 \\ 2 \\ 3 \end{pmatrix}
+5\,\text{kg}\cdot\text{m} ¦ 5
+2 red, 3 blue ¦ 3 blue balls and 2 red balls
+\text{(A)} \text{ and } \text{(C)} ¦ C, A
 15th ¦ 15
 2(3) ¦ 6
 2\binom{4}{2} ¦ 12
@@ -34,6 +42,8 @@ seven ¦ 7
 sqrt((17 + sqrt(209))/2) ¦ \sqrt{\frac{17+\sqrt{209}}{2}}
 13/3 * sqrt(3) ¦ \frac{13}{\sqrt3}
 log₂(8) ¦ 3
+sqrt 12 ¦ 2√3
+∛27 ¦ 3
 \cos\frac{\pi}{7} - \cos\frac{2\pi}{7} + \cos\frac{3\pi}{7} ¦ 0.5
 \cos 60^\circ ¦ 1/2
 \cos 13^\circ ¦ \sin 77°
@@ -147,6 +157,10 @@ x + 10^{-90} ¦ x
 2 + \frac{3}{\mathrm{e}} ¦ 2 - \frac{3}{\mathrm{e}}
 3\text{i} ¦ 3
 2 m ¦ 2
+2mg ¦ 2
+2\mathrm{a} ¦ 2
+3 \text{ below zero} ¦ 3
+2 red, 3 blue ¦ 3 red, 2 blue
 2 xy ¦ 2
 4 abc ¦ 4
 2 pi ¦ 2
@@ -187,6 +201,7 @@ The value is not 12 ¦ 12
 dog ¦ god
 \text{ACF} ¦ \text{CAF}
 -3, 8 ¦ -3
+x = ±1, y = ±2 ¦ x = ±2, y = ±1
 1, 2, ... ¦ 1, 2
 36 \text{ and } 49 ¦ 49
 12 or 13 ¦ 13
@@ -231,7 +246,9 @@ def test_different_in_both_directions(a, b):
     assert not same_answer(read_answer(b), read_answer(a))
 
 
-@pytest.mark.parametrize("answer", ["3 4", "5!!", r"1 + 2 + \dots + n", "12_3 + 1", "(1 + 2", "1" * 10_001])
+@pytest.mark.parametrize(
+    "answer", ["3 4", "5!!", "x'", r"1 + 2 + \dots + n", "12_3 + 1", "(1 + 2", "1" * 10_001]
+)
 def test_what_the_parser_would_misread_is_refused(answer):
     with pytest.raises(Exception):  # noqa: B017
         read_answer(answer)

@@ -54,6 +54,14 @@ READ = [
     ("{'final_answer': '12'}", "12", "json"),
     ('{"answer": ["1", "2"]}', "1, 2", "json"),
     ('{"answer": "No solution"}', "No solution", "json"),
+    ("{answer: 5}", "5", "json"),
+    ('```json\n{"answer": "5}\n```', "5", "json"),
+    ("Answer: The total is 18 dollars.", "18 dollars", "answer_is"),
+    (r"**Final Answer:** The area of the triangle is $6\sqrt{3}$.", r"6\sqrt{3}", "final_answer"),
+    ("The answer is 12, not 13.", "12", "answer_is"),
+    (r"Hence the answer is $\frac{1}{2}.$ We are done.", r"\frac{1}{2}", "answer_is"),
+    ("The value of $x$ is $5$.", "5", "conclusion"),
+    ("2x = 10. Therefore, $x = 5$.", "x = 5", "conclusion"),
     (" 42\n", "42", "bare"),
     (r"$\frac{1}{2}$.", r"\frac{1}{2}", "bare"),
     ("x = 3", "x = 3", "bare"),
@@ -82,6 +90,9 @@ UNREAD = [
     "2x + 3 = 7\n2x = 4",
     "Answer: 1. Add 3 and 4 to get",
     "Answer: To solve this, add 3 and",
+    "Answer: The cost is 5. Then we add",
+    "We add 2 and 3. The sum is 5.",
+    "The answer is a factor of 12.",
     "Maybe the answer is 5, but let me",
     "Is the answer 5? Or the answer is 6?",
     "The answer is not 5.",
@@ -100,6 +111,11 @@ def test_default_reads():
         (case[0], row and row["answer"], row and row["rule"]) for case, row in zip(READ, rows, strict=True)
     ] == READ
     assert all(row["matched"] in case[0] for case, row in zip(READ, rows, strict=True))
+
+
+def test_windows_line_ends_change_nothing():
+    rows = parse([response.replace("\n", "\r\n") for response, _, _ in READ])
+    assert [row and row["answer"] for row in rows] == [answer for _, answer, _ in READ]
 
 
 def test_default_does_not_guess():
@@ -148,25 +164,14 @@ def test_golds():
 @pytest.mark.parametrize("parser", ["default", "strict"])
 def test_any_text_parses_and_matches_are_substrings(parser):
     pieces = [r"\boxed", "{", "}", '"answer": ', '"', "\\", "\n", "$", "The answer is ", "####", "<answer>"]
-    pieces += [
-        "</answer>",
-        "<think>",
-        "</think>",
-        "\nProblem:",
-        "1",
-        ".",
-        " ",
-        "√",
-        "\0",
-        "[",
-        "]",
-        r"\ud800",
-    ]
+    pieces += ["</answer>", "<think>", "</think>", "\nProblem:", "1", ".", " ", "√", "\0", "[", "]"]
+    pieces += [r"\ud800", r"\boxed{2}"]
     rng = random.Random(0)
     responses = ["".join(rng.choices(pieces, k=rng.randrange(14))) for _ in range(3000)]
     responses.append("x + " * 25_000 + r"\boxed{" * 1000 + r" \boxed{1}")
+    responses.append(r"The answer is 4. \boxed{4} " * 4000)
     rows = parse(responses, parser)
-    assert rows[-1]["answer"] == "1"
+    assert [row["answer"] for row in rows[-2:]] == ["1", "4"]
     read = [(text, row) for text, row in zip(responses, rows, strict=True) if row and "<think>" not in text]
     assert len(read) > 50
     assert [text for text, row in read if row["matched"] not in text] == []

@@ -4,5 +4,5 @@ create macro math_is_blank(answer) as
         answer,
         '(?i)^(?:\\boxed|\\text|\\[lc]?dots|[\s_.?…{}<>\[\]$*]|\\[ _]|your|final|answer|here)*$'
         || '|^(?:null|n/a|unknown|sorry)$'
-        || '|\b(?:can ?not|can.t|unable|not enough|insufficient|not computable|requires|error)\b'
+        || '|\b(?:can ?not|can.t|unable|not enough|insufficient|not computable|requires)\b|^error\b'
     );

@@ -2,7 +2,8 @@
 -- malformed), an <answer> element, or GSM8K's `#### 18`, which a markdown heading is not.
 create macro math_mark_pattern() as
     math_boxes_pattern()
-    || '|["''](?i:(?:final[_ ]?)?answer)["'']\s*:\s*(?:"answer"\s*:\s*)?'
-    || '(?:"(?:[^"\\]|\\[\s\S])*"|''[^''\n]*''|\[[^\n]*\]|[-\d$\\(][^"\n]*?(?:,? *\n|, *"|\s+\})|-?[\d./]+\})'
+    || '|(?:["''](?i:(?:final[_ ]?)?answer)["'']|(?:\{|, *\r?\n)\s*answer)\s*:\s*(?:"answer"\s*:\s*)?'
+    || '(?:"[^"{}]*\}\s*(?:```\s*)?$|"(?:[^"\\]|\\[\s\S])*"'
+    || '|''[^''\n]*''|\[[^\n]*\]|[-\d$\\(][^"\n]*?(?:,? *\n|, *"|\s+\})|-?[\d./]+\})'
     || '|<answer>(?:[^<]|<[^/a])*</answer>'
     || '|#### *-?\\?\$?-?\d(?:[\d,./]*\d)?%?\.?[ \r]*(?m:$)';

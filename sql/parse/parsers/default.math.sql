@@ -56,16 +56,17 @@ own as materialized (
     from answering
 ),
 
+-- Only the last few of each are weighed, so that a response that loops costs no more than another.
 searched as materialized (
     select
         row_id,
         -- A token limit may have cut the digits of a number that ends the text.
-        regexp_extract_all(if(cut_off, body || '…', body), math_mark_pattern()) as marks,
+        regexp_extract_all(if(cut_off, body || '…', body), math_mark_pattern())[-16:] as marks,
         regexp_extract_all(
             body,
             '(?i:\b(?:if|whether|suppose|assume|assuming|maybe|perhaps|unless|not|guess) (?:that )?(?:the |our |my )?)?'
             || math_phrase_pattern() || '(?:\*\*\s|\s)*' || math_sentence_pattern()
-        ) as phrases
+        )[-16:] as phrases
     from own
 ),
 
@@ -88,7 +89,8 @@ mark_contents as materialized (
             when '#' then matched[5:]
             else math_json_text(
                 matched
-                    .regexp_replace('^(?:["''][a-zA-Z_ ]+["'']\s*:\s*)+', '')
+                    .regexp_replace('^[{,]?\s*(?:["'']?[a-zA-Z_ ]+["'']?\s*:\s*)+', '')
+                    .regexp_replace('^"([^"]*?)\s*\}[\s`]*$', '"\1"')
                     .regexp_replace('(?s)^([^"''\[].*?)(?:,? *\n|, *"|\s*\})$', '\1')
             )
         end as content
@@ -128,7 +130,8 @@ phrase_clauses as materialized (
             matched
                 .regexp_replace('^(?:(?i:the )?' || math_phrase_pattern() || '[\s*:]*)+', '')
                 .regexp_replace('^(?i:indeed|therefore|thus|simply|just|exactly|equal to|approximately|about)\b[ ,]*', '')
-                .regexp_replace('(?s)(?:[,;]? (?i:because|since|which|as|so|but|when|i hope)\b| \([a-zA-Z]{2,} [^()]*\)|</|<\|).*', '')
+                .regexp_replace('(?s)(?:[,;]? (?i:because|since|which|as|so|but|when|i hope)\b|, not | \([a-zA-Z]{2,} [^()]*\)|</|<\|).*', '')
+                .regexp_replace('(?s)(\.\$+)\s.*', '\1')
                 .replace('**', '')
                 .rtrim(',; ')
         ) as clause
@@ -149,12 +152,15 @@ phrase_answers as materialized (
             when regexp_full_match(clause, '[a-zA-Z]+|(?i:no (?:real )?solutions?|infinitely many|all real numbers)')
                 and not regexp_full_match(clause, '(?i)(?:in)?correct|right|wrong|not|the|an?|(?:in)?valid|\w+(?:ed|ble|ent|ly)|below|above|unique|unclear')
                 then clause
-            when is_final then math_only_number(clause)
-        end as answer
+            when regexp_matches(clause, '^[A-Z]') and (is_final or ends_with(matched, '.'))
+                then math_unwrap(math_stated(clause))
+        end as answer,
+        answer != clause as is_prose
     from phrase_clauses
 ),
 
--- Where each phrase stands. One that a token limit cut may lack digits, and "Answer: 1. First…" opens a derivation.
+-- Where each phrase stands. One that a token limit cut may lack digits, and "Answer:" before prose,
+-- a numbered step or a sum opens a derivation if more follows.
 placed_phrases as (
     select
         phrase.row_id,
@@ -169,6 +175,7 @@ placed_phrases as (
     inner join own on phrase.row_id = own.row_id
     left join last_marks on phrase.row_id = last_marks.row_id
     where not math_is_blank(phrase.answer)
+        and (phrase.is_final or not phrase.is_prose or ends_with(rtrim(own.body, E' \r\n'), rtrim(phrase.matched)))
         and not (own.cut_off and ends_with(own.body, phrase.matched))
         and not (
             regexp_matches(phrase.matched, '^(?i:answer)\**:[\s*]*(?:1\.$|.*\d *[-+*/x×] *\$?\d.*=)')
@@ -228,9 +235,8 @@ endings as materialized (
         if(length(body) <= 400, trim(body, E' \t\r\n'), '') as whole,
         regexp_extract(
             right(body, 400),
-            '(?:^|[.:] +|\n)((?:Therefore|Thus|Hence|So)\b(?:[^\n.?]|\.\S)*\.\**)\s*$',
-            1
-        ) as conclusion
+            '(?:^\s*The|(?:^|[.:] +|\n)(?:Therefore|Thus|Hence|So))\b(?:[^\n.?]|\.\S)*\.[*$]*\s*$'
+        ).trim(E'.: \t\r\n') as conclusion
     from own
     anti join winners using (row_id)
     where not cut_off
@@ -242,8 +248,7 @@ ending_clauses as materialized (
         whole,
         conclusion,
         math_unwrap(whole) as bare,
-        math_unwrap(conclusion) as sentence,
-        math_unwrap(regexp_extract(conclusion, '^.* (?:is equal to|is|are|equals):? (.*)', 1)) as stated
+        math_stated(conclusion) as stated
     from endings
 ),
 
@@ -252,12 +257,7 @@ uncommitted as (
         row_id,
         (math_is_formula(bare) and not regexp_matches(bare, '\.\s|[a-zA-Z]{2}.* [a-zA-Z]+ [a-zA-Z]+ [a-zA-Z]|^[a-zA-Z]{2} [a-zA-Z]|=.*\n'))
             or regexp_full_match(bare, '[a-zA-Z]{1,20}') as is_bare,
-        case
-            when is_bare then bare
-            when regexp_matches(conclusion, '(?i)\b(?:if|when|whether|need|let|must|not|no)\b') then null
-            when math_is_formula(stated) then stated
-            else math_only_number(sentence)
-        end as answer,
+        if(is_bare, bare, math_unwrap(stated)) as answer,
         if(is_bare, 'bare', 'conclusion') as rule,
         if(is_bare, whole, conclusion) as matched
     from ending_clauses
