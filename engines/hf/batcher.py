@@ -21,7 +21,10 @@ class Batcher:
         self._model, self._limits = model, limits
         self._waiting: deque[Generation] = deque()
         self._running: list[Generation] = []
-        self._reset_cache()
+        self._cache = Cache(model)
+        # The prompt admitted last. No slot in use is higher, so no move overwrites it.
+        self._latest: list[int] = []
+        self._latest_slot = 0
         self._reset_budget()
 
     def start(self, jobs: Iterable[Generation]) -> Iterator[Completion]:
@@ -113,8 +116,7 @@ class Batcher:
     def _shrink(self) -> list[Completion]:
         """Memory ran out. Drop the cache, and carry on from the tokens so far with half as much."""
         jobs, width = self._running, Cache.width_for(self._longest())
-        self._running = []
-        self._reset_cache()
+        self._running, self._cache, self._latest = [], Cache(self._model), []
         if len(jobs) == 1:
             self._reset_budget()  # the culprit is found, and the rest need not pay for it
             return [jobs[0].fail(OUT_OF_MEMORY)]
@@ -122,12 +124,6 @@ class Batcher:
         self._step_tokens //= 2
         self._waiting.extendleft(reversed(jobs))
         return []
-
-    def _reset_cache(self) -> None:
-        self._cache = Cache(self._model)
-        # The prompt admitted last. No slot in use is higher, so no move overwrites it.
-        self._latest: list[int] = []
-        self._latest_slot = 0
 
     def _reset_budget(self) -> None:
         self._cells = self._limits.cache_bytes // self._cache.bytes_per_token

@@ -55,9 +55,10 @@ def load_model(config: EngineConfig, folder: Path, device: torch.device, context
     masked = any(name.endswith("ForMaskedLM") for name in model_config.architectures or ())
     if masked or getattr(model_config, "is_encoder_decoder", False):
         raise InputError(f"{config.model} is not a decoder-only language model.")
+    loader: Any = transformers.AutoModelForCausalLM
     try:
         with no_progress_bars():
-            model, report = transformers.AutoModelForCausalLM.from_pretrained(
+            model, report = loader.from_pretrained(
                 folder,
                 dtype=_DTYPES.get(config.dtype) or _suitable_dtype(device, model_config),
                 device_map=device,
@@ -73,7 +74,7 @@ def load_model(config: EngineConfig, folder: Path, device: torch.device, context
     if missing := sorted(report["missing_keys"]):
         raise InputError(f"{config.model} is not a whole language model: it has no weights for {missing[0]}.")
     # The checkpoint's own top-k, repetition penalty and the like must not reach `generate`.
-    model.generation_config = transformers.GenerationConfig()
+    model.generation_config = type(model.generation_config)()
     return model.eval()
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,7 +45,7 @@ def positions_depend_on_batch(config: Any, context_length: int) -> bool:
     if rope.get("rope_type", rope.get("type")) != "longrope":
         return False  # the `dynamic` kind's threshold is the context length, which is never passed
     stated = getattr(config, "original_max_position_embeddings", None)
-    return context_length > (stated or rope.get("original_max_position_embeddings", 0))
+    return context_length > int(stated or rope.get("original_max_position_embeddings", 0))
 
 
 class Cache:
@@ -124,6 +125,10 @@ class _Pass:
         return self.masks[window]
 
 
+# Not an argument, because some models do not hand theirs down to the attention function.
+_CURRENT_PASS: ContextVar[_Pass] = ContextVar("current_pass")
+
+
 def forward(
     model: Any, cache: Cache, singles: Sequence[tuple[int, int]], segments: Sequence[Segment]
 ) -> torch.Tensor:
@@ -136,14 +141,17 @@ def forward(
         positions += (segment.positions or range(len(segment.tokens)))[segment.reused :]
         outputs += range(len(tokens) - segment.outputs, len(tokens))
     inputs = torch.tensor([tokens, positions], device=model.device)
-    with sdpa_kernel(_KERNELS):
-        logits: torch.Tensor = model(
-            input_ids=inputs[:1],
-            position_ids=inputs[1:],
-            logits_to_keep=torch.tensor(outputs, device=model.device) if segments else 0,
-            use_cache=False,
-            packed_pass=_Pass(cache, inputs[1, : len(singles)], span, segments),
-        ).logits
+    outside = _CURRENT_PASS.set(_Pass(cache, inputs[1, : len(singles)], span, segments))
+    try:
+        with sdpa_kernel(_KERNELS):
+            logits: torch.Tensor = model(
+                input_ids=inputs[:1],
+                position_ids=inputs[1:],
+                logits_to_keep=torch.tensor(outputs, device=model.device) if segments else 0,
+                use_cache=False,
+            ).logits
+    finally:
+        _CURRENT_PASS.reset(outside)
     return logits[0]
 
 
@@ -154,23 +162,23 @@ def _attend(
     value: torch.Tensor,
     attention_mask: object,
     *,
-    packed_pass: _Pass,
     scaling: float | None = None,
     **unused: object,
 ) -> tuple[torch.Tensor, None]:
-    layer = packed_pass.cache.layers[module.layer_idx]
-    singles_mask, *segment_masks = packed_pass.masks_for(_sliding_window(module.config, module.layer_idx))
+    current = _CURRENT_PASS.get()
+    layer = current.cache.layers[module.layer_idx]
+    singles_mask, *segment_masks = current.masks_for(_sliding_window(module.config, module.layer_idx))
     fresh = torch.cat([key.to(layer.dtype), value.to(layer.dtype)])  # (2, heads, tokens, head size)
     # Query heads are grouped by the key head that they share, so that keys are never repeated.
-    queries = query[0].to(layer.dtype).unflatten(0, (layer.shape[2], -1))
+    queries = torch.unflatten(query[0].to(layer.dtype), 0, (layer.shape[2], -1))
     outputs = []
-    if done := len(packed_pass.positions):
+    if done := len(current.positions):
         slots = torch.arange(done, device=layer.device)
-        layer[slots, :, :, packed_pass.positions] = fresh[:, :, :done].permute(2, 0, 1, 3)
-        keys, values = layer[:done, :, :, : packed_pass.span].unbind(1)
+        layer[slots, :, :, current.positions] = fresh[:, :, :done].permute(2, 0, 1, 3)
+        keys, values = layer[:done, :, :, : current.span].unbind(1)
         grouped = queries[:, :, :done].permute(2, 0, 1, 3).contiguous()
         outputs.append(scaled_dot_product_attention(grouped, keys, values, singles_mask, scale=scaling))
-    for segment, mask in zip(packed_pass.segments, segment_masks, strict=True):
+    for segment, mask in zip(current.segments, segment_masks, strict=True):
         slot, reused, count = layer[segment.slot], segment.reused, mask.shape[0]
         if reused and segment.source != segment.slot:
             slot[:, :, :reused] = layer[segment.source, :, :, :reused]

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any
 
 import torch
-from transformers import GenerationConfig
 
 from ..base import Completion, Likelihoods
 from .dropout import dropout
@@ -25,9 +24,7 @@ _FILLER = 0  # any token will do for padding, since it is masked or comes last
 class PlainRunner:
     def __init__(self, model: Any, limits: Limits, context_length: int) -> None:
         self._model, self._context_length = model, context_length
-        # A batch lasts as long as its longest response, so large ones gain little.
-        self._rows = max(1, limits.rows // 4)
-        self._batch_tokens = 8 * limits.step_tokens
+        self._rows, self._batch_tokens = limits.rows, 32 * limits.step_tokens
 
     def start(self, jobs: Iterable[Generation]) -> Iterator[Completion]:
         ordered = sorted(jobs, key=lambda job: (job.room, len(job.prompt)))
@@ -43,11 +40,10 @@ class PlainRunner:
 
     def _take(self, waiting: deque[Generation], rows: int) -> list[Generation]:
         batch = [waiting.popleft()]
-        while (
-            waiting and len(batch) < rows and (len(batch) + 1) * len(waiting[0].prompt) <= self._batch_tokens
-        ):
+        while waiting and len(batch) < rows:
             job, first = waiting[0], batch[0]
-            if job.room != first.room or (len(job.prompt) != len(first.prompt) and not self._can_pad):
+            full = (len(batch) + 1) * (len(job.prompt) + job.room) > self._batch_tokens
+            if full or job.room != first.room or (len(job.prompt) != len(first.prompt) and not self._can_pad):
                 break
             batch.append(waiting.popleft())
         return batch
@@ -98,7 +94,8 @@ class PlainRunner:
             attention_mask=torch.tensor(
                 [[0] * (width - len(i)) + [1] * len(i) for i in prompts], device=device
             ),
-            generation_config=GenerationConfig(max_new_tokens=new_tokens, pad_token_id=_FILLER),
+            max_new_tokens=new_tokens,
+            pad_token_id=_FILLER,
             **hooks,
         )
 

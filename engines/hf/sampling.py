@@ -72,4 +72,4 @@ def _mix(bits: torch.Tensor) -> torch.Tensor:
 
 
 def _shift_right(bits: torch.Tensor, places: int) -> torch.Tensor:
-    return (bits >> places) & (2 ** (64 - places) - 1)
+    return (bits >> places) & ((1 << (64 - places)) - 1)
