@@ -49,7 +49,7 @@ class _Steady(click.Group):
             if type(error).__name__ != "OutOfMemoryException":  # DuckDB's, which is too slow to import here
                 raise
             raise _Failure(
-                "Scoring ran out of memory, or of temporary disk space. Allow more with, say, STEADY_MEMORY=8GB.",
+                "Scoring ran out of memory or temporary disk space. Try STEADY_MEMORY=8GB.",
                 1,
             ) from error
 
