@@ -8,7 +8,7 @@ create macro math_json_text(value) as
         end,
         case
             when starts_with(value, '[') and contains(value, '"')
-                then value[2:-2].replace('"', '').replace('\\', '\')
+                then replace(replace(value[2:-2], '"', ''), '\\', '\')
         end,
         regexp_replace(value, '(?s)^["''](.*)["'']$', '\1')
     );

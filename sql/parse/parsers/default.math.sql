@@ -129,8 +129,9 @@ phrase_clauses as materialized (
         math_unwrap(
             matched
                 .regexp_replace('^(?:(?i:the )?' || math_phrase_pattern() || '[\s*:]*)+', '')
-                .regexp_replace('^(?i:indeed|therefore|thus|simply|just|exactly|equal to|approximately|about)\b[ ,]*', '')
-                .regexp_replace('(?s)(?:[,;]? (?i:because|since|which|as|so|but|when|i hope)\b|, not | \([a-zA-Z]{2,} [^()]*\)|</|<\|).*', '')
+                .regexp_replace('^(?i:indeed|therefore|thus|simply|exactly|equal to|approximately|about)\b[ ,]*', '')
+                .regexp_replace('(?s)[,;]? (?i:because|since|which|as|so|but|when|i hope)\b.*', '')
+                .regexp_replace('(?s)(?:, not | \([a-zA-Z]{2,} [^()]*\)|</|<\|).*', '')
                 .regexp_replace('(?s)(\.\$+)\s.*', '\1')
                 .replace('**', '')
                 .rtrim(',; ')
@@ -150,7 +151,11 @@ phrase_answers as materialized (
         case
             when is_formula then clause
             when regexp_full_match(clause, '[a-zA-Z]+|(?i:no (?:real )?solutions?|infinitely many|all real numbers)')
-                and not regexp_full_match(clause, '(?i)(?:in)?correct|right|wrong|not|the|an?|(?:in)?valid|\w+(?:ed|ble|ent|ly)|below|above|unique|unclear')
+                and not regexp_full_match(
+                    clause,
+                    '(?i)(?:in)?(?:correct|valid)|right|wrong|not|the|an?|below|above|unique|unclear'
+                    || '|\w{3,}(?:ed|ble|ent|ly)'
+                )
                 then clause
             when regexp_matches(clause, '^[A-Z]') and (is_final or ends_with(matched, '.'))
                 then math_unwrap(math_stated(clause))
@@ -255,8 +260,10 @@ ending_clauses as materialized (
 uncommitted as (
     select
         row_id,
-        (math_is_formula(bare) and not regexp_matches(bare, '\.\s|[a-zA-Z]{2}.* [a-zA-Z]+ [a-zA-Z]+ [a-zA-Z]|^[a-zA-Z]{2} [a-zA-Z]|=.*\n'))
-            or regexp_full_match(bare, '[a-zA-Z]{1,20}') as is_bare,
+        regexp_full_match(bare, '[a-zA-Z]{1,20}') or (
+            math_is_formula(bare)
+            and not regexp_matches(bare, '(?i)\.\s|[a-z]{2}.* [a-z]+ [a-z]+ [a-z]|^[a-z]{2} [a-z]|=.*\n')
+        ) as is_bare,
         if(is_bare, bare, math_unwrap(stated)) as answer,
         if(is_bare, 'bare', 'conclusion') as rule,
         if(is_bare, whole, conclusion) as matched
