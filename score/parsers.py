@@ -22,7 +22,7 @@ _PARSED = (
     "create or replace table parsed (row_id bigint, kind varchar, answer varchar, rule varchar, "
     "matched varchar, conflict boolean, correct boolean, by_letter boolean default false)"
 )
-_OPTIONAL_COLUMNS = {"rule": "varchar", "matched": "varchar", "conflict": "boolean", "correct": "boolean"}
+_OPTIONAL_COLUMNS = "select null as rule, null as matched, null as conflict, null as correct where false"
 
 
 @dataclass(frozen=True)
@@ -83,19 +83,18 @@ def build_parsed(catalog: sql.Catalog, parser: Parser) -> None:
 
 
 def _parse(catalog: sql.Catalog, query: Query, kind: str) -> None:
-    responses = f"select *, option_labels as labels from generations where kind = '{kind}'"
+    responses = f"select * from generations where kind = '{kind}'"
     if query.name != "logged":
         responses += " and (response is not null or option_logprobs is null)"
     body = f"(with responses as not materialized ({responses}) from (\n{query.text}\n))"
-    columns = {row["column_name"].lower() for row in catalog.records(f"describe from {body}")}
-    if not {"row_id", "answer"} <= columns:
-        raise InputError(f"The parser {query.name} must select row_id and answer from responses.")
-    optional = "".join(
-        f", {name}::{to} as {name}" for name, to in _OPTIONAL_COLUMNS.items() if name in columns
-    )
+    if not query.trusted:
+        columns = {row["column_name"].lower() for row in catalog.records(f"describe from {body}")}
+        if not {"row_id", "answer"} <= columns:
+            raise InputError(f"The parser {query.name} must select row_id and answer from responses.")
+    by_letter = bool(_BY_LETTER.search(query.text))
     catalog.execute(
-        f"insert into parsed by name select row_id, '{kind}' as kind, answer::varchar as answer{optional}, "
-        f"{bool(_BY_LETTER.search(query.text))} as by_letter from {body}"
+        f"insert into parsed select row_id, '{kind}', answer, rule, matched, conflict, correct, {by_letter} "
+        f"from (from {body} union all by name {_OPTIONAL_COLUMNS})"
     )
     if not query.trusted and catalog.records(
         "select 1 from parsed group by row_id having count(*) > 1 limit 1"

@@ -14,6 +14,7 @@ from ...common.text import counted
 from .. import fields
 from ..staging import Layout, Record, Source, Stage
 from .direct import insert_directly, insert_packed
+from .writers import join_writer
 
 _KEY = dict.fromkeys(("dataset", "item", "arm", "variant"), fields.VERBATIM)
 _ROW_FIELDS = {
@@ -60,10 +61,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return dict(manifest)
 
 
-def parts(folder: Path, name: str) -> list[Path]:
+def parts(folder: Path, name: str, suffixes: tuple[str, ...] = _SUFFIXES) -> list[Path]:
     """The data files in one of the run's subfolders."""
     paths = sorted(path for path in (folder / name).glob("*") if not path.name.startswith("."))
-    return [inside(folder, path) for path in paths if files.data_suffix(path) in _SUFFIXES]
+    return [inside(folder, path) for path in paths if files.data_suffix(path) in suffixes]
 
 
 def items_file(folder: Path) -> Path:
@@ -80,6 +81,8 @@ def stage_archive(stage: Stage, folder: Path, run: str) -> None:
         _stage_rows(stage, path, layout)
     # Read last: a live writer records items and conditions before any row that needs them.
     manifest = read_manifest(folder)
+    for writer in parts(folder, "writers", (".json",)):
+        join_writer(manifest, writer)
     stage.insert("staged_conditions", _conditions(folder, manifest, run))
     stage.insert("staged_items", _items(stage, folder, manifest, run))
     stage.notes.provenance[run] = manifest

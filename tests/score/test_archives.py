@@ -136,3 +136,24 @@ def test_prompts_can_be_recovered(run):
             "select distinct item, prompt from generations join prompts using (row_id) order by 1"
         )
         assert found.fetchall() == [("q0", "Q0?"), ("q1", "Q1?"), ("q2", "Q2?")]
+
+
+@pytest.mark.parametrize("change", [None, "dtype", "system message", "condition d/prompt/0"])
+def test_folders_copied_together_must_be_one_run(run, change):
+    def manifest(change, device):
+        document = json.loads((run / "manifest.json").read_text())
+        for condition in document["conditions"]:
+            condition["settings"] = {"max_tokens": 8 if change == "condition d/prompt/0" else 16}
+        engine = {"dtype": "float16" if change == "dtype" else "float32"}
+        settings = {"system": "Be brief." if change == "system message" else None}
+        return json.dumps({**document, "engine": engine, "settings": settings, "environments": [device]})
+
+    (run / "writers").mkdir()
+    (run / "writers" / "a.json").write_text(manifest(change, "first"))
+    (run / "manifest.json").write_text(manifest(None, "second"))
+    if change:
+        with pytest.raises(InputError, match=f"its {change} differs"):
+            results(run)
+    else:
+        with Session(run) as session:
+            assert session.provenance[run.name]["environments"] == ["second", "first"]
