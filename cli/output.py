@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import click
 
@@ -17,6 +17,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
 _FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|F1 [\d.]+)?|[a-z]+\np[=<][\d.]+")
+_MARKED = r"»[^»«]*«"  # what a parser matched: the marks show in a pipe, and a terminal adds colour
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -53,7 +54,9 @@ def emit(
 
         click.echo(orjson.dumps(document, option=orjson.OPT_INDENT_2, default=str))
     elif output_format == "csv":
-        _print_csv(list(records))
+        listed = list(records)
+        columns = list(dict.fromkeys(column for record in listed for column in record))
+        write_csv(sys.stdout, columns, ([record.get(column) for column in columns] for record in listed))
     else:
         show = _print_markdown if output_format == "markdown" else _print_terminal
         for position, table in enumerate(tables):
@@ -76,11 +79,14 @@ def percent(rate: float | None) -> str:
     return "-" if rate is None else f"{100 * rate:.1f}"
 
 
-def _print_csv(records: Sequence[Mapping[str, Any]]) -> None:
-    columns = list(dict.fromkeys(column for record in records for column in record))
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+def decimal(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def write_csv(stream: TextIO, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(map(_csv_cell, columns))
-    writer.writerows([_csv_cell(record.get(column)) for column in columns] for record in records)
+    writer.writerows(map(_csv_cell, row) for row in rows)
 
 
 def _csv_cell(value: Any) -> Any:
@@ -139,8 +145,11 @@ def _print_terminal(table: Table) -> None:
             no_wrap=figures,
         )
     for row in table.rows:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
+        cells = [Text(printable(cell)) for cell in row]
+        for cell in cells:
+            cell.highlight_regex(_MARKED, "bold reverse")
+        grid.add_row(*cells)
     if table.columns:
         console.print(grid, crop=False)
     for line in table.notes:
-        console.print(Text(printable(line)))
+        console.print(Text(printable(line)), soft_wrap=True)  # a command must survive being copied

@@ -74,9 +74,26 @@ class Overall:
 
 
 @dataclass(frozen=True)
+class ArmCalibration:
+    """How well the confidences of one arm match its verdicts. docs/crs.md defines the figures."""
+
+    run: str
+    dataset: str
+    arm: str
+    variant: str | None  # in the protocol arm; other arms pool their conditions
+    answers: int
+    accuracy: float
+    confidence: float
+    ece: float
+    brier: float
+    nll: float
+
+
+@dataclass(frozen=True)
 class Scores:
     results: list[Result]
     overall: list[Overall]
+    calibration: list[ArmCalibration]  # empty unless rows have confidences
     warnings: list[str]
 
     def to_dict(self) -> dict[str, Any]:

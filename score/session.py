@@ -19,7 +19,7 @@ from .parsers import build_parsed, find_parser
 from .permutation import build_permutation_tests
 from .readers.archive import prompt_records
 from .readers.base import Notes
-from .results import Overall, Part, Result, Scores, Variant
+from .results import ArmCalibration, Overall, Part, Result, Scores, Variant
 from .stability import Stability, read_stability
 from .staging import Stage
 from .validation import validate
@@ -104,6 +104,12 @@ class Session:
             for row in self.catalog.records("select * from overall_results")
         ]
 
+    def calibration(self) -> list[ArmCalibration]:
+        """One record for each run, dataset and arm whose rows have confidences or log-probabilities."""
+        if not self.catalog.records(sql.text("any_crs_rows.query")):
+            return []
+        return [ArmCalibration(**row) for row in self.catalog.records("select * from arm_calibration")]
+
     def stability(self, *, by_category: bool = False, average: str | None = None) -> list[Stability]:
         """Position bias, the split of items and the majority vote, one record for each result."""
         self._group(by_category, average)
@@ -148,7 +154,7 @@ class Session:
 
     def scores(self, *, by_category: bool = False, average: str | None = None) -> Scores:
         results = self.results(by_category=by_category, average=average)
-        return Scores(results, self.overall(average=average), self.warnings())
+        return Scores(results, self.overall(average=average), self.calibration(), self.warnings())
 
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
         """A query over the views in docs/sql.md. The relation is valid until the session closes."""

@@ -3,6 +3,7 @@ create or replace view identical_seeds as
 with seeded as (
     select run, dataset, arm, variant
     from conditions
+    where arm <> 'dropout'  -- its passes score one fixed response
     group by run, dataset, arm, variant
     having count(*) > 1
 ),

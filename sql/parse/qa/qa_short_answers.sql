@@ -46,4 +46,5 @@ select
     matched,
     len(list_distinct(list_transform(answers, lambda said: qa_normal(said)))) > 1 as conflict
 from cleaned
-where answers[-1] is not null
+-- A response cut off at "The answer is" has given none.
+where answers[-1] is not null and not regexp_matches(answers[-1], '(?i)\banswer is$')

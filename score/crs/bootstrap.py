@@ -1,0 +1,75 @@
+"""The figures behind the pillars, again on resampled items.
+
+Each dataset's units (clusters, or lone items) are drawn with replacement, and every run sees the same draws.
+A resample is a row of `counts`: how often each unit was drawn.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from .fitting import Array
+
+Items = Mapping[str, Any]  # equally long lists, one of them `unit`
+Statistic = Callable[[Array, Items], Array]
+
+MIN_UNITS = 10
+_CELLS_AT_ONCE = 2_000_000
+
+
+class Resampler:
+    def __init__(self, dataset: str, units: int, resamples: int, seed: int) -> None:
+        self._entropy = [seed, zlib.crc32(dataset.encode())]
+        self._units = units
+        self._resamples = resamples
+
+    def __call__(self, statistic: Statistic, items: Items) -> Array:
+        """The statistic of each resample; NaN where it has none."""
+        if not self._resamples or len(set(items["unit"])) < MIN_UNITS:
+            return np.full(self._resamples, np.nan)
+        unit = np.array(items["unit"])
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return np.concatenate([statistic(counts[:, unit], items) for counts in self._counts(len(unit))])
+
+    def _counts(self, items: int) -> Iterator[Array]:
+        generator = np.random.default_rng(self._entropy)
+        step = max(1, _CELLS_AT_ONCE // max(items, self._units))
+        for start in range(0, self._resamples, step):
+            rows = range(min(step, self._resamples - start))
+            draws = (generator.integers(self._units, size=self._units) for _ in rows)
+            yield np.array([np.bincount(draw, minlength=self._units) for draw in draws], float)
+
+
+def ece(weights: Array, items: Items) -> Array:
+    gaps = np.subtract(items["confidence"], items["correct"])
+    by_bin = gaps[:, None] * np.equal.outer(items["bin"], np.unique(items["bin"]))
+    return np.asarray(np.abs(weights @ by_bin).sum(axis=1) / weights.sum(axis=1))
+
+
+def brier(weights: Array, items: Items) -> Array:
+    return _mean(weights, np.subtract(items["confidence"], items["correct"]) ** 2)
+
+
+def clean_accuracy(weights: Array, items: Items) -> Array:
+    return _mean(weights, np.array(items["clean"], float))
+
+
+def drop(weights: Array, items: Items) -> Array:
+    return _mean(weights, np.subtract(items["clean"], items["perturbed"]))
+
+
+def auroc(weights: Array, items: Items) -> Array:
+    """The items stand in order of their signal."""
+    ties, is_error = np.unique(items["signal"], return_index=True)[1], np.array(items["is_error"])
+    errors = np.add.reduceat(weights * is_error, ties, axis=1)
+    rights = np.add.reduceat(weights * ~is_error, ties, axis=1)
+    beaten = np.cumsum(rights, axis=1) - rights / 2
+    return np.asarray((errors * beaten).sum(axis=1) / (errors.sum(axis=1) * rights.sum(axis=1)))
+
+
+def _mean(weights: Array, values: Array) -> Array:
+    return np.asarray(weights @ values / weights.sum(axis=1))

@@ -1,0 +1,31 @@
+-- One row per run and dataset that has confidences, with $bins bins. The option figures judge the whole
+-- distribution over options, and are null unless every row has one.
+with predictions as (
+    select {'run': run, 'dataset': dataset} as key, confidence, correct from baseline_confidences
+),
+
+distributions as (
+    select
+        *,
+        option_probability(probabilities, texts, gold_choice) as on_gold,
+        list_sum(list_transform(
+            probabilities, lambda own, place: own * list_sum(list_transform(
+                probabilities, lambda other, slot: if(texts[slot] = texts[place], other, 0)
+            ))
+        )) as squares
+    from baseline_confidences
+),
+
+described as (
+    select
+        run, dataset, arm, variant, seed, left_out,
+        string_agg(distinct source, '+' order by source) as source,
+        if(count(on_gold) = count(*), round(favg(squares - 2 * on_gold + 1), 12), null) as option_brier,
+        if(count(on_gold) = count(*), round(favg(surprisal(on_gold)), 12), null) as option_nll
+    from distributions
+    group by run, dataset, arm, variant, seed, left_out
+)
+
+select described.*, answers as items, accuracy, confidence, ece, brier, nll, diagram
+from calibration_figures(predictions, $bins)
+join described on run = key.run and dataset = key.dataset
