@@ -50,15 +50,9 @@ def _read_math(row: Row) -> Iterator[Question]:
     if gold is None:
         raise row.error("expected a solution with its answer in \\boxed{}, or an answer. Add one.")
     subject = row.optional("type", "subject") or next((n for n in row.origin[::-1] if n in SUBJECTS), None)
-    is_partial = len(set(boxed)) > 1 and "separated by comma" in problem and "," not in gold
-    yield Question(
-        problem,
-        gold,
-        category=slug(subject) if subject else None,
-        caveat="the solution boxes each of several values, and gold is only the last."
-        if is_partial
-        else None,
-    )
+    if len(set(boxed)) > 1 and "separated by comma" in problem and "," not in gold:
+        gold = ", ".join(dict.fromkeys(boxed))  # the solution boxes each of the values asked for
+    yield Question(problem, gold, category=slug(subject) if subject else None)
 
 
 MATH = Benchmark(

@@ -93,7 +93,12 @@ def test_math_gold_is_math500s_answer(real, shared):
         record["answer"].strip() for record in records
     ]
     assert len({item.category for item in real("math").items}) == 7
-    assert "8 items" in real("math").warnings[0]
+
+
+def test_math_gold_holds_every_value_that_was_asked_for(real):
+    golds = [item.gold for item in real("math").items]
+    assert (golds[414], golds[2152]) == ("-2, 1", "5 - 10i, 11, -3 + 6i")
+    assert golds[91] == "161"  # an earlier box holds a step on the way
 
 
 def test_other_benchmarks(real):
