@@ -17,6 +17,13 @@ def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
         stage.notes.warnings.append(f"Skipped {counted(len(bad_rows), 'bad row')}. The first: {bad_rows[0]}")
 
 
+def set_aside_bad_golds(stage: Stage) -> None:
+    """Before `validate`: move rows whose gold it would refuse to `audit_bad_golds`."""
+    _infer_kinds(stage)
+    stage.catalog.execute(sql.text("choice_golds.update"))
+    stage.catalog.execute("delete from staged_rows where rowid in (select row_id from audit_bad_golds)")
+
+
 def _infer_kinds(stage: Stage) -> None:
     for row in stage.catalog.records("select * from inferred_kinds order by run, dataset"):
         stage.notes.warnings.append(

@@ -1,0 +1,43 @@
+"""One item's generations, with their prompts and every parser's reading."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ...common.errors import InputError
+from ...sql import catalog as sql
+from .session import AuditSession, Record
+
+
+def item_generations(
+    session: AuditSession, item: str, filters: Mapping[str, str | int | None]
+) -> list[Record]:
+    """`filters` narrows the other parts of the key. All other rows leave the session, unparsed."""
+    catalog = session.catalog
+    if not catalog.records("select 1 from staged_rows where item = $1 limit 1", [item]):
+        raise _no_such_item(session, item)
+    catalog.execute("delete from staged_rows where item <> $1", [item])
+    for column, wanted in filters.items():
+        if wanted is None:
+            continue
+        present = [
+            row[column] for row in catalog.records(f"select distinct {column} from staged_rows order by 1")
+        ]
+        if wanted not in present:
+            raise InputError(
+                f"Item {item} has no {column} {wanted!r} here. Use one of: {', '.join(map(str, present))}."
+            )
+        catalog.execute(f"delete from staged_rows where {column} <> $1", [wanted])
+    for parser in session.parsers:
+        session.read_with(parser)
+    return catalog.records(sql.text("audit_item.query"))
+
+
+def _no_such_item(session: AuditSession, item: str) -> InputError:
+    records = session.catalog.records
+    if faults := records("select fault from audit_bad_golds where item = $1 limit 1", [item]):
+        return InputError(f"Item {item} cannot be graded: {faults[0]['fault']}.")
+    if records("select 1 from staged_items where item = $1 limit 1", [item]):
+        return InputError(f"Item {item} is in the run, but has no generations yet.")
+    near = ", ".join(row["item"] for row in records(sql.text("audit_near_items.query"), [item]))
+    return InputError(f"There is no item {item!r}." + (f" The nearest are: {near}." if near else ""))

@@ -1,0 +1,80 @@
+"""A user's own SQL over the documented views."""
+
+from __future__ import annotations
+
+import math
+import re
+from decimal import Decimal
+from typing import Any
+
+import duckdb
+
+from ...common.errors import InputError
+from ..session import Session
+
+VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "results", "missing_rows")
+
+_ASKS_FOR_ALL = re.compile(r"\bshow\s+(all\s+)?tables\b|\binformation_schema\b", re.IGNORECASE)
+
+
+def check_syntax(query: str) -> None:
+    try:
+        statements = duckdb.extract_statements(query)
+    except duckdb.Error as error:
+        raise _failure(error) from error
+    if not statements:
+        raise InputError("The query is empty. Try: select * from results")
+
+
+class QuerySession(Session):
+    def run(self, query: str, limit: int | None) -> tuple[list[str], list[list[Any]]]:
+        """The columns, named apart, and the rows as values that JSON can hold."""
+        # The catalog finds a name only after `from` or `join`; people also write `describe graded`.
+        words = set(re.findall(r"\w+", query.lower()))
+        self.catalog.require(*(view for view in VIEWS if view in words or _ASKS_FOR_ALL.search(query)))
+        try:
+            relation = self.sql(query)
+            if relation is None:  # a statement that gives no rows
+                return [], []
+            columns = _distinct(relation.columns)
+            rows = (relation if limit is None else relation.limit(limit)).fetchall()
+        except duckdb.Error as error:
+            raise _failure(error) from error
+        return columns, [[_plain(value) for value in row] for row in rows]
+
+    def notes(self) -> list[str]:
+        """What was inferred or skipped while reading. Unlike `warnings`, this parses nothing."""
+        return list(dict.fromkeys(self._stage.notes.warnings))
+
+
+def _failure(error: duckdb.Error) -> InputError:
+    message = str(error).strip()
+    if isinstance(error, duckdb.CatalogException) and "Table with name" in message:
+        message = f"{message.splitlines()[0]} The views are {', '.join(VIEWS)}."
+    return InputError(f"The query failed. {message}")
+
+
+def _distinct(columns: list[str]) -> list[str]:
+    names: list[str] = []
+    for column in columns:
+        name, number = column, 1
+        while name in names or (name != column and name in columns):
+            number += 1
+            name = f"{column}_{number}"
+        names.append(name)
+    return names
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case None | bool() | str():
+            return value
+        case int():
+            return value if -(2**63) <= value < 2**64 else str(value)
+        case float() | Decimal():
+            return float(value) if math.isfinite(value) else str(value)
+        case list() | tuple():
+            return [_plain(element) for element in value]
+        case dict():
+            return {str(key): _plain(element) for key, element in value.items()}
+    return str(value)

@@ -1,0 +1,128 @@
+"""A session that keeps several parsers' readings of the same responses."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+from ...common.errors import InputError
+from ...common.text import counted
+from ...sql import catalog as sql
+from ..caveats import caveats
+from ..maths import build_math_verdicts
+from ..parsers import build_parsed, find_parser
+from ..session import PathLike, Session
+from ..validation import set_aside_bad_golds
+
+Record = dict[str, Any]
+
+_COMPARISONS = ("audit_answer", "audit_gold", "audit_label")
+
+
+class AuditSession(Session):
+    """Rows whose gold cannot be graded against are set aside as faults, where `Session` would stop."""
+
+    def __init__(self, paths: Sequence[PathLike], parsers: Sequence[str] = (), **reading: Any) -> None:
+        for name in parsers:
+            find_parser(name)  # a mistyped name should not wait for the files to load
+        super().__init__(paths, **reading)
+        self.notes = list(self._stage.notes.warnings)
+        self.parsers = list(dict.fromkeys(parsers)) or self._usual_parsers()
+        for name in _COMPARISONS:
+            self.catalog.provide(f"{name}_verdicts", functools.partial(self._compare_math, name))
+        self._check_logged()
+        if parsers:
+            self._note_unread_kinds()
+        if bad := self.catalog.records("select *, count(*) over () as total from audit_bad_golds limit 1"):
+            self.notes.append(
+                f"Left out {counted(bad[0]['total'], 'row')} whose gold cannot be graded against, such as "
+                f"item {bad[0]['item']}: {bad[0]['fault']}."
+            )
+
+    def read_with(self, parser: str) -> None:
+        """Make `parser` the current one, and add its readings to `audit_readings`."""
+        self.use_parser(parser)
+        found = find_parser(parser)
+        # Unlike a score, an audit can use `logged` on just the runs that have it.
+        self.catalog.provide("parsed", lambda: build_parsed(self.catalog, found))
+        place = self.parsers.index(parser) + 1 if parser in self.parsers else None
+        self.catalog.require("audit_readings")
+        self.catalog.execute(sql.text("audit_readings.insert"), [parser, place, list(found.queries)])
+
+    def read_with_all(self) -> list[Record]:
+        """Returns each parser's results. `default` is read in any case, since support rests on it."""
+        results = []
+        if "default" not in self.parsers:
+            self.read_with("default")
+        for parser in self.parsers:
+            self.read_with(parser)
+            reached = self.catalog.records(
+                "select distinct run, dataset from audit_readings where parser = $1", [parser]
+            )
+            results += [
+                {**dataclasses.asdict(result), "parser": parser}
+                for result in self.results()
+                if {"run": result.run, "dataset": result.dataset} in reached
+            ]
+            self.notes += self._caveats(parser)
+        return results
+
+    def _load(self, paths: Sequence[PathLike], apart: bool) -> list[list[str]]:
+        runs = super()._load(paths, apart)
+        set_aside_bad_golds(self._stage)
+        return runs
+
+    @functools.cached_property
+    def _logged_runs(self) -> Mapping[tuple[str, str], str | None]:
+        rows = self.catalog.records("select * from audit_logged_runs order by all")
+        return {(row["run"], row["dataset"]): row["own_parser"] for row in rows}
+
+    def _usual_parsers(self) -> list[str]:
+        own = sorted({parser for parser in self._logged_runs.values() if parser})
+        return ["default", "strict", *own, *(["logged"] if self._logged_runs else [])]
+
+    def _check_logged(self) -> None:
+        if "logged" not in self.parsers:
+            return
+        if not self._logged_runs:
+            raise InputError(
+                "These files hold no logged answers or verdicts for --parser logged to use. In plain rows, "
+                "name them with --map logged_answer=… or logged_correct=…."
+            )
+        for row in self.catalog.records(sql.text("unlogged_runs.query")):
+            self.notes.append(f"{row['run']}, {row['dataset']}: its source logged no answers to compare.")
+
+    def _note_unread_kinds(self) -> None:
+        for row in self.catalog.records("select distinct kind from generations order by kind"):
+            self.notes += [
+                f"The parser {parser} does not read {row['kind']} answers. It is left out of datasets "
+                "that hold no others, and elsewhere default reads them."
+                for parser in self.parsers
+                if row["kind"] not in find_parser(parser).queries
+            ]
+
+    def _caveats(self, parser: str) -> list[str]:
+        """The first parser's warnings, less the advice to run an audit; of the others, undecided answers."""
+        if parser == self.parsers[0] and parser != "logged":
+            return [text for text in caveats(self.catalog, parser) if "steady audit" not in text]
+        if undecided := self.catalog.records("select 1 from graded where status in ('timeout', 'error')"):
+            count = counted(len(undecided), "answer")
+            return [f"{count} that {parser} read could not be compared with gold, and counted as wrong."]
+        return []
+
+    def _compare_math(self, name: str) -> None:
+        """Create NAME_verdicts from NAME_pairs, in a schema of its own: the score's tables must stand."""
+        self.catalog.execute(f"create table {name}_verdicts (a varchar, b varchar, verdict varchar)")
+        if not self.catalog.records("select 1 from generations where kind = 'math' limit 1"):
+            return
+        self.catalog.require(f"{name}_pairs")
+        with closing(self.catalog.connection.cursor()) as connection:
+            connection.execute(f"create schema {name}; set search_path = '{name},main'")
+            apart = sql.Catalog(connection)
+            pairs = f"create table math_pairs as select distinct a, b from main.{name}_pairs"
+            apart.provide("math_pairs", lambda: connection.execute(pairs))
+            build_math_verdicts(apart)
+            connection.execute(f"insert into main.{name}_verdicts from {name}.math_verdicts")
