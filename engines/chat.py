@@ -51,7 +51,7 @@ class ChatTokenizer:
         """The text that is tokenized. Without a template, each message is followed by a blank line."""
         if not prompt.messages or self._template is None:
             return "".join(f"{message.content}\n\n" for message in prompt.messages) + prompt.text
-        if prompt.messages[0].role == "system" and not self._takes_system_message:
+        if prompt.messages[0].role == "system" and not self.takes_system_message:
             raise InputError(f"The chat template of {self._model} takes no system message. Leave it out.")
         return self._apply_template(prompt.messages) + prompt.text
 
@@ -124,8 +124,10 @@ class ChatTokenizer:
         return str(text)
 
     @cached_property
-    def _takes_system_message(self) -> bool:
+    def takes_system_message(self) -> bool:
         """Some templates raise on a system message, and some drop it without a word."""
+        if self._template is None:
+            return True
         system, user = Message("system", "A system message"), Message("user", "A question")
         self._apply_template([user])
         try:

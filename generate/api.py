@@ -35,6 +35,7 @@ def generate(
     system: str | None = None,
     prompts: Place | Sequence[Place] = (),
     logprobs: bool = False,
+    chat_template: bool = True,
     kind: Kind | None = None,
     answer_base: int | None = None,
     columns: Mapping[str, str] | None = None,
@@ -49,13 +50,22 @@ def generate(
     fail raise nothing: see `Summary.failed`.
     """
     names = arms.split(",") if isinstance(arms, str) else arms
-    settings = Settings(tuple(names), limit, max_tokens, tuple(seeds), float(temperature), system, logprobs)
+    settings = Settings(
+        arms=tuple(names),
+        limit=limit,
+        max_tokens=max_tokens,
+        seeds=tuple(seeds),
+        temperature=float(temperature),
+        system=system,
+        logprobs=logprobs,
+        chat_template=chat_template,
+    )
     reporter = Reporter(sys.stderr if progress else None)
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
     loaded = load_datasets(
         _specs(datasets), reporter.warn, kind=kind, answer_base=answer_base, columns=columns or {}
     )
-    plan = make_plan(loaded, settings, _specs(prompts), reporter.warn)
+    plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
     return write_run(plan, source, Path(out), part, reporter)
 
 

@@ -15,6 +15,7 @@ from ..engines.base import Capability, Engine, EngineConfig
 from ..engines.chat import ChatTokenizer
 from ..engines.registry import capabilities_of, open_engine, resolve_engine
 from ..engines.weights import resolve_model
+from .framing import Traits
 from .reporter import Reporter
 
 _DTYPES = ("float32", "float16", "bfloat16")
@@ -48,6 +49,18 @@ class NamedModel:
     @property
     def capabilities(self) -> frozenset[Capability]:
         return capabilities_of(self.engine)
+
+    def traits(self) -> Traits:
+        engine = "openai" if self.config.base_url else self.engine
+        try:
+            if resolve_engine(engine, self.config) == "openai":
+                return Traits(raw_text=False)
+            if self.ray not in (None, "local"):
+                return Traits()  # the model's files are on other machines
+            chat = ChatTokenizer(self.config)
+            return Traits(chat.identity()["chat_template"] is not None, chat.takes_system_message)
+        except (InputError, ImportError):
+            return Traits(raw_text=engine != "openai")  # loading reports the fault, and a dry run goes on
 
     def settings(self) -> dict[str, Any]:
         """What was asked of the engine, which a later call can compare without reading a file."""
@@ -112,6 +125,10 @@ class LoadedModel:
     @property
     def capabilities(self) -> frozenset[Capability]:
         return self.engine.capabilities
+
+    def traits(self) -> Traits:
+        has_template = self.identity().get("chat_template", "unknown") is not None
+        return Traits(has_template, raw_text="raw_text" in self.capabilities)
 
     def settings(self) -> dict[str, Any]:
         return {"template_date": self.identity().get("template_date")}

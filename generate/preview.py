@@ -53,6 +53,8 @@ def preview(
     for cells in (*work.generations.values(), *work.likelihoods.values()):
         cell = min(cells, key=lambda cell: arms.index(cell.condition.arm))
         pending[cell.item.dataset, cell.condition.arm].append(cell)
+    for cell in work.unprepared:
+        pending[cell.item.dataset, cell.condition.arm].append(cell)
     reader = _Reader(model, reporter.warn)
     estimates = []
     for part in plan.parts:

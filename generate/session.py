@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timezone
 from importlib import metadata
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +20,15 @@ from .archive.locks import folder_lock, shard_lock
 from .archive.manifest import Manifest, as_stored, describe
 from .archive.rows import Result, RowWriter, read_written
 from .archive.run import Run, check_folder
+from .arms.base import Workbench
 from .model import Model
-from .pipeline import Tally, ask_engine, store
+from .pipeline import Tally, ask_engine, copy, prepare_and_store, preparing, store
 from .plan import Plan, Work, find_work
 from .reporter import Reporter
 from .selection import Shard
 
 _ABILITIES: dict[Capability, str] = {
-    "token_logprobs": "give token log-probabilities (--logprobs)",
+    "token_logprobs": "give token log-probabilities",
     "loglikelihood": "score continuations",
     "raw_text": "take a prompt without its chat template",
     "dropout": "apply dropout",
@@ -62,17 +63,34 @@ def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Repor
                 _check_capabilities(model, work)
                 engine = stack.enter_context(model.open(reporter))
                 wanted = _proven(engine, work, wanted, run, reporter)
+                for condition, waiting in preparing(work):
+                    condition.check(list(waiting), engine)
+                reporter.start(work.requests)
+                stack.callback(reporter.end_line)
                 answers = stack.enter_context(closing(ask_engine(engine, work, reporter)))
                 # Settings bind the run only once the engine has taken them, so a false start can be mended.
-                results = chain([next(answers)], answers)
+                results = chain(list(islice(answers, 1)), answers)
             if work.requests or run.manifest.conditions:
                 run = _commit(out, plan, wanted, writer.name if work.requests else None)
-            for request_id, cells in work.copies.items():
-                writer.copy(written.row(request_id), cells)
-            tally = store(results, work, writer)
+            tally = Tally()
+            copy(work, written, writer)
+            store(results, work, writer, tally)
+            if work.unprepared:
+                so_far = read_written(out, shard, repair=False)
+                prepare_and_store(
+                    work, Workbench(engine, out, reporter, so_far.answer_to), so_far, writer, tally
+                )
     added, failed = work.rows - work.present, tally.rows["error"]
     _report(tally, run.missing_rows(shard, written.keys) - added, writer.errors.path, reporter)
-    return Summary(out, work.rows, work.present, added - failed, failed, work.requests, (*reporter.warnings,))
+    return Summary(
+        out,
+        work.rows,
+        work.present,
+        added - failed,
+        failed,
+        work.requests - tally.spared,
+        (*reporter.warnings,),
+    )
 
 
 def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:

@@ -22,6 +22,7 @@ class Settings:
     temperature: float = 0.7  # of the seed arm; the others are greedy
     system: str | None = None
     logprobs: bool = False
+    chat_template: bool = True  # use the model's, if it has one
 
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:

@@ -33,7 +33,7 @@ class Template:
         return self.prompt.format(
             question=item.question,
             options=self._list(options),
-            letters=_either(ascii_uppercase[: len(options)]),
+            letters=either(ascii_uppercase[: len(options)]),
             category=item.category or "",
         )
 
@@ -66,5 +66,10 @@ def placeholders(text: str) -> list[str]:
     ]
 
 
-def _either(letters: str) -> str:
-    return f"{', '.join(letters[:-1])} or {letters[-1]}" if len(letters) > 1 else letters
+def labels_of(style: str, count: int) -> tuple[str, ...]:
+    """The first `count` labels in a style such as `roman_numeral`."""
+    return tuple(labels[style] for labels in _LABELS[:count])
+
+
+def either(labels: Sequence[str]) -> str:
+    return f"{', '.join(labels[:-1])} or {labels[-1]}" if len(labels) > 1 else "".join(labels)

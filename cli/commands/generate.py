@@ -80,6 +80,11 @@ class _Seeds(CommaList):
     help="Your own instructions, or lm-eval's prompt_templates.json. Repeatable.",
 )
 @click.option("--logprobs", is_flag=True, help="Store the log-probability of each generated token.")
+@click.option(
+    "--chat-template/--no-chat-template",
+    default=True,
+    help="Without it, prompts are plain text.  [default: used if the model has one]",
+)
 @click.option("--kind", type=click.Choice(["mcq", "math", "qa"]), help="The kind of your own questions.")
 @click.option(
     "--answer-base",
@@ -139,7 +144,7 @@ def command(
     settings, part, reporter = Settings(**protocol), Shard.parse(shard), Reporter(sys.stderr)
     model = NamedModel(engine, engine_config, ray, replicas)
     loaded = load_datasets(datasets, reporter.warn, kind=kind, answer_base=answer_base, columns=_map(renames))
-    plan = make_plan(loaded, settings, prompts, reporter.warn)
+    plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits())
     if dry_run or out is None:
         _print_preview(preview(plan, model, out, part, reporter), reporter.warnings, output_format)
         return

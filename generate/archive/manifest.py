@@ -66,7 +66,9 @@ class Manifest:
 def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
     """The manifest of a plan, before an engine adds its part."""
     return Manifest(
-        settings=as_stored({**model_settings, "system": plan.settings.system}),
+        settings=as_stored(
+            {**model_settings, "system": plan.settings.system, "use_chat_template": plan.chat}
+        ),
         datasets={
             part.dataset.name: {
                 "kind": part.dataset.kind,

@@ -25,6 +25,11 @@ Result = Completion | Likelihoods
 
 _FOLDERS = ("prompts", "generations", "errors")
 _SYNC_SECONDS = 10.0
+# What a row has from its request, and so shares with every other row of that request.
+_OUTCOME = (
+    *("response", "finish_reason", "prompt_tokens", "completion_tokens", "reasoning"),
+    *("token_logprobs", "option_logprobs", "prompt_id", "request_id"),
+)
 
 
 @dataclass
@@ -40,6 +45,10 @@ class Written:
             file.seek(offset)
             row: dict[str, Any] = decode(file.readline())
         return row
+
+    def answer_to(self, ask: Ask) -> dict[str, Any] | None:
+        request_id = digest(ask.request)
+        return self.row(request_id) if request_id in self.requests else None
 
 
 def read_written(out: Path, shard: Shard, *, repair: bool) -> Written:
@@ -119,8 +128,7 @@ class RowWriter:
 
     def copy(self, row: Mapping[str, Any], cells: Sequence[Cell]) -> None:
         """Write an earlier row's result under other keys."""
-        own = (*KEY_FIELDS, "option_order", "option_lengths")
-        outcome = {name: value for name, value in row.items() if name not in own}
+        outcome = {name: value for name, value in row.items() if name in _OUTCOME}
         self._add_rows(cells, [cell.ask() for cell in cells], outcome)
 
     def fail(self, cells: Sequence[Cell], error: str) -> None:
@@ -148,7 +156,12 @@ class RowWriter:
             {
                 **_key(cell),
                 **outcome,
-                **_known(option_order=ask.option_order, option_lengths=ask.option_lengths),
+                **_known(
+                    option_order=ask.option_order,
+                    option_lengths=ask.option_lengths,
+                    option_labels=ask.option_labels,
+                ),
+                **(ask.extra or {}),
             }
             for cell, ask in zip(cells, asks, strict=True)
         ]

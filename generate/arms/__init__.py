@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from . import order, prompt, seed
+from . import clean, order, prompt, seed
 from .base import Arm
 
 ARMS: dict[str, Arm] = {
     "prompt": prompt.conditions,
     "order": order.conditions,
     "seed": seed.conditions,
+    "clean": clean.conditions,
 }
+GROUPS = {"crs": ("clean", "typos", "paraphrase", "adversarial", "dropout")}

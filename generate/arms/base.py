@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
 
-from ...engines.base import Capability, LikelihoodRequest, Message, Prompt, Request
+from ...engines.base import Capability, Engine, LikelihoodRequest, Request
 from ..encoding import draw
+from ..framing import Framing, Traits
 from ..items import Dataset, Item
+from ..reporter import Reporter
 from ..settings import SEED_LIMIT, Settings
 from ..templates import Template, Templates
 
@@ -21,6 +24,12 @@ class Context:
     dataset: Dataset  # only the items that the run takes
     templates: Templates
     settings: Settings
+    traits: Traits
+    warn: Callable[[str], None]
+
+    @property
+    def framing(self) -> Framing:
+        return Framing(self.settings.chat_template and self.traits.chat_template, self.settings.system)
 
 
 class Ask(NamedTuple):
@@ -29,6 +38,8 @@ class Ask(NamedTuple):
     request: Request | LikelihoodRequest
     option_order: tuple[int, ...] | None = None
     option_lengths: tuple[int, ...] | None = None
+    option_labels: tuple[str, ...] | None = None
+    extra: Mapping[str, Any] | None = None  # further keys of the row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,15 +69,46 @@ class Condition(ABC):
         return False
 
 
+@dataclass(frozen=True)
+class Workbench:
+    """What a condition can use once the model is loaded."""
+
+    engine: Engine
+    out: Path  # the run's folder
+    reporter: Reporter
+    stored: Callable[[Ask], Mapping[str, Any] | None]  # the row of a request that needed no preparing
+
+
+# For one item: its request under each seed, or the reason why it failed.
+Prepared = Callable[[int], Ask] | str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preparing(Condition):
+    """A condition whose requests are known only once the model is loaded. It runs after all the others.
+
+    `ask` gives a request of about the right size, for `--dry-run`.
+    """
+
+    chunk: ClassVar[int] = 64  # items prepared at a time; their rows are written before the next
+
+    def check(self, items: Sequence[Item], engine: Engine) -> None:
+        """Raise if the work would be wasted. Called with the pending items before any row is written."""
+
+    @abstractmethod
+    def prepare(self, items: Sequence[Item], bench: Workbench) -> Sequence[Prepared]:
+        """One for each item, in order. Only items of this shard that lack a row are given."""
+
+
 Arm = Callable[[Context], Iterable[Condition]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Instructed(Condition):
-    """Generate a reply to the item, set in an instruction, through the chat template."""
+    """Generate a reply to the item, set in an instruction, through the chat template if there is one."""
 
     template: Template
-    settings: Settings
+    context: Context
     temperature: float = 0.0
 
     def option_order(self, item: Item) -> tuple[int, ...]:
@@ -74,32 +116,35 @@ class Instructed(Condition):
 
     def ask(self, item: Item, seed: int) -> Ask:
         order = self.option_order(item)
-        turn = Message("user", self.template.render(item, [item.options[place] for place in order]))
-        system = self.settings.system
+        framing, settings = self.context.framing, self.context.settings
         request = Request(
             id=0,
-            prompt=Prompt((turn,) if system is None else (Message("system", system), turn)),
-            max_tokens=self.settings.max_tokens,
+            prompt=framing.prompt(self.template.render(item, [item.options[place] for place in order])),
+            max_tokens=settings.max_tokens,
             temperature=self.temperature,
             seed=request_seed(item, seed) if self.samples else 0,
-            logprobs=self.settings.logprobs,
+            stop=framing.stop(item.kind),
+            logprobs=settings.logprobs,
         )
         return Ask(request, order or None)
 
     def describe(self) -> dict[str, Any]:
+        stop = self.context.framing.stop(self.context.dataset.kind)
         return {
             "template": self.template.prompt,
             "options_format": self.template.options_format,
-            "max_tokens": self.settings.max_tokens,
+            "max_tokens": self.context.settings.max_tokens,
             "temperature": self.temperature,
             "top_k": None,
             "top_p": 1.0,
-            "logprobs": self.settings.logprobs,
+            "logprobs": self.context.settings.logprobs,
+            **({"stop": stop} if stop else {}),
         }
 
     @property
     def needs(self) -> frozenset[Capability]:
-        return frozenset({"token_logprobs"} if self.settings.logprobs else ())
+        logprobs = self.context.settings.logprobs
+        return self.context.framing.needs | frozenset({"token_logprobs"} if logprobs else ())
 
     @property
     def samples(self) -> bool:

@@ -28,6 +28,6 @@ def conditions(context: Context) -> Iterator[Condition]:
             variant=ascii_uppercase[slot],
             min_options=slot + 1,
             template=context.templates.order,
-            settings=context.settings,
+            context=context,
             slot=slot,
         )

@@ -9,4 +9,4 @@ from .base import Condition, Context, Instructed
 
 def conditions(context: Context) -> Iterator[Condition]:
     for index, template in enumerate(context.templates.variants):
-        yield Instructed(arm="prompt", variant=str(index), template=template, settings=context.settings)
+        yield Instructed(arm="prompt", variant=str(index), template=template, context=context)

@@ -13,6 +13,6 @@ def conditions(context: Context) -> Iterator[Condition]:
         variant="default",
         seeds=tuple(sorted(set(context.settings.seeds))),
         template=context.templates.seed,
-        settings=context.settings,
+        context=context,
         temperature=context.settings.temperature,
     )
