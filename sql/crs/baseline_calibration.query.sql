@@ -4,16 +4,25 @@ with predictions as (
     select {'run': run, 'dataset': dataset} as key, confidence, correct from baseline_confidences
 ),
 
+distinct_options as (
+    select run, dataset, item, fsum(probability) as probability
+    from (
+        select run, dataset, item, unnest(texts) as text, unnest(probabilities) as probability
+        from baseline_confidences
+    )
+    group by run, dataset, item, text
+),
+
+squared as (
+    select run, dataset, item, fsum(probability * probability) as squares
+    from distinct_options
+    group by run, dataset, item
+),
+
 distributions as (
-    select
-        *,
-        option_probability(probabilities, texts, gold_choice) as on_gold,
-        list_sum(list_transform(
-            probabilities, lambda own, place: own * list_sum(list_transform(
-                probabilities, lambda other, slot: if(texts[slot] = texts[place], other, 0)
-            ))
-        )) as squares
+    select *, option_probability(probabilities, texts, gold_choice) as on_gold
     from baseline_confidences
+    left join squared using (run, dataset, item)
 ),
 
 described as (

@@ -1,26 +1,39 @@
 -- One row per short answer that was read: its normal form, and its exact match and F1 against the best of
 -- the accepted answers. An abstention earns no partial credit, and neither does an answer where none exists.
 create or replace table qa_grades as
-with normalised as materialized (
-    select
-        row_id,
-        qa_normal(parsed.answer) as normal,
-        list_transform(qa_accepted(gold, aliases), lambda wanted: qa_normal(wanted)) as accepted
+with answered as materialized (
+    select row_id, gold, aliases, qa_normal(parsed.answer) as normal
     from parsed
     join generations using (row_id, kind)
     where kind = 'qa'
+),
+
+matched as materialized (
+    select row_id, normal, accepted, list_contains(accepted, normal) as exact
+    from answered
+    join qa_accepted('answered') using (row_id)
+    where normal is not null
+),
+
+near_misses as materialized (
+    select row_id, wanted, string_split(normal, ' ') as said_words, string_split(wanted, ' ') as wanted_words
+    from (select row_id, normal, unnest(accepted) as wanted from matched where not exact)
+    where 'unanswerable' not in (normal, wanted) and list_has_any(said_words, wanted_words)
+),
+
+-- A word counts as often as both sides hold it.
+word_scores as (
+    select
+        row_id,
+        2 * sum(least(
+            len(list_filter(said_words, lambda one: one = word)),
+            len(list_filter(wanted_words, lambda one: one = word))
+        )) / any_value(len(said_words) + len(wanted_words)) as f1
+    from (select *, unnest(list_intersect(said_words, wanted_words)) as word from near_misses)
+    group by row_id, wanted
 )
 
-select
-    row_id,
-    normal,
-    list_contains(accepted, normal) as exact,
-    if(
-        normal = 'unanswerable' or accepted = ['unanswerable'],
-        exact::double,
-        list_max(list_transform(
-            accepted, lambda wanted: qa_overlap(string_split(normal, ' '), string_split(wanted, ' '))
-        ))
-    ) as f1
-from normalised
-where normal is not null
+select row_id, normal, exact, coalesce(max(f1), exact::double) as f1
+from matched
+left join word_scores using (row_id)
+group by row_id, normal, exact

@@ -6,6 +6,7 @@ create macro qa_without_punctuation(phrase, filler) as
         .regexp_replace('(^|[\d\s])\.(\d)', '\1' || chr(1) || '\2', 'g')
         .regexp_replace('(^|\s)[-−](\d)', '\1' || chr(2) || '\2', 'g')
         .regexp_replace('[[:punct:]\pP]', filler, 'g')
-        .translate(chr(1) || chr(2), '.-')
+        .replace(chr(1), '.')
+        .replace(chr(2), '-')
         .regexp_replace('[\s\pZ]+', ' ', 'g')
         .trim();
