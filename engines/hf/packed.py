@@ -169,27 +169,30 @@ def _attend(
     layer = current.cache.layers[module.layer_idx]
     singles_mask, *segment_masks = current.masks_for(_sliding_window(module.config, module.layer_idx))
     fresh = torch.cat([key.to(layer.dtype), value.to(layer.dtype)])  # (2, heads, tokens, head size)
-    # Query heads are grouped by the key head that they share, so that keys are never repeated.
-    queries = torch.unflatten(query[0].to(layer.dtype), 0, (layer.shape[2], -1))
-    outputs = []
+    query, heads, outputs = query.to(layer.dtype), layer.shape[2], []
+    group = query.shape[1] // heads
     if done := len(current.positions):
         slots = torch.arange(done, device=layer.device)
         layer[slots, :, :, current.positions] = fresh[:, :, :done].permute(2, 0, 1, 3)
         keys, values = layer[:done, :, :, : current.span].unbind(1)
-        grouped = queries[:, :, :done].permute(2, 0, 1, 3).contiguous()
-        outputs.append(scaled_dot_product_attention(grouped, keys, values, singles_mask, scale=scaling))
+        # Query heads that share a key head pose as its successive queries, so the cache is not copied.
+        grouped = query[0, :, :done].transpose(0, 1).reshape(done, heads, group, -1)
+        attended = scaled_dot_product_attention(grouped, keys, values, singles_mask, scale=scaling)
+        outputs.append(attended.flatten(1, 2))
     for segment, mask in zip(current.segments, segment_masks, strict=True):
-        slot, reused, count = layer[segment.slot], segment.reused, mask.shape[0]
+        slot, reused, (count, span) = layer[segment.slot], segment.reused, mask.shape
         if reused and segment.source != segment.slot:
             slot[:, :, :reused] = layer[segment.source, :, :, :reused]
         slot[:, :, reused : reused + count] = fresh[:, :, done : done + count]
-        keys, values = slot[:, :, None, : mask.shape[1]].expand(-1, -1, queries.shape[1], -1, -1)
-        own = queries[:, :, done : done + count]
+        keys, values = (
+            slot[:, :, None, :span].expand(-1, -1, group, -1, -1).flatten(1, 2).contiguous().chunk(2)
+        )
+        own = query[:, :, done : done + count]
         outputs.append(
-            scaled_dot_product_attention(own, keys, values, mask, scale=scaling).permute(2, 0, 1, 3)
+            scaled_dot_product_attention(own, keys, values, mask, scale=scaling)[0].transpose(0, 1)
         )
         done += count
-    return torch.cat(outputs).flatten(1, 2)[None], None
+    return torch.cat(outputs)[None], None
 
 
 def _sliding_window(config: Any, layer: int) -> int | None:
