@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from .output import Table, percent
+from .protocol_tables import calibration_tables, variant_tables
 
 if TYPE_CHECKING:
-    from ..score.results import Result
+    from ..score.results import Overall, Result, Scores
 
 SIGNIFICANCE = 0.05
 
@@ -31,7 +32,53 @@ def span(low: float | None, high: float | None) -> str:
     return "-" if low is None else f"{percent(low)}-{percent(high)}"
 
 
-def score_tables(results: Sequence[Result]) -> Iterator[Table]:
+def score_tables(scores: Scores) -> Iterator[Table]:
+    yield from _result_tables(scores.results)
+    yield from variant_tables(scores.results)
+    yield from calibration_tables(scores.calibration)
+    yield _overall_table(scores.overall)
+    yield Table((), (), notes=_LEGEND)
+
+
+def score_records(document: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The JSON document as one flat record for each result, with its run's overall figures beside it."""
+    overall = {row["run"]: row for row in document["overall"]}
+    figures = [f"{figure}{end}" for figure in ("accuracy", "cr") for end in ("", "_low", "_high")]
+    for result, details in itertools.zip_longest(
+        document["results"], document.get("details", ()), fillvalue={}
+    ):
+        yield {
+            **result,
+            **{f"overall_{key}": overall[result["run"]][key] for key in figures},
+            **{key: value for key, value in details.items() if key not in result},
+        }
+
+
+def _overall_table(overall: Sequence[Overall]) -> Table:
+    left_out = dict.fromkeys(part.arm for row in overall for part in row.left_out)
+    notes = [f"Weighting: {overall[0].weighting}."] if overall else []
+    if left_out:
+        notes.append(f"Left out, where a dataset has a prompt, order or seed arm: {', '.join(left_out)}.")
+    if len({tuple(row.parts) for row in overall}) > 1:
+        notes.append("These runs differ in datasets or arms, so their rows cannot be compared.")
+    return Table(
+        title="Overall",
+        columns=("run", "datasets", "arms", "accuracy", "CR"),
+        rows=[
+            [
+                row.run,
+                str(len({part.dataset for part in row.parts})),
+                str(len({part.arm for part in row.parts})),
+                _with_interval(row.accuracy, row.accuracy_low, row.accuracy_high).replace("\n", " "),
+                _with_interval(row.cr, row.cr_low, row.cr_high).replace("\n", " "),
+            ]
+            for row in overall
+        ],
+        notes=notes,
+    )
+
+
+def _result_tables(results: Sequence[Result]) -> Iterator[Table]:
     """One table for each run and dataset, or for each arm when results are by category."""
     by_category = any(result.category is not None for result in results)
     groups = itertools.groupby(
@@ -52,7 +99,6 @@ def score_tables(results: Sequence[Result]) -> Iterator[Table]:
                 _row(result, (result.category or "(none)") if by_category else result.arm) for result in group
             ],
         )
-    yield Table((), (), notes=_LEGEND)
 
 
 def _row(result: Result, name: str) -> list[str]:

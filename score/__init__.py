@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from .comparison import Comparison, compare
+from .gate import Verdict, check
 from .pairing import Difference, Exclusion, Gap
 from .results import Overall, Result, Scores, Variant
 from .session import PathLike, Session
 from .stability import Stability
 
 __all__ = [
+    "Comparison",
     "Difference",
     "Exclusion",
     "Gap",
@@ -19,6 +22,9 @@ __all__ = [
     "Session",
     "Stability",
     "Variant",
+    "Verdict",
+    "check",
+    "compare",
     "score",
 ]
 

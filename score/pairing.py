@@ -47,11 +47,7 @@ class Gap:
     low: float
     high: float
     detectable: float  # the smallest true difference that this many items would show 80% of the time
-
-    @property
-    def is_real(self) -> bool:
-        """Whether the 95% interval leaves out zero."""
-        return self.low > 0 or self.high < 0
+    is_real: bool  # the 95% interval leaves out zero
 
 
 @dataclass(frozen=True)

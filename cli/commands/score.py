@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,8 @@ import click
 
 from ..output import emit, format_option, warn
 from ..score_options import average_option, parser_option, paths_argument, profile_option, reading_options
-from ..score_tables import score_tables
+from ..score_tables import score_records, score_tables
+from ..stability_tables import stability_tables
 
 
 @click.command("score")
@@ -16,6 +18,11 @@ from ..score_tables import score_tables
 @profile_option
 @click.option("--by", type=click.Choice(["category"]), help="Give one result for each category.")
 @average_option
+@click.option(
+    "--details",
+    is_flag=True,
+    help="Add position bias, worst and best cases, a majority vote, and the least stable items.",
+)
 @click.option(
     "--rows",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -27,6 +34,7 @@ def command(
     paths: tuple[str, ...],
     by: str | None,
     average: str | None,
+    details: bool,
     rows: Path | None,
     output_format: str,
     **reading: Any,
@@ -43,8 +51,13 @@ def command(
         check_rows_path(rows)
     with Session(paths, **reading) as session:
         scores = session.scores(by_category=by is not None, average=average)
+        stability = session.stability(by_category=by is not None, average=average) if details else []
         if rows:
             session.write_rows(rows)
     document = scores.to_dict()
-    emit(output_format, document=document, records=document["results"], tables=score_tables(scores.results))
+    tables = list(score_tables(scores))
+    if details:
+        document["details"] = [dataclasses.asdict(each) for each in stability]
+        tables += stability_tables(stability)
+    emit(output_format, document=document, records=score_records(document), tables=tables)
     warn(scores.warnings)

@@ -2,25 +2,35 @@
 -- difference that would be found 80% of the time. Two more differing units, one each way, are added to the
 -- variance, as Bonett and Price (2012) do for paired proportions, so that runs which seldom or never differ
 -- still get an interval of some width. Unlike theirs, the added units are of the size of those seen to
--- differ (counting one more of size 1), and the estimate is not moved.
+-- differ (counting one more of size 1), they count only by the share of units that have the commonest
+-- difference, and the estimate is not moved.
 create macro difference_interval(observations) as table
 with unit_differences as (
-    select key, fsum(weight * value) / sum(weight) as difference
+    select key, round(fsum(weight * value) / sum(weight), 9) + 0 as difference
     from query_table(observations)
     where value is not null
     group by key, stratum, unit
 ),
 
-steps as (
-    select key, (1 + fsum(difference * difference)) / (1 + count(*) filter (abs(difference) > 1e-9)) as step
+tallies as (
+    select key, difference, count(*) as alike
     from unit_differences
+    group by key, difference
+),
+
+additions as (
+    select
+        key,
+        2 * max(alike) / sum(alike)
+            * (1 + fsum(alike * difference * difference)) / (1 + sum(if(difference = 0, 0, alike))) as squares
+    from tallies
     group by key
 ),
 
 errors as (
-    select key, mean, t_critical(units - 1) as critical, sqrt(variance + 2 * step / units / units) as error
+    select key, mean, t_critical(units - 1) as critical, sqrt(variance + squares / units / units) as error
     from clustered_mean(observations)
-    join steps using (key)
+    join additions using (key)
 )
 
 select

@@ -51,6 +51,7 @@ select
     round(mean, 12) + 0 as difference,
     round(low, 12) as low,
     round(high, 12) as high,
-    round(detectable, 12) as detectable
+    round(detectable, 12) as detectable,
+    low > 0 or high < 0 as is_real
 from difference_interval(paired_values)
 join baselines using (key)

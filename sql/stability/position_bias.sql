@@ -1,6 +1,6 @@
 -- One row per result and number of options, over its complete multiple-choice items.
 -- `rstd` is the population standard deviation of accuracy over gold slots (Zheng et al., arXiv 2309.03882),
--- and is null unless gold stood in every slot. `pick_std` is the same for the shares of picks.
+-- among those that gold stood in, if there are two. `pick_std` is the same for the shares of picks.
 create or replace view position_bias as
 with asked as materialized (
     select result_id, result_items.n_options, arm_item_id, graded.gold, graded.answer, trials.correct
@@ -46,7 +46,7 @@ select
     result_id,
     n_options as options,
     items,
-    if(count(accuracy) = n_options, round(stddev_pop(accuracy), 12), null) as rstd,
+    if(count(accuracy) > 1, round(stddev_pop(accuracy), 12), null) as rstd,
     round(stddev_pop(pick_share), 12) as pick_std,
     list(
         {'letter': letter, 'accuracy': accuracy, 'pick_share': pick_share, 'gold_share': gold_share}

@@ -1,0 +1,76 @@
+"""The interval of a paired difference, on simulated runs whose true difference is known."""
+
+import duckdb
+import numpy as np
+import pytest
+from scipy import stats
+
+from steady_eval.sql.catalog import Catalog
+
+REPEATS = 2000
+
+
+def intervals(differences, cluster_size=1):
+    """One interval for each row of per-item differences."""
+    repeats, items = differences.shape
+    connection = duckdb.connect()
+    keys, places = np.divmod(np.arange(repeats * items), items)
+    columns = {"key": keys, "unit": places // cluster_size, "value": differences.ravel().astype(float)}
+    connection.register("drawn", columns)
+    connection.execute("create table observed as select *, '' as stratum, 1 as weight from drawn")
+    rows = Catalog(connection).records("select * from difference_interval(observed) order by key")
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def simulate(items, conditions, cluster_size, shift, seed=0):
+    """Per-item differences in accuracy, and their true mean. Items, passages and runs all vary."""
+    rng = np.random.default_rng(seed)
+
+    def by_passage(spread):
+        return rng.normal(0, spread, (REPEATS, items // cluster_size)).repeat(cluster_size, axis=1)
+
+    ease = by_passage(1) + rng.normal(0, 1, (REPEATS, items))
+    a, b = (rng.binomial(conditions, stats.norm.cdf(ease + by_passage(0.5) + s)) for s in (0, shift))
+    return (b - a) / conditions, stats.norm.cdf(shift / np.sqrt(3.25)) - 0.5
+
+
+@pytest.mark.parametrize(
+    ("items", "conditions", "cluster_size", "shift"),
+    [(50, 10, 1, 0), (100, 1, 1, 0.3), (200, 1, 1, 0), (200, 10, 1, 0.3), (200, 1, 5, 0), (200, 5, 10, 0.3)],
+)
+def test_intervals_cover_93_to_97_percent(items, conditions, cluster_size, shift):
+    differences, truth = simulate(items, conditions, cluster_size, shift)
+    found = intervals(differences, cluster_size)
+    coverage = np.mean((found["low"] <= truth) & (truth <= found["high"]))
+    print(f"coverage {coverage:.3f}")
+    assert 0.93 <= coverage <= 0.97
+
+
+@pytest.mark.parametrize("rate", [0.005, 0.015, 0.02, 0.03, 0.05])
+def test_rare_losses_are_covered(rate):
+    found = intervals(-(np.random.default_rng(0).random((1000, 200)) < rate).astype(float))
+    assert np.mean((found["low"] <= -rate) & (-rate <= found["high"])) >= 0.92
+
+
+def test_the_detectable_difference_is_found_four_times_in_five():
+    differences, truth = simulate(200, 5, 1, 0.26)
+    found = intervals(differences)
+    assert found["detectable"].mean() == pytest.approx(truth, rel=0.05)
+    assert np.mean(found["low"] > 0) == pytest.approx(0.8, abs=0.04)
+
+
+@pytest.mark.parametrize("cluster_size", [1, 4])
+def test_many_items_give_the_paired_t_interval(cluster_size):
+    differences = np.random.default_rng(1).integers(-3, 5, (1, 4000)) / 10
+    expected = stats.ttest_1samp(differences.reshape(-1, cluster_size).mean(axis=1), 0).confidence_interval()
+    found = intervals(differences, cluster_size)
+    assert (found["low"][0], found["high"][0]) == pytest.approx(tuple(expected), abs=2e-5)
+
+
+@pytest.mark.parametrize("items", [1, 2, 30, 1000])
+def test_equal_differences_still_have_width(items):
+    found = intervals(np.array([[0], [1], [-1], [0.1]]).repeat(items, axis=1))
+    assert (found["high"] > found["low"]).all()
+    assert (found["low"] >= -1).all() and (found["high"] <= 1).all()
+    exact = stats.binomtest(0, items).proportion_ci(0.9).high  # one-sided 95%
+    assert found["high"][0] >= 0.9 * exact
