@@ -1,0 +1,114 @@
+"""A report as a block of Markdown for a model card."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+from collections.abc import Iterator
+
+from ..common.text import counted
+from ..score.report.content import Summary
+from ..score.report.provenance import headline_of
+from ..score.report.ranking import Board
+from ..score.report.wording import listed
+from ..score.results import Result
+from .crs_tables import crs_tables
+from .output import Table, emit, percent
+from .protocol_tables import calibration_tables, variant_tables
+from .score_tables import span, spread_in_words
+
+
+def model_card(summary: Summary) -> str:
+    with contextlib.redirect_stdout(io.StringIO()) as stream:
+        emit("markdown", document=None, records=(), tables=(t for t in _tables(summary) if t.rows or t.notes))
+    return stream.getvalue().replace("\n\n\n", "\n\n")
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    yield from (_leaderboard(board) for board in summary.boards if board.is_ranked)
+    for board in summary.boards:
+        if not board.is_ranked or len(board.parts) > 1 or board.left_out or board.standings[0].widest:
+            yield from (_run(summary, board, place) for place in range(len(board.standings)))
+    yield from variant_tables(summary.results)
+    yield from calibration_tables(summary.calibration)
+    if summary.reliability and summary.has_crs:
+        yield list(crs_tables(summary.reliability, diagrams=False))[-1]
+    yield Table((), (), notes=[_method(summary)])
+    yield Table((), (), notes=[f"Note: {text}" for text in [*summary.exclusions, *summary.warnings]])
+
+
+def _with_interval(value: float | None, low: float | None, high: float | None) -> str:
+    return "-" if value is None else f"{percent(value)} ({span(low, high)})"
+
+
+def _leaderboard(board: Board) -> Table:
+    rows = [
+        [
+            row.rank.replace("–", "-"),
+            row.run,
+            _with_interval(row.overall.accuracy, row.overall.accuracy_low, row.overall.accuracy_high),
+            _with_interval(row.overall.cr, row.overall.cr_low, row.overall.cr_high),
+            percent(row.unparsed),
+        ]
+        for row in board.standings
+    ]
+    items = listed(f"{dataset} ({counted(count, 'shared item')})" for dataset, count in board.items.items())
+    ties = "A rank such as 2-3 is a tie: the 95% interval of the runs' paired difference includes zero."
+    return _without_empty_columns(
+        Table(
+            ("Rank", "Run", "Accuracy", "CR", "Unparsed"),
+            rows,
+            f"Leaderboard on {items}",
+            notes=[ties] * any(row.tied_with for row in board.standings),
+        )
+    )
+
+
+def _run(summary: Summary, board: Board, place: int) -> Table:
+    overall = board.standings[place].overall
+    rows = [_row(result) for result in summary.results if result.run == overall.run]
+    if len(rows) > 1:
+        accuracy = _with_interval(overall.accuracy, overall.accuracy_low, overall.accuracy_high)
+        cr = _with_interval(overall.cr, overall.cr_low, overall.cr_high)
+        arms = ", ".join(dict.fromkeys(part.arm for part in board.parts))
+        rows.append(["Overall", arms, "-", accuracy, "-", "-", cr, "-"])
+    columns = ("Dataset", "Arm", "Items", "Accuracy", "Min-max", "Spread", "CR", "Unparsed")
+    unranked = len(summary.runs) > 1 and not board.is_ranked
+    return _without_empty_columns(Table(columns, rows, overall.run + " (not ranked)" * unranked))
+
+
+def _row(result: Result) -> list[str]:
+    return [
+        result.dataset,
+        result.arm,
+        f"{result.items:,}",
+        _with_interval(result.accuracy, result.accuracy_low, result.accuracy_high),
+        "-" if result.accuracy_range is None else span(result.accuracy_min, result.accuracy_max),
+        spread_in_words(result.variant_effect_p),
+        _with_interval(result.cr, result.cr_low, result.cr_high),
+        percent(result.unparsed),
+    ]
+
+
+def _without_empty_columns(table: Table) -> Table:
+    kept = [n for n in range(len(table.columns)) if any(row[n] != "-" for row in table.rows)]
+    rows = [[row[n] for n in kept] for row in table.rows]
+    return Table([table.columns[n] for n in kept], rows, table.title, table.notes)
+
+
+def _method(summary: Summary) -> str:
+    sentences = [
+        "Figures are percentages, with 95% intervals in brackets. An unparsed response counts as wrong."
+    ]
+    if any(result.accuracy_range is not None for result in summary.results):
+        sentences.append(
+            "Min-max is over an arm's conditions, and its spread is real if they differ by more than chance. "
+            "CR, the consistency rate, is how often two answers to one item agree."
+        )
+    if any(len(board.parts) > 1 for board in summary.boards):
+        sentences.append(f"Overall figures weigh {summary.boards[0].standings[0].overall.weighting}.")
+    sentences.append(summary.method)
+    for run in summary.runs:
+        if headline := headline_of(summary.provenance.get(run, {})):
+            sentences.append(f"{run}: {headline}.")
+    return " ".join(sentences)

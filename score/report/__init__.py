@@ -1,0 +1,1 @@
+"""A leaderboard and its evidence, as one page that works offline. docs/report.md describes it."""

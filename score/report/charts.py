@@ -1,0 +1,129 @@
+"""The report's plots. Each draws one panel; call them inside `svg.drawing`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from ..crs.results import Bin
+from ..results import Result
+from ..stability import PositionBias
+from .svg import INK, MUTED, new_axes
+from .wording import is_real, percent, shortened
+
+BLUE, ORANGE, BAND = "#2563b8", "#c2570c", "#d9dee6"
+_ARM_COLOURS = {"prompt": BLUE, "order": ORANGE, "seed": "#12805c"}
+_OTHER_COLOURS = ("#7c4dbd", "#b8336a", "#0e7c94", "#7a6a14", MUTED)
+_ROW = 42
+_MOST_DOTS = 30
+
+Limits = tuple[float, float]
+
+
+def limits_of(rates: Iterable[float | None]) -> Limits:
+    """Whole tens of points around the rates, with room for a marker at either end."""
+    known = [rate for rate in rates if rate is not None]
+    low, high = max(0, math.floor(min(known) * 10 - 0.1)), min(10, math.ceil(max(known) * 10 + 0.1))
+    margin = (high - low) * 0.003
+    return low / 10 - margin, high / 10 + margin
+
+
+def band(result: Result) -> Limits:
+    """The range that chance gives, centred on the mean."""
+    mean, half = result.accuracy or 0, (result.noise_range or 0) / 2
+    return max(0, mean - half), min(1, mean + half)
+
+
+def ranges(rows: Sequence[tuple[str, Result]], limits: Limits) -> Axes:
+    """A named row for each result: a dot for each condition, over the noise band."""
+    axes = new_axes(_ROW * len(rows) + 26, left=14, right=16, top=2, bottom=24)
+    across = axes.get_yaxis_transform()
+    for y, (name, result) in enumerate(rows):
+        real = is_real(result.variant_effect_p)
+        colour = ORANGE if real else BLUE
+        rates = sorted({each.accuracy for each in result.variants if each.accuracy is not None})
+        rates = [*rates[:: math.ceil(len(rates) / _MOST_DOTS)][:-1], rates[-1]]
+        axes.plot(band(result), [y, y], color=BAND, linewidth=15, solid_capstyle="butt")
+        axes.plot(rates, [y] * len(rates), "o", color=colour, markersize=7, alpha=0.75, markeredgewidth=0)
+        axes.plot([result.accuracy or 0], [y], "|", color=INK, markersize=15, markeredgewidth=1.5)
+        verdict = f"range {percent(result.accuracy_range)}, {'real' if real else 'unproven'}"
+        axes.text(-0.04, y - 0.3, shortened(name, 28), transform=across, size=12)
+        axes.text(1.04, y - 0.3, verdict, transform=across, ha="right", color=ORANGE if real else MUTED)
+    axes.set(xlim=limits, ylim=(len(rows) - 0.65, -0.65), yticks=[])
+    _percent_axis(axes, "x")
+    return axes
+
+
+def accuracy_against_cr(
+    results: Sequence[Result], numbers: Mapping[str, int], limits: tuple[Limits, Limits]
+) -> Axes:
+    """A point for each result, with both intervals. `numbers` labels the runs, if there are several."""
+    arms = list(dict.fromkeys(result.arm for result in results))
+    legend = 18 * math.ceil(len(arms) / 3) + 8
+    axes = new_axes(250 + legend, left=52, right=16, top=legend, bottom=38)
+    others = [arm for arm in arms if arm not in _ARM_COLOURS]
+    colours = _ARM_COLOURS | {arm: _OTHER_COLOURS[n % len(_OTHER_COLOURS)] for n, arm in enumerate(others)}
+    for result in results:
+        x, y, colour = result.accuracy or 0, result.cr or 0, colours[result.arm]
+        across = [result.accuracy_low or 0, result.accuracy_high or 0, math.nan, x, x]
+        up = [y, y, math.nan, result.cr_low or 0, result.cr_high or 0]
+        axes.plot(across, up, color=colour, linewidth=1, alpha=0.4)
+        size = 15 if numbers else 9
+        axes.plot(x, y, "o", color=colour, markersize=size, markeredgecolor="white", zorder=3, clip_on=False)
+        if numbers:
+            label = str(numbers[result.run])
+            axes.text(x, y, label, color="white", size=9, ha="center", va="center_baseline", zorder=3)
+    keys = [Line2D([], [], color=colours[arm], marker="o", linestyle="") for arm in arms]
+    axes.legend(
+        keys, [shortened(arm, 12) for arm in arms], ncols=3, loc="lower left", bbox_to_anchor=(0, 1.02)
+    )
+    axes.set(xlim=limits[0], ylim=limits[1], xlabel="accuracy", ylabel="consistency rate")
+    _percent_axis(axes, "x")
+    _percent_axis(axes, "y")
+    return axes
+
+
+def position_bias(bias: PositionBias, highest: float) -> Axes:
+    """By letter: how often it is picked and how often it is gold, and accuracy when it is gold."""
+    axes = new_axes(190, left=38, top=26, bottom=22)
+    places = range(len(bias.slots))
+    picks = axes.bar(places, [slot.pick_share or 0 for slot in bias.slots], width=0.64, color="#9dbbe6")
+    [golds] = axes.plot(
+        [x + offset for x in places for offset in (-0.4, 0.4, math.nan)],
+        [slot.gold_share for slot in bias.slots for _ in range(3)],
+        color=INK,
+        linewidth=1.5,
+    )
+    accuracies = [math.nan if slot.accuracy is None else slot.accuracy for slot in bias.slots]
+    [right] = axes.plot(places, accuracies, "o", color=ORANGE, markersize=6, clip_on=False)
+    labels = ["picked", "is gold", "accuracy when gold"]
+    axes.legend([picks, golds, right], labels, ncols=3, loc="lower left", bbox_to_anchor=(-0.06, 1.02))
+    axes.set_xticks(places, [slot.letter for slot in bias.slots])
+    axes.set_ylim(0, highest)
+    _percent_axis(axes, "y")
+    return axes
+
+
+def reliability_diagram(bins: Sequence[Bin]) -> Axes:
+    axes = new_axes(260, left=52, right=16, top=10, bottom=38)
+    most = max(entry.answers for entry in bins)
+    axes.plot([0, 1], [0, 1], color=MUTED, linewidth=1, linestyle="--")
+    axes.plot([b.confidence for b in bins], [b.accuracy for b in bins], color=BLUE, linewidth=1, alpha=0.5)
+    for entry in bins:
+        size = 3 + 10 * math.sqrt(entry.answers / most)
+        axes.plot(entry.confidence, entry.accuracy, "o", color=BLUE, markersize=size, clip_on=False)
+    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="confidence", ylabel="accuracy")
+    _percent_axis(axes, "x")
+    _percent_axis(axes, "y")
+    return axes
+
+
+def _percent_axis(axes: Axes, which: str) -> None:
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axis.grid(True)

@@ -1,0 +1,43 @@
+"""Where a report may be written, and writing it whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...common.errors import InputError
+from ..readers.discover import discover
+
+SUFFIXES = {"html": (".html", ".htm"), "markdown": (".md", ".markdown")}
+
+
+def check_destination(out: Path, output_format: str, paths: Sequence[str]) -> None:
+    if out.suffix.lower() not in SUFFIXES[output_format]:
+        raise InputError(f"{out}: the name of this report must end with {SUFFIXES[output_format][0]}.")
+    if not out.absolute().parent.is_dir():
+        raise InputError(f"{out}: its folder does not exist.")
+    # In a folder, files with these suffixes are never read as generations. One named outright may be.
+    named = [path for found in discover(paths) if found.named for path in found.files]
+    if out.exists() and any(map(out.samefile, named)):
+        raise InputError(f"{out}: it is being scored, and would be overwritten. Choose another name.")
+
+
+def without_folders(messages: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """A report gets passed on, so it names files without saying where they lay."""
+    inputs = [path for found in discover(paths) for path in (*found.files, *found.archives)]
+    folders = sorted({os.path.join(path.parent, "") for path in inputs}, key=len, reverse=True)  # noqa: PTH118
+    pattern = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, folders))})(?=\S)")
+    return [pattern.sub("", message) for message in messages]
+
+
+def write_whole(out: Path, text: str) -> None:
+    partial = out.absolute().with_name(f".steady-report.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(text.encode())
+        partial.replace(out)
+    except OSError as error:
+        raise InputError(f"{out}: it cannot be written: {error.strerror}.") from error
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,82 @@
+"""The few sentences at the top of a report. Each says no more than a test or an interval supports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ...common.text import counted
+from ..results import Result
+from ..stability import Stability
+from .content import Summary
+from .ranking import Board
+from .wording import is_real, listed, p_value, percent, signed
+
+
+def findings(summary: Summary, details: Sequence[Stability]) -> list[str]:
+    several = len(summary.runs) > 1
+    found = [_leader(board) for board in summary.boards if board.is_ranked]
+    alone = [board.standings[0].run for board in summary.boards if not board.is_ranked]
+    if several and alone:
+        found.append(f"Not ranked, for want of items in common with other runs: {listed(alone)}.")
+    return [*found, *_spreads(summary.results, several), *_flipping(details, several), *_unparsed(summary)]
+
+
+def _place(of: Result | Stability, several: bool) -> str:
+    return f"{f'{of.run} on ' if several else ''}{of.dataset} / {of.arm}"
+
+
+def _leader(board: Board) -> str:
+    first, second = board.standings[:2]
+    lead = first.lead
+    if first.tied_with or lead is None:
+        return (
+            f"No clear leader: {first.run} scores {percent(first.overall.accuracy)}%, and these items cannot "
+            f"tell it from {listed(first.tied_with)}."
+        )
+    return (
+        f"{first.run} leads with {percent(first.overall.accuracy)}%, {percent(lead.difference)} points "
+        f"ahead of {second.run} (95% interval {signed(lead.low)} to {signed(lead.high)})."
+    )
+
+
+def _spreads(results: Sequence[Result], several: bool) -> Iterator[str]:
+    varied = [result for result in results if result.accuracy_range is not None]
+    if not varied:
+        if all(len(result.variants) == 1 for result in results):
+            yield "Each item was asked in only one way, so there is no range or consistency rate to report."
+        return
+    real = [result for result in varied if is_real(result.variant_effect_p)]
+    widest = max(real or varied, key=lambda result: result.accuracy_range or 0)
+    span = (
+        f"{_place(widest, several)}, from {percent(widest.accuracy_min)}% to {percent(widest.accuracy_max)}%"
+    )
+    if real:
+        yield (
+            f"Accuracy moves by more than chance in {len(real)} of {counted(len(varied), 'result')}. "
+            f"It moves most for {span} ({p_value(widest.variant_effect_p or 0)})."
+        )
+    elif widest.accuracy_range:
+        yield (
+            f"No arm's accuracy is shown to move by more than chance. The widest range is for {span}, where "
+            f"chance alone gives about {percent(widest.noise_range)} points."
+        )
+    else:
+        yield "Within each arm, every condition has the same accuracy."
+
+
+def _flipping(details: Sequence[Stability], several: bool) -> Iterator[str]:
+    worst = max(details, key=lambda each: each.flipping or 0, default=None)
+    if worst and worst.flipping:
+        yield (
+            f"Up to {percent(worst.flipping)}% of items flip between right and wrong. That is for "
+            f"{_place(worst, several)}, where {percent(worst.worst_case)}% are right every time."
+        )
+
+
+def _unparsed(summary: Summary) -> Iterator[str]:
+    worst = max(summary.results, key=lambda result: result.unparsed or 0)
+    if (worst.unparsed or 0) >= 0.05:
+        yield (
+            f"Up to {percent(worst.unparsed)}% of responses hold no answer that the parser can read "
+            f"({_place(worst, len(summary.runs) > 1)}). They count as wrong."
+        )

@@ -1,0 +1,123 @@
+"""Heat maps. They are tables, so that their figures can be read, copied and sorted."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from .content import Record, Summary
+from .wording import condition
+
+NAMED_ARMS = ("protocol", "format", "fewshot")
+SHADES = 20
+_MOST_CELLS = 8000  # in a section
+_MOST_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    items: int | None
+    rates: list[float | None]
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    side: str  # what the rows are
+    columns: list[tuple[str, str]]  # the figure (accuracy or CR), and the arm or run
+    rows: list[Row]
+    omitted_rows: int
+
+    @property
+    def figures(self) -> list[tuple[str, int]]:
+        """Each figure, and how many columns it spans."""
+        return [(name, len(list(span))) for name, span in itertools.groupby(c[0] for c in self.columns)]
+
+
+@dataclass(frozen=True)
+class HeatMaps:
+    shown: list[HeatMap]
+    omitted: int
+
+
+def palette() -> Iterator[tuple[str, str]]:
+    """A class name and a colour for each shade, all light enough for dark text."""
+    for figure, scale in (("accuracy", "Blues"), ("CR", "Greens")):
+        for shade in range(SHADES + 1):
+            yield shade_of(shade / SHADES, figure), to_hex(colormaps[scale](0.02 + 0.6 * shade / SHADES))
+
+
+def shade_of(rate: float, figure: str) -> str:
+    return f"{figure[0].lower()}{round(rate * SHADES)}"
+
+
+def category_maps(summary: Summary, categories: Sequence[Record]) -> HeatMaps:
+    """Category by arm for each run, or category by run where a dataset has only one arm."""
+    cells = defaultdict(list)
+    for cell in categories:
+        cells[cell["run"], cell["dataset"], cell["arm"]].append(cell)
+    grouped: defaultdict[str, dict[str, list[Record]]] = defaultdict(dict)
+    several = len(summary.runs) > 1
+    for result in summary.results:
+        one_arm = all(other.arm == result.arm for other in summary.results if other.dataset == result.dataset)
+        title = f"{result.run} / {result.dataset}" if several and not one_arm else result.dataset
+        if column := cells[result.run, result.dataset, result.arm]:
+            grouped[title][result.run if several and one_arm else result.arm] = column
+    maps = (_category_map(title, columns) for title, columns in grouped.items())
+    return _within_budget(each for each in maps if len(each.rows) > 1 and each.columns)
+
+
+def condition_maps(summary: Summary, *, named: bool) -> HeatMaps:
+    """Condition by run, for the arms whose variants have names, or for the others."""
+    grouped: defaultdict[str, dict[str, dict[str, float | None]]] = defaultdict(dict)
+    for result in summary.results:
+        if (result.arm in NAMED_ARMS) == named and (named or len(result.variants) > 1):
+            rates = {condition(each.variant, each.seed): each.accuracy for each in result.variants}
+            grouped[f"{result.dataset} / {result.arm}"][result.run] = rates
+    maps = []
+    for title, by_run in grouped.items():
+        names = dict.fromkeys(name for rates in by_run.values() for name in rates)
+        rows = [Row(name, None, [rates.get(name) for rates in by_run.values()]) for name in names]
+        maps.append(_heat_map(title, "Condition", [("accuracy", run) for run in by_run], rows))
+    return _within_budget(maps)
+
+
+def _category_map(title: str, cells: dict[str, list[Record]]) -> HeatMap:
+    columns = [
+        (figure, name)
+        for figure in ("accuracy", "CR")
+        for name, column in cells.items()
+        if any(cell[figure.lower()] is not None for cell in column)
+    ]
+    by_category: defaultdict[str | None, dict[str, Record]] = defaultdict(dict)
+    for name, column in cells.items():
+        for cell in column:
+            by_category[cell["category"]][name] = cell
+    rows = [
+        Row(
+            category or "(none)",
+            max(cell["items"] for cell in found.values()),
+            [found.get(name, {}).get(figure.lower()) for figure, name in columns],
+        )
+        for category, found in by_category.items()
+    ]
+    return _heat_map(title, "Category", columns, rows)
+
+
+def _heat_map(title: str, side: str, columns: list[tuple[str, str]], rows: list[Row]) -> HeatMap:
+    if len(rows) > _MOST_ROWS:
+        rows = sorted(rows, key=lambda row: -(row.items or 0))
+    return HeatMap(title, side, columns, rows[:_MOST_ROWS], len(rows[_MOST_ROWS:]))
+
+
+def _within_budget(maps: Iterable[HeatMap]) -> HeatMaps:
+    every = list(maps)
+    totals = itertools.accumulate(len(each.rows) * (len(each.columns) + 2) for each in every)
+    shown = [each for each, total in zip(every, totals, strict=True) if total <= _MOST_CELLS]
+    return HeatMaps(shown, len(every) - len(shown))

@@ -1,0 +1,16 @@
+-- One row per run, dataset and arm. It stands in for overall_parts, and never counts what is in uncommon_arms:
+-- what some run of the same leaderboard lacks.
+create or replace view board_parts as
+with arms as (
+    select distinct
+        arm_id, run, dataset, arm,
+        list_position(['prompt', 'order', 'seed'], arm) as place,
+        uncommon_arms.run is null as common
+    from conditions
+    left join uncommon_arms using (run, dataset, arm)
+)
+
+select
+    arm_id, run, dataset, arm, place,
+    common and (place is not null or count(place) filter (common) over (partition by run, dataset) = 0) as counted
+from arms
