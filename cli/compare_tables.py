@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .output import Table, percent
+from .protocol_tables import NAMED_ARMS, reliability_tables, variant_name
 
 if TYPE_CHECKING:
     from ..score.comparison import ArmComparison, Comparison
@@ -26,7 +27,7 @@ _LEGEND = (
 
 
 def compare_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
-    """One for each dataset, arm and figure, then the overall ones, which have no dataset or arm."""
+    """One for each dataset, arm and figure; the overall ones, with no dataset or arm; then reliability."""
     parts: list[ArmComparison | Difference] = [*comparison.results]
     for part in [*parts, *filter(None, [comparison.overall])]:
         for figure, gap in (("accuracy", part.accuracy), ("cr", part.cr)):
@@ -43,6 +44,8 @@ def compare_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
                 },
                 "comparable": comparison.comparable,
             }
+    runs = {"run_a": comparison.run_a, "run_b": comparison.run_b, "comparable": comparison.comparable}
+    yield from ({**runs, **vars(each)} for each in comparison.reliability)
 
 
 def compare_tables(comparison: Comparison) -> Iterator[Table]:
@@ -53,6 +56,11 @@ def compare_tables(comparison: Comparison) -> Iterator[Table]:
     if comparison.overall and len(comparison.results) > 1:
         rows = [row[1:] for row in _gap_rows("", comparison.overall)]
         yield Table(("figure", *_GAP_COLUMNS), rows, "Overall (datasets weigh equally, and so do their arms)")
+    for result in comparison.results:
+        if result.arm in NAMED_ARMS:
+            rows = [[variant_name(each), *_gap_cells(each.accuracy)] for each in result.conditions]
+            yield Table(("variant", *_GAP_COLUMNS), rows, f"{result.dataset} / {result.arm}: accuracy")
+    yield from reliability_tables(comparison.reliability)
     yield _movement_table(comparison.results)
     yield _settings_table(comparison.settings)
     caution = [] if comparison.comparable else ["The runs are not fully comparable: see the warnings."]

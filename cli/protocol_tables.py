@@ -1,4 +1,4 @@
-"""What `steady score` adds for the protocol arms, and for rows that have confidences."""
+"""What `steady score` and `steady compare` add for the protocol arms, and for rows that have confidences."""
 
 from __future__ import annotations
 
@@ -8,23 +8,26 @@ from typing import TYPE_CHECKING
 from .output import Table, decimal, percent
 
 if TYPE_CHECKING:
-    from ..score.results import ArmCalibration, Result
+    from ..score.comparison import ConditionGap
+    from ..score.crs.results import ReliabilityGap
+    from ..score.results import ArmCalibration, Result, Variant
 
-_NAMED_ARMS = ("protocol", "format", "fewshot")
+NAMED_ARMS = ("protocol", "format", "fewshot")
+_LOSSES = {"ece": "ECE", "brier": "Brier"}  # lower is better
+
+
+def variant_name(condition: Variant | ConditionGap) -> str:
+    return condition.variant + (f", seed {condition.seed}" if condition.seed else "")
 
 
 def variant_tables(results: Sequence[Result]) -> Iterator[Table]:
     """These arms' variants have names, and users need to know which one scored what."""
     for result in results:
-        if result.arm in _NAMED_ARMS and result.category is None:
-            seeded = len({each.variant for each in result.variants}) < len(result.variants)
+        if result.arm in NAMED_ARMS and result.category is None:
             yield Table(
                 title=f"{result.run} / {result.dataset} / {result.arm}",
                 columns=("variant", "accuracy"),
-                rows=[
-                    [each.variant + (f", seed {each.seed}" if seeded else ""), percent(each.accuracy)]
-                    for each in result.variants
-                ],
+                rows=[[variant_name(each), percent(each.accuracy)] for each in result.variants],
             )
 
 
@@ -45,3 +48,22 @@ def calibration_tables(calibration: Sequence[ArmCalibration]) -> Iterator[Table]
                 if row.run == run
             ],
         )
+
+
+def reliability_tables(gaps: Sequence[ReliabilityGap]) -> Iterator[Table]:
+    if gaps:
+        yield Table(
+            title="Calibration, robustness and uncertainty (from 0 to 1)",
+            columns=("dataset", "figure", "A", "B", "B - A", "95% interval", "better"),
+            rows=[_gap_row(gap) for gap in gaps],
+        )
+
+
+def _gap_row(gap: ReliabilityGap) -> list[str]:
+    interval, better = "-", "unproven"
+    if gap.low is not None and gap.high is not None:
+        interval = f"{gap.low:+.3f} to {gap.high:+.3f}"
+        if gap.low > 0 or gap.high < 0:
+            better = "A" if (gap.difference > 0) == (gap.figure in _LOSSES) else "B"
+    name = _LOSSES.get(gap.figure, gap.figure)
+    return [gap.dataset, name, decimal(gap.a), decimal(gap.b), f"{gap.difference:+.3f}", interval, better]

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..common.errors import InputError
 from ..common.text import counted
@@ -15,6 +15,9 @@ from ..sql import catalog as sql
 from .manifests import SettingDifference, setting_differences
 from .pairing import Difference, Exclusion, Gap
 from .session import PathLike, Session
+
+if TYPE_CHECKING:
+    from .crs.results import ReliabilityGap
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Comparison:
     comparable: bool  # False if questions, golds, options or the settings of the task differ
     results: list[ArmComparison]
     overall: Difference | None
+    reliability: list[ReliabilityGap]  # empty unless rows have confidences or perturbations
     exclusions: list[Exclusion]
     settings: list[SettingDifference] | None  # None unless both runs record their settings
     warnings: list[str]
@@ -113,6 +117,8 @@ def _one(path: PathLike, runs: Sequence[str], name: str | None, flag: str) -> st
 
 
 def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Comparison:
+    from .crs.differences import reliability_gaps  # `steady score` need not load it
+
     held = [_arms_of(session, run) for run in runs]
     exclusions = session.keep_shared(runs)
     if not session.catalog.records("select 1 from staged_rows limit 1"):
@@ -133,6 +139,7 @@ def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Co
         comparable=not doubts,
         results=results,
         overall=next((difference for difference in differences if difference.dataset is None), None),
+        reliability=reliability_gaps(session, *runs),
         exclusions=exclusions,
         settings=settings,
         warnings=[*session.warnings(), *map(str, exclusions), *doubts],

@@ -164,3 +164,25 @@ def test_score_shows_calibration_and_protocols_by_name(tmp_path, steady):
     lines = [line.split() for line in steady("score", path).stdout.splitlines()]
     assert ["letter", "50.0"] in lines
     assert ["default", "protocol", "letter", "2", "50.0", "90.0", "0.400", "0.410"] in lines
+
+
+def test_compare_shows_paired_differences_in_the_pillars(two_runs, session, steady):
+    gaps = json.loads(steady("compare", two_runs, "--format", "json").stdout)["reliability"]
+    cool, hot = reliability(session, datasets=["x"], resamples=0).results
+    on_x = {gap["figure"]: gap for gap in gaps if gap["dataset"] == "x"}
+    assert list(on_x) == ["ece", "brier", "robustness", "uncertainty"]
+    for figure in ("ece", "robustness", "uncertainty"):
+        assert on_x[figure]["difference"] == pytest.approx(getattr(hot, figure) - getattr(cool, figure))
+    assert all(gap["low"] < gap["difference"] < gap["high"] for gap in gaps)
+
+
+def test_compare_calls_the_lower_error_better_and_names_protocols(tmp_path, steady):
+    rows = [
+        row
+        for run, confidence in (("a", 0.6), ("b", 0.9))
+        for row in stated_rows([(confidence, 1)] * 20, run=run, arm="protocol", variant="letter")
+    ]
+    shown = steady("compare", write_jsonl(tmp_path / "rows.jsonl", rows)).stdout
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    assert "default ECE 0.400 0.100 -0.300 -0.300 to -0.300 B" in lines
+    assert any(line.startswith("letter 20 100.0 100.0") for line in lines)
