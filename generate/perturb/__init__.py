@@ -1,0 +1,1 @@
+"""Changes to a question that should not change its answer. See docs/perturbations.md."""
