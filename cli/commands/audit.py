@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,7 +67,7 @@ def command(
     from ...score.audit.session import AuditSession
 
     _check_sample_options(sample, out, output_format)
-    with AuditSession(paths, parsers, **reading) as session:
+    with closing(AuditSession(paths, parsers, **reading)) as session:
         if labels:
             load_labels(session, labels)
         if sample:

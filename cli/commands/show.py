@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from contextlib import closing
 from typing import Any
 
 import click
@@ -35,7 +36,7 @@ def command(
     from ...score.audit.session import AuditSession
 
     filters = {name: options.pop(name) for name in ("run", "dataset", "arm", "variant", "seed")}
-    with AuditSession(paths, parsers, **options) as session:
+    with closing(AuditSession(paths, parsers, **options)) as session:
         generations = item_generations(session, item.strip(), filters)
         warnings = list(dict.fromkeys(session.notes))
     records = (

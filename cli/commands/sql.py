@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import closing
 from typing import Any
 
 import click
@@ -27,7 +28,7 @@ def command(paths: tuple[str, ...], query: str, output_format: str, **reading: A
 
     query = sys.stdin.read() if query == "-" else query
     check_syntax(query)
-    with QuerySession(paths, **reading) as session:
+    with closing(QuerySession(paths, **reading)) as session:
         columns, rows = session.run(query, MOST_ROWS + 1 if output_format == "table" else None)
         warnings = session.notes()
     if output_format == "csv":

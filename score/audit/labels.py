@@ -30,6 +30,7 @@ _DATE = re.compile(
     r"|\d\d?([/.])\d\d?\1\d{2,4}|\d{4}-\d\d-\d\d(?:[ T][\d:]+)?",
     re.IGNORECASE,
 )
+_SPOILT = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+|-?\d[.,]\d+E\+\d\d|\d+:\d\d:00(?: [AP]M)?")
 _DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))")
 
 
@@ -123,7 +124,7 @@ def _only(rows: list[Record], place: str) -> Record:
 
 def _meaning(text: str, row: Record, place: str, *, from_sheet: bool) -> str | None:
     """The letter or the answer that a label names; None for no answer."""
-    lowered = " ".join(text.lower().replace("_", " ").split())
+    lowered = " ".join(text.lower().replace("_", " ").split()).strip("*.()") or text
     if lowered == NO_ANSWER or (row["kind"] == "mcq" and lowered in _NOTHING):
         return None
     if row["kind"] == "mcq":
@@ -140,6 +141,11 @@ def _meaning(text: str, row: Record, place: str, *, from_sheet: bool) -> str | N
             raise InputError(
                 f"{place}: the label {text!r} looks like a date that a spreadsheet made of a fraction. "
                 "Write it between dollar signs, as in $1/2$."
+            )
+        if from_sheet and _SPOILT.fullmatch(text):
+            raise InputError(
+                f"{place}: a spreadsheet seems to have changed this label to {text!r}. "
+                "Write it again between dollar signs."
             )
         if from_sheet and _DECIMAL_COMMA.fullmatch(text):
             raise InputError(

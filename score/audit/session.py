@@ -88,6 +88,7 @@ class AuditSession(Session):
         if "logged" not in self.parsers:
             return
         if not self._logged_runs:
+            self.close()
             raise InputError(
                 "These files hold no logged answers or verdicts for --parser logged to use. In plain rows, "
                 "name them with --map logged_answer=… or logged_correct=…."

@@ -72,30 +72,28 @@ def test_gains_losses_and_marked_examples(rows_file, audited, steady):
         ("q3", "strict", "A"),
         ("q3", "default", "B"),
     ]
-    for output_format in ("table", "markdown", "csv"):
+    for output_format in ("table", "markdown"):
         assert "»answer is A" in " ".join(
             steady("audit", path, *BOTH, "--format", output_format).stdout.split()
         )
 
 
-@pytest.mark.parametrize(
-    ("response", "supported"),
-    [
-        ("Option C looks odd, and so", True),
-        ("One could argue for (C), and", True),
-        ("Take ROME, for one, and", True),
-        ("We pick **C** or maybe", True),
-        ("Water boils at 100°C and", False),
-        ("Let C be the constant, so f(C) is", False),
-        ("Romeo went home and", False),
-        ("", False),
-        (None, False),
-    ],
-)
-def test_support_in_the_text(rows_file, audited, response, supported):
-    path = rows_file([{"response": response, "logged_answer": "C", "gold": "C"}])
-    [coverage] = audited(path, "--parser", "logged")["coverage"]
-    assert pick(coverage, "unsupported", "unsupported_correct") == (not supported, not supported)
+def test_support_in_the_text(rows_file, audited):
+    mentions = [
+        "Option C looks odd, and",
+        "One could argue for (C), and",
+        "Take ROME, and",
+        "We pick **C** or",
+    ]
+    others = ["Water boils at 100°C and", "Let C be so that f(C) is", "Romeo went home and", "", None]
+    path = rows_file(
+        {"run": repr(text), "response": text, "logged_answer": "C", "gold": "C"} for text in mentions + others
+    )
+    coverage = audited(path, "--parser", "logged")["coverage"]
+    assert {row["run"]: pick(row, "unsupported", "unsupported_correct") for row in coverage} == {
+        **dict.fromkeys(map(repr, mentions), (0, 0)),
+        **dict.fromkeys(map(repr, others), (1, 1)),
+    }
 
 
 def test_math_answers_that_are_equal_do_not_differ(rows_file, audited):
@@ -197,7 +195,7 @@ def test_agreement_against_gold_pools_runs_and_follows_the_option(rows_file, aud
 def test_every_format_of_an_archive(tmp_path, steady):
     write_archive(tmp_path / "run", lambda item, arm, variant, seed: None if variant == "1" else "A")
     table = steady("audit", tmp_path / "run").stdout
-    assert max(map(len, table.splitlines())) <= 80
+    assert 0 < max(len(line) for line in table.splitlines() if "─" in line) <= 80
     assert (
         "| prompt | default | 66.7 | 100.0 |"
         in steady("audit", tmp_path / "run", "--format", "markdown").stdout

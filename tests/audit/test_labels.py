@@ -18,7 +18,7 @@ def sample_of(steady, *arguments):
 
 
 def test_precision_and_recall(rows_file, audited, tmp_path):
-    labels = labels_file(tmp_path, "item,label\nq0,b\nq1,(C)\nq2,no answer\nq3,None\nq4,A.\n")
+    labels = labels_file(tmp_path, "item,label\nq0,b\nq1,(C)\nq2,No answer.\nq3,None\nq4,A.\n")
     document = audited(rows_file(RESPONSES), "--labels", labels, "--parser", "strict")
     assert document["labels"] == [
         {
@@ -81,6 +81,8 @@ def test_short_answer_labels_compare_in_normal_form(rows_file, audited, tmp_path
         ("item,variant,label\nq,0,A\nq,0,B\n", "line 3: line 2 labels the same response otherwise"),
         ("item,label\nm,02-Jan\n", "looks like a date"),
         ("item,label\nm,01/02/2026\n", "looks like a date"),
+        ("item,label\nm,#NAME?\n", "a spreadsheet seems to have changed"),
+        ("item,label\nm,1.23457E+14\n", "a spreadsheet seems to have changed"),
         ("item;label\nm;0,5\n", "may be a decimal or a list"),
         ("item,label\nm,None\n", "is unclear"),
         ("item,label\nq,\n", "no label is filled in"),
