@@ -67,6 +67,7 @@ class Stage:
         self.catalog = catalog
         self.notes = notes
         self.sources: list[Source] = []
+        self.first_rows: dict[int, int] = {}  # the first rowid of each source staged without line numbers
         self.scratch = scratch
 
     def add_source(self, source: Source) -> int:
@@ -112,16 +113,12 @@ class Stage:
 
     def locate(self, row_id: int) -> str:
         """The file and line of a staged row."""
-        [row] = self.catalog.records(
-            f"select source_id, line, (select count(*) from staged_rows as earlier "
-            f"where earlier.source_id = here.source_id and earlier.rowid < {row_id}) as position "
-            f"from staged_rows as here where rowid = {row_id}"
-        )
+        [row] = self.catalog.records(f"select source_id, line from staged_rows where rowid = {row_id}")
         name, line = self.sources[row["source_id"]].name, row["line"]
         if line is None:
             with files.open_bytes(Path(name)) as stream:
                 filled = (number for number, text in enumerate(stream, 1) if text.strip())
-                line = next(itertools.islice(filled, row["position"], None))
+                line = next(itertools.islice(filled, row_id - self.first_rows[row["source_id"]], None))
         return f"{name}, line {line}"
 
 

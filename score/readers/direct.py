@@ -96,6 +96,8 @@ def _insert(stage: Stage, path: Path, source_id: int, layout: Layout) -> set[str
         stage.catalog.execute(_statement(path, source_id, layout, seen))
     except (duckdb.InvalidInputException, duckdb.ConversionException):
         return None
+    [first] = stage.catalog.records(f"select min(rowid) as id from staged_rows where source_id = {source_id}")
+    stage.first_rows[source_id] = first["id"]
     return seen
 
 

@@ -167,3 +167,9 @@ def test_each_file_is_a_run_unless_rows_name_theirs(tmp_path):
     assert "notes.jsonl" in scores.warnings[0]
     with Session([tmp_path / "two.jsonl", tmp_path / "thr*.jsonl"], apart=True) as session:
         assert session.runs_by_path == [["named"], ["named (2)"]]
+
+
+def test_lines_are_named_rightly_after_rows_were_skipped(tmp_path):
+    path = write_jsonl(tmp_path / "rows.jsonl", [{**ROWS[0], "gold": "Z"}, ROWS[1], ROWS[2], ROWS[2]])
+    with pytest.raises(InputError, match=r"line 3 and .*line 4 "):
+        staged(path, skip_bad_rows=True)
