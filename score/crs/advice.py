@@ -79,6 +79,10 @@ def _command(session: Session, entries: Sequence[Measures], *, afresh: bool = Fa
         sizes.append(described.get("items"))
     if all(isinstance(size, int) for size in sizes):
         words += ["--limit", str(max(sizes))]
+    for condition in provenance.get("conditions", ()):
+        if condition["arm"] == "clean" and (most := _section(condition, "settings").get("max_tokens")):
+            words += ["--max-tokens", str(most)]
+            break
     # Only the transformers engine has dropout, and a run cannot change its engine.
     folder = None if afresh or engine.get("engine") != "transformers" else session.archives.get(run)
     return shlex.join(

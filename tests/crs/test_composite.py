@@ -113,10 +113,13 @@ def test_a_missing_pillar_names_the_command_that_supplies_it(tmp_path, steady):
     write_archive(folder)
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["engine"] = {"engine": "transformers", "model": "org/model"}
+    clean = {"dataset": "d", "arm": "clean", "variant": "default", "seeds": [0]}
+    manifest["conditions"].append({**clean, "settings": {"max_tokens": 8}})
     (folder / "manifest.json").write_text(json.dumps(manifest))
     [result] = json.loads(steady("crs", folder, "--format", "json").stdout)["results"]
     command = (
-        "steady generate --model org/model --dataset d --limit 3 --engine transformers --out {} --arms crs"
+        "steady generate --model org/model --dataset d --limit 3 --max-tokens 8 "
+        "--engine transformers --out {} --arms crs"
     )
     command = command.format(shlex.quote(str(folder)))
     assert (result["crs"], [gap["remedy"] for gap in result["missing"]]) == (None, [command] * 3)
