@@ -52,7 +52,7 @@ class Completion:
     completion_tokens: int | None = None
     prompt_text: str | None = None  # exactly what was tokenized; None where a server applied the template
     reasoning: str | None = None  # thinking that a server returned apart from the text
-    token_ids: tuple[int, ...] | None = None  # without the end token; None where a server hides them
+    token_ids: tuple[int, ...] | None = None  # of the text, so no end token; None where a server hides them
     token_logprobs: tuple[float, ...] | None = None  # before temperature, one for each of those tokens
     error: str | None = None
 
@@ -77,6 +77,9 @@ class Likelihoods:
     prompt_tokens: int | None = None
     prompt_text: str | None = None
     error: str | None = None
+    token_logprobs: tuple[tuple[float, ...], ...] | None = (
+        None  # what was summed; engines with dropout give it
+    )
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import hashlib
 import json
 import re
@@ -77,6 +78,10 @@ class ChatTokenizer:
         return str(
             self._tokenizer.decode(kept, skip_special_tokens=False, clean_up_tokenization_spaces=False)
         )
+
+    def tokens_in(self, text: str, ids: Sequence[int]) -> int:
+        """How many of `ids` it takes to spell `text`, with which they begin."""
+        return bisect.bisect_left(range(len(ids)), True, key=lambda n: self.decode(ids[:n]).startswith(text))
 
     def identity(self) -> dict[str, Any]:
         """Everything here that could change an output. `chat_template` is null for a base model."""

@@ -143,9 +143,10 @@ class TokenEngine(Engine):
         tokens = list(itertools.takewhile(lambda token: token not in self._chat.end_token_ids, output.ids))
         stopped = output.stopped or len(tokens) < len(output.ids)
         text = self._chat.decode(tokens)
+        kept = len(tokens)
         if _stop_position(text, job.stop) is not None:
             tokens, text = self._cut_at_stop(tokens, job.stop)
-            stopped = True
+            stopped, kept = True, self._chat.tokens_in(text, tokens)
         logprobs = tuple(output.logprobs[: len(tokens)])
         if job.logprobs and not _are_complete(logprobs, len(tokens)):
             return replace(failed, error="The runtime did not give a log-probability for each token")
@@ -154,8 +155,8 @@ class TokenEngine(Engine):
             text=text,
             finish_reason="stop" if stopped else "length",
             completion_tokens=len(tokens),
-            token_ids=tuple(tokens),
-            token_logprobs=logprobs if job.logprobs else None,
+            token_ids=tuple(tokens[:kept]),
+            token_logprobs=logprobs[:kept] if job.logprobs else None,
         )
 
     def _cut_at_stop(self, tokens: list[int], stop: tuple[str, ...]) -> tuple[list[int], str]:

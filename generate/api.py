@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..common.errors import InputError
 from ..engines.base import Engine, EngineConfig
 from .datasets import load_dataset
+from .examples import example_files, load_examples
 from .items import Dataset, Kind
 from .model import LoadedModel, Model, NamedModel
 from .plan import make_plan
@@ -36,6 +39,19 @@ def generate(
     prompts: Place | Sequence[Place] = (),
     logprobs: bool = False,
     chat_template: bool = True,
+    likelihood: bool = False,
+    shots: int = Settings.shots,
+    examples: Place | Sequence[Place] = (),
+    dropout_rate: float = Settings.dropout_rate,
+    dropout_passes: int = Settings.dropout_passes,
+    perturbations_from: Place | None = None,
+    translators: Place | Sequence[Place] = Settings.translators,
+    similarity_model: Place = Settings.similarity_model,
+    entailment_model: Place = Settings.entailment_model,
+    masked_model: Place = Settings.masked_model,
+    min_similarity: float = Settings.min_similarity,
+    query_budget: int = Settings.query_budget,
+    helper_device: str = Settings.helper_device,
     kind: Kind | None = None,
     answer_base: int | None = None,
     columns: Mapping[str, str] | None = None,
@@ -59,11 +75,29 @@ def generate(
         system=system,
         logprobs=logprobs,
         chat_template=chat_template,
+        likelihood=likelihood,
+        shots=shots,
+        dropout_rate=float(dropout_rate),
+        dropout_passes=dropout_passes,
+        perturbations_from=None if perturbations_from is None else os.fspath(perturbations_from),
+        translators=tuple(_specs(translators)),
+        similarity_model=os.fspath(similarity_model),
+        entailment_model=os.fspath(entailment_model),
+        masked_model=os.fspath(masked_model),
+        min_similarity=min_similarity,
+        query_budget=query_budget,
+        helper_device=helper_device,
     )
     reporter = Reporter(sys.stderr if progress else None)
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
     loaded = load_datasets(
-        _specs(datasets), reporter.warn, kind=kind, answer_base=answer_base, columns=columns or {}
+        _specs(datasets),
+        _specs(examples),
+        settings,
+        reporter.warn,
+        kind=kind,
+        answer_base=answer_base,
+        columns=columns or {},
     )
     plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
     return write_run(plan, source, Path(out), part, reporter)
@@ -71,20 +105,33 @@ def generate(
 
 def load_datasets(
     specs: Sequence[str],
+    examples: Sequence[str],
+    settings: Settings,
     warn: Callable[[str], None],
     *,
     kind: Kind | None,
     answer_base: int | None,
     columns: Mapping[str, str],
 ) -> list[Dataset]:
+    """In the order of `specs`, and with their examples if an arm shows any."""
+    if examples and "fewshot" not in settings.arms:
+        raise InputError("--examples is for the fewshot arm. Add it to --arms.")
+    load = partial(load_dataset, answer_base=answer_base, columns=columns)
     datasets: dict[str, Dataset] = {}
     for spec in specs:
-        dataset = load_dataset(spec, answer_base=answer_base, kind=kind, columns=columns)
+        dataset = load(spec, kind=kind)
         if dataset.name in datasets:
             raise InputError(f"Two datasets are named {dataset.name}. Tell them apart: --dataset NAME=PATH.")
         datasets[dataset.name] = dataset
         for warning in dataset.warnings:
             warn(warning)
+    if "fewshot" in settings.arms and datasets:
+        files = example_files(examples, list(datasets))
+        for spec, (name, dataset) in zip(specs, list(datasets.items()), strict=True):
+            pool = load_examples(spec, dataset, files.get(name), load)
+            datasets[name] = replace(dataset, examples=pool)
+            for warning in pool.warnings:
+                warn(f"In the examples: {warning}")
     return list(datasets.values())
 
 

@@ -32,3 +32,4 @@ class Dataset:
     items: tuple[Item, ...]
     source: str  # a hub id or a file name, never an absolute path
     warnings: tuple[str, ...] = ()
+    examples: Dataset | None = None  # for the fewshot arm

@@ -19,6 +19,7 @@ from .template_files import choose_templates
 
 Key = tuple[str, str, str, str, int]
 KEY_FIELDS = ("dataset", "item", "arm", "variant", "seed")
+_TAKE_PROMPTS = ("prompt", "order", "seed", "protocol")
 
 
 class Cell(NamedTuple):
@@ -98,6 +99,8 @@ def make_plan(
 ) -> Plan:
     arms, traits = _arms(settings.arms), traits or Traits()
     templates = choose_templates(prompts, datasets, warn)
+    if prompts and (fixed := [arm for arm in arms if arm not in _TAKE_PROMPTS]):
+        warn(f"--prompts does not apply to these arms, which have their own wording: {', '.join(fixed)}.")
     parts = []
     for dataset in datasets:
         items = by_passage(sample(dataset.items, settings.limit))

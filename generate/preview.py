@@ -17,7 +17,7 @@ from .model import NamedModel
 from .plan import Cell, Plan, find_work
 from .reporter import Reporter
 from .selection import Shard
-from .session import outline, prepare
+from .session import check_capabilities, outline, prepare
 
 _TOKENIZED_PROMPTS = 500  # of each dataset and arm; the estimate scales from these
 _CHARACTERS_PER_TOKEN = 4
@@ -48,6 +48,8 @@ def preview(
             written = read_written(out, shard, repair=False)
     work = find_work(plan, shard, written.keys, written.requests)
     reporter.note(outline(work, shard))
+    if model.engine != "auto":  # which stands for what is installed where the run is made
+        check_capabilities(model, work)
     arms = [condition.arm for part in plan.parts for condition in part.conditions]
     pending: dict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cells in (*work.generations.values(), *work.likelihoods.values()):

@@ -16,6 +16,7 @@ from ..common.errors import InputError, SteadyError
 from ..common.text import counted
 from ..engines.base import Capability, Engine
 from ..engines.check import check_seeds
+from ..engines.registry import ENGINES, capabilities_of
 from .archive.locks import folder_lock, shard_lock
 from .archive.manifest import Manifest, as_stored, describe
 from .archive.rows import Result, RowWriter, read_written
@@ -60,7 +61,9 @@ def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Repor
         with closing(RowWriter(out, shard)) as writer, ExitStack() as stack:
             results: Iterable[tuple[str, Result]] = ()
             if work.requests:
-                _check_capabilities(model, work)
+                check_capabilities(model, work)
+                for condition, waiting in preparing(work):
+                    stack.enter_context(condition.ready(list(waiting), out, reporter))
                 engine = stack.enter_context(model.open(reporter))
                 wanted = _proven(engine, work, wanted, run, reporter)
                 for condition, waiting in preparing(work):
@@ -112,19 +115,27 @@ def outline(work: Work, shard: Shard) -> str:
     return f"{whole} {counted(work.rows, 'row')}{present}: {counted(work.requests, 'request')} to make."
 
 
-def _check_capabilities(engine: Model | Engine, work: Work) -> None:
+def check_capabilities(engine: Model | Engine, work: Work) -> None:
     for condition in work.conditions():
         for lacking in sorted(condition.needs - engine.capabilities):
+            able = [
+                name
+                for name in ENGINES
+                if name not in ("auto", engine.name) and condition.needs <= capabilities_of(name)
+            ]
+            remedy = f"Use --engine {' or '.join(able)}" if able else "Choose another --engine"
             raise InputError(
                 f"The {engine.name} engine cannot {_ABILITIES[lacking]}, as the {condition.arm} arm needs. "
-                "Choose another --engine."
+                f"{remedy}, or leave the arm out."
             )
 
 
 def _proven(engine: Engine, work: Work, wanted: Manifest, run: Run, reporter: Reporter) -> Manifest:
     """`wanted` with the engine's part, provided that the engine fits the run and its seeds work."""
-    _check_capabilities(engine, work)
+    check_capabilities(engine, work)
     info = engine.describe()
+    if wanted.settings["use_chat_template"] and info.identity.get("chat_template", "unknown") is None:
+        raise InputError("The model turned out to have no chat template. Add --no-chat-template.")
     environment = as_stored({**info.environment, **_software()})
     wanted = replace(wanted, engine=as_stored(info.identity), environments=[environment])
     run.check_settings(wanted)

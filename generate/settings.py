@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ..common.errors import InputError
 
 SEED_LIMIT = 2**31
+_MOST_REPEATS = 1000
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,18 @@ class Settings:
     system: str | None = None
     logprobs: bool = False
     chat_template: bool = True  # use the model's, if it has one
+    likelihood: bool = False  # the format and fewshot arms score labels instead of generating
+    shots: int = 5
+    dropout_rate: float = 0.1
+    dropout_passes: int = 10
+    perturbations_from: str | None = None  # another run's folder
+    translators: tuple[str, ...] = ("Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en")
+    similarity_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    entailment_model: str = "cross-encoder/nli-MiniLM2-L6-H768"
+    masked_model: str = "distilbert/distilbert-base-uncased"
+    min_similarity: float = 0.8
+    query_budget: int = 200  # of the attack on one item
+    helper_device: str = "auto"
 
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:
@@ -34,6 +47,20 @@ class Settings:
                 f"--temperature must be above 0, not {self.temperature}: it applies to the seed arm, "
                 "which samples. For greedy decoding alone, use --arms prompt,order."
             )
+        if not 1 <= self.shots <= _MOST_REPEATS:
+            raise InputError(f"--shots must be from 1 to {_MOST_REPEATS:,}, not {self.shots}.")
+        if not 0 < self.dropout_rate < 1:
+            raise InputError(f"--dropout-rate must be above 0 and below 1, not {self.dropout_rate}.")
+        if not 2 <= self.dropout_passes <= _MOST_REPEATS:
+            raise InputError(
+                f"--dropout-passes must be from 2 to {_MOST_REPEATS:,}, not {self.dropout_passes}."
+            )
+        if len(self.translators) not in (1, 2):
+            raise InputError("Give --translator once or twice: English to German, then German to English.")
+        if not 0 <= self.min_similarity <= 1:
+            raise InputError(f"--min-similarity must be from 0 to 1, not {self.min_similarity}.")
+        if self.query_budget < 3:
+            raise InputError(f"--query-budget must be at least 3, not {self.query_budget}.")
         if re.search("[\ud800-\udfff]", self.system or ""):
             raise InputError("--system is not valid UTF-8. Check the terminal's encoding, or use --config.")
         if not self.seeds or not all(0 <= seed < SEED_LIMIT for seed in self.seeds):

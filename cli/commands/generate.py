@@ -20,6 +20,7 @@ from ...engines.base import EngineConfig
 from ..config_file import CommaList, config_option
 from ..engine_options import engine_options
 from ..output import Table, emit, format_option
+from ..perturb_options import perturb_options
 
 if TYPE_CHECKING:
     from ...generate import Summary
@@ -57,7 +58,12 @@ class _Seeds(CommaList):
     "--out", type=click.Path(path_type=Path), metavar="RUN", help="The folder to start or carry on."
 )
 @click.option(
-    "--arms", type=CommaList(), default="prompt,order,seed", show_default=True, help="What to vary."
+    "--arms",
+    type=CommaList(),
+    default="prompt,order,seed",
+    show_default=True,
+    help="What to vary. There are also protocol, format and fewshot, "
+    "and crs, which is clean,typos,paraphrase,adversarial,dropout.",
 )
 @click.option("--limit", type=click.IntRange(min=1), metavar="ITEMS", help="A fixed sample of each dataset.")
 @click.option(
@@ -85,6 +91,32 @@ class _Seeds(CommaList):
     default=True,
     help="Without it, prompts are plain text.  [default: used if the model has one]",
 )
+@click.option(
+    "--likelihood",
+    is_flag=True,
+    help="In the format and fewshot arms, take the likeliest label. Generate no choice.",
+)
+@click.option(
+    "--shots",
+    type=int,
+    default=5,
+    show_default=True,
+    metavar="N",
+    help="The most examples in the fewshot arm.",
+)
+@click.option(
+    "--examples",
+    multiple=True,
+    metavar="[DATASET=]FILE",
+    help="For the fewshot arm. Repeatable.  [default: the dev split]",
+)
+@click.option(
+    "--dropout-rate", type=float, default=0.1, show_default=True, metavar="P", help="For the dropout arm."
+)
+@click.option(
+    "--dropout-passes", type=int, default=10, show_default=True, metavar="N", help="For the dropout arm."
+)
+@perturb_options
 @click.option("--kind", type=click.Choice(["mcq", "math", "qa"]), help="The kind of your own questions.")
 @click.option(
     "--answer-base",
@@ -113,6 +145,7 @@ def command(
     datasets: Sequence[str],
     out: Path | None,
     prompts: Sequence[str],
+    examples: Sequence[str],
     kind: Any,
     answer_base: int | None,
     renames: Sequence[str],
@@ -143,7 +176,9 @@ def command(
     out = out and out.expanduser()
     settings, part, reporter = Settings(**protocol), Shard.parse(shard), Reporter(sys.stderr)
     model = NamedModel(engine, engine_config, ray, replicas)
-    loaded = load_datasets(datasets, reporter.warn, kind=kind, answer_base=answer_base, columns=_map(renames))
+    loaded = load_datasets(
+        datasets, examples, settings, reporter.warn, kind=kind, answer_base=answer_base, columns=_map(renames)
+    )
     plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits())
     if dry_run or out is None:
         _print_preview(preview(plan, model, out, part, reporter), reporter.warnings, output_format)

@@ -62,15 +62,17 @@ class Generation:
 
     def _finish(self, reason: FinishReason) -> Completion:
         text = self.chat.decode(self.tokens)
+        cut = self._stop_index(text)
+        kept = len(self.tokens) if cut is None else self.chat.tokens_in(text[:cut], self.tokens)
         return Completion(
             self.request.id,
-            text[: self._stop_index(text)],
+            text[:cut],
             reason,
             prompt_tokens=len(self.prompt),
             completion_tokens=len(self.tokens),
             prompt_text=self.prompt_text,
-            token_ids=tuple(self.tokens),
-            token_logprobs=tuple(self.logprobs) if self.request.logprobs else None,
+            token_ids=tuple(self.tokens[:kept]),
+            token_logprobs=tuple(self.logprobs[:kept]) if self.request.logprobs else None,
         )
 
 
@@ -109,9 +111,11 @@ class Scoring:
         if any(math.isnan(value) for value in logprobs):
             return self.fail(_NOT_NUMBERS)
         values = iter(logprobs)
-        sums = tuple(math.fsum(next(values) for _ in continuation) for continuation in self.continuations)
-        counts = tuple(len(continuation) for continuation in self.continuations)
-        return Likelihoods(self.request.id, sums, "stop", counts, len(self.prompt), self.prompt_text)
+        each = tuple(tuple(next(values) for _ in continuation) for continuation in self.continuations)
+        sums, counts = tuple(map(math.fsum, each)), tuple(map(len, each))
+        return Likelihoods(
+            self.request.id, sums, "stop", counts, len(self.prompt), self.prompt_text, token_logprobs=each
+        )
 
     def fail(self, error: str) -> Likelihoods:
         return Likelihoods(self.request.id, None, "error", None, len(self.prompt), self.prompt_text, error)

@@ -121,7 +121,7 @@ class RowWriter:
     def add(self, request_id: str, cells: Sequence[Cell], result: Result) -> None:
         """Write a result's prompt, then a row for each cell that waited for it."""
         asks = [cell.ask() for cell in cells]
-        outcome = _outcome(result)
+        outcome = _outcome(result, has_options=asks[0].option_order is not None)
         outcome["prompt_id"] = self._add_prompt(asks[0].request.prompt, result.prompt_text)
         outcome["request_id"] = request_id
         self._add_rows(cells, asks, outcome)
@@ -184,9 +184,11 @@ def _known(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _outcome(result: Result) -> dict[str, Any]:
-    if isinstance(result, Likelihoods):
+def _outcome(result: Result, *, has_options: bool) -> dict[str, Any]:
+    if isinstance(result, Likelihoods) and has_options:
         response, details = None, _known(option_logprobs=result.logprobs)
+    elif isinstance(result, Likelihoods):  # of one given response, which the row gets from its Ask
+        response, details = None, _known(token_logprobs=result.token_logprobs and result.token_logprobs[0])
     else:
         response = result.text
         details = _known(

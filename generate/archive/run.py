@@ -9,6 +9,7 @@ from pathlib import Path
 from ...common.errors import InputError
 from ..encoding import decode, encode
 from ..items import Item
+from ..perturb.texts import FOLDER as PERTURBATIONS
 from ..plan import Key, Plan
 from ..selection import Shard
 from .disk import replace_file
@@ -28,9 +29,14 @@ def check_folder(out: Path) -> None:
     names = {path.name for path in out.iterdir()} - _CLUTTER if out.exists() else set()
     if (out / MANIFEST).exists():
         read_manifest(out / MANIFEST)
+        if (out / "items.parquet").exists() or any((out / "generations").glob("*.parquet")):
+            raise InputError(
+                f"{out} is a packed run, which can be scored but not added to. "
+                "Give --out the folder that it was packed from, or a new one."
+            )
     elif "generations" in names:
         raise InputError(f"{out} has generations but no {MANIFEST}. Restore it, or choose another --out.")
-    elif names not in (set(), {LOCKS}, {LOCKS, ITEMS}):  # all that a false start can leave
+    elif names and not {LOCKS} <= names <= {LOCKS, ITEMS, PERTURBATIONS}:  # all that a false start can leave
         raise InputError(f"{out} is not empty and is not a run. Give --out a new or empty folder.")
 
 

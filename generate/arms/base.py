@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -91,6 +92,10 @@ class Preparing(Condition):
     """
 
     chunk: ClassVar[int] = 64  # items prepared at a time; their rows are written before the next
+
+    def ready(self, items: Sequence[Item], out: Path, reporter: Reporter) -> AbstractContextManager[None]:
+        """Entered with the pending items before the model loads, and left after the last row."""
+        return nullcontext()
 
     def check(self, items: Sequence[Item], engine: Engine) -> None:
         """Raise if the work would be wasted. Called with the pending items before any row is written."""

@@ -10,15 +10,8 @@ from .posed import Posed
 
 def clean(context: Context) -> Posed:
     """Its `ask(item, 0)` is the clean request for any item of the dataset's kind, even an altered one."""
-    return Posed(
-        arm="clean",
-        variant="default",
-        kind=context.dataset.kind,
-        method="letter" if context.dataset.kind == "mcq" else "generate",
-        framing=context.framing,
-        max_tokens=context.settings.max_tokens,
-        logprobs=True,
-    )
+    method = "letter" if context.dataset.kind == "mcq" else "generate"
+    return Posed.usual(context, arm="clean", variant="default", method=method, logprobs=True)
 
 
 def conditions(context: Context) -> Iterator[Condition]:

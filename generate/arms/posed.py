@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from ...engines.base import Capability, LikelihoodRequest, Prompt, Request
 from ..framing import Framing, delimiter
 from ..items import Item, Kind
 from ..templates import either, labels_of
-from .base import Ask, Condition
+from .base import Ask, Condition, Context
 
 Method = Literal["generate", "letter", "letter_text", "acc", "acc_norm"]
+_Posed = TypeVar("_Posed", bound="Posed")
 
 _LABEL_NAMES = {
     "letter": "letter",
@@ -47,6 +48,19 @@ class Posed(Condition):
     max_tokens: int
     logprobs: bool = False
     layout: Layout = field(default_factory=Layout)
+
+    @classmethod
+    def usual(cls: type[_Posed], context: Context, **fields: Any) -> _Posed:
+        """As the run's settings have it, except for `fields`."""
+        kind, settings = context.dataset.kind, context.settings
+        usual: dict[str, Any] = {
+            "kind": kind,
+            "method": "letter" if kind == "mcq" and settings.likelihood else "generate",
+            "framing": context.framing,
+            "max_tokens": settings.max_tokens,
+            "logprobs": settings.logprobs,
+        }
+        return cls(**usual | fields)
 
     @property
     def scored(self) -> bool:
@@ -138,6 +152,9 @@ class Posed(Condition):
 
     def _answers(self, item: Item) -> tuple[str, ...]:
         """The text that is scored for each option."""
-        if self.method == "letter":
-            return self._labels(item)
-        return self._lines(item) if self.method == "letter_text" else item.options
+        if self.method != "letter":
+            return self._lines(item) if self.method == "letter_text" else item.options
+        labels = self._labels(item)
+        # Left open, 1 would hold the probability of 10 too, and I that of II.
+        closing = "." if "10" in labels or "II" in labels else ""
+        return tuple(label + closing for label in labels)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.runs import expected_keys, manifest_of, rows_of
+from support.runs import expected_keys, manifest_of, rows_of, write_records
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and POSIX signals")
 
@@ -22,7 +22,7 @@ from steady_eval.generate import generate, session
 from support.instant_engine import InstantEngine
 
 session.check_seeds = lambda engine: []
-questions, trials = sys.argv[1], json.loads(sys.argv[2])
+trials, options = map(json.loads, sys.argv[1:])
 
 def die_at(stop, kind, step):
     def due():
@@ -54,7 +54,7 @@ for out, shard, *death in trials:
         try:
             with resumable():
                 die_at(*death)
-                generate(InstantEngine(), questions, out, limit=3, shard=shard, progress=False)
+                generate(InstantEngine(), out=out, shard=shard, progress=False, **options)
                 sys.settrace(None)
         except SteadyError as error:
             os._exit(1 if str(error).startswith("Stopped") else print(error, file=sys.stderr) or 3)
@@ -64,11 +64,18 @@ print(json.dumps(statuses))
 """
 
 
-def test_a_writer_killed_at_many_random_points_loses_and_doubles_nothing(run, questions, tmp_path):
-    run(limit=3, out=tmp_path / "whole")
+@pytest.mark.parametrize("arms", ["prompt,order,seed", "protocol,format,fewshot,clean,dropout"])
+def test_a_writer_killed_at_many_random_points_loses_and_doubles_nothing(run, questions, tmp_path, arms):
+    options = {"datasets": [str(questions)], "arms": arms, "limit": 3}
+    if "dropout" in arms:
+        facts = [{"question": f"Who is {name}?", "answer": name, "kind": "qa"} for name in "uvw"]
+        options["datasets"].append(str(write_records(tmp_path / "facts.jsonl", facts)))
+        examples = [f"{Path(path).stem}={path}" for path in options["datasets"]]
+        options |= {"examples": examples, "shots": 1, "dropout_passes": 3, "limit": 1}
+    run(**options, out=tmp_path / "whole")
     whole = rows_of(tmp_path / "whole")
     lots = random.Random(0)
-    outs = [tmp_path / f"run{number}" for number in range(30)]
+    outs = [tmp_path / f"run{number}" for number in range(30 if "seed" in arms else 12)]
     trials = []
     for out in outs:
         for _ in range(5):
@@ -79,7 +86,7 @@ def test_a_writer_killed_at_many_random_points_loses_and_doubles_nothing(run, qu
             )
 
     killer = subprocess.run(
-        [sys.executable, "-c", KILLER, questions, json.dumps(trials)],
+        [sys.executable, "-c", KILLER, json.dumps(trials), json.dumps(options)],
         cwd=Path(__file__).parents[1],
         capture_output=True,
         text=True,
@@ -87,10 +94,10 @@ def test_a_writer_killed_at_many_random_points_loses_and_doubles_nothing(run, qu
     assert (killer.returncode, killer.stderr) == (0, "")
     statuses = json.loads(killer.stdout)
     assert set(statuses) == {0, 1, -9}
-    assert sum(map(bool, statuses)) > 80
+    assert sum(map(bool, statuses)) > len(trials) / 2
     for out in outs:
         lines = [line for path in out.glob("generations/*") for line in path.read_text().splitlines()]
-        assert run(limit=3, out=out).present == sum(line.endswith("}") for line in lines)
+        assert run(**options, out=out).present == sum(line.endswith("}") for line in lines)
         assert rows_of(out) == whole
         assert expected_keys(out) == set(whole)
-        assert manifest_of(out)["datasets"]["quiz"]["items"] == 3
+        assert manifest_of(out)["datasets"]["quiz"]["items"] == options["limit"]

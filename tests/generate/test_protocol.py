@@ -12,12 +12,7 @@ from steady_eval.engines.base import LikelihoodRequest, Prompt
 from steady_eval.generate.arms import ARMS
 from steady_eval.generate.arms.base import Ask, Condition
 from support.instant_engine import InstantEngine, rendered
-from support.runs import expected_keys, manifest_of, records_in, rows_of
-
-
-def prompts_of(out):
-    texts = {each["prompt_id"]: each.get("text") for each in records_in(out / "prompts")}
-    return {key: texts[row["prompt_id"]] for key, row in rows_of(out).items()}
+from support.runs import expected_keys, manifest_of, prompts_of, records_in, rows_of
 
 
 def test_every_expected_key_gets_one_row(run, out):

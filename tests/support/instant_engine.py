@@ -13,7 +13,7 @@ class InstantEngine(Engine):
     """
 
     name = "instant"
-    capabilities = frozenset({"token_logprobs", "loglikelihood", "raw_text"})
+    capabilities = frozenset({"token_logprobs", "loglikelihood", "raw_text", "dropout"})
 
     def __init__(self, *, window=7, fails=None, too_long=None, seeded=True, node="one", **identity):
         self.window, self.fails, self.too_long, self.seeded = window, fails, too_long, seeded
@@ -52,8 +52,10 @@ class InstantEngine(Engine):
         return Completion(request.id, text, "stop", len(prompt), 2, prompt, token_logprobs=logprobs)
 
     def score(self, request):
-        logprobs = tuple(-float(len(continuation)) for continuation in request.continuations)
-        return Likelihoods(request.id, logprobs, prompt_text=rendered(request.prompt))
+        noise = request.dropout * (request.seed % 97) if self.seeded else 0
+        logprobs = tuple(-float(len(continuation)) - noise for continuation in request.continuations)
+        halves = tuple((value / 2, value / 2) for value in logprobs)
+        return Likelihoods(request.id, logprobs, prompt_text=rendered(request.prompt), token_logprobs=halves)
 
 
 def rendered(prompt):

@@ -15,6 +15,10 @@ def write_questions(path, count, *, options=lambda number: 4):
         }
         for number in range(count)
     ]
+    return write_records(path, records)
+
+
+def write_records(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
 
@@ -39,6 +43,11 @@ def rows_of(run):
     assert len(by_key) == len(rows)
     assert {row["prompt_id"] for row in rows} <= {each["prompt_id"] for each in records_in(run / "prompts")}
     return by_key
+
+
+def prompts_of(out):
+    texts = {each["prompt_id"]: each.get("text") for each in records_in(out / "prompts")}
+    return {key: texts[row["prompt_id"]] for key, row in rows_of(out).items()}
 
 
 def expected_keys(run):
