@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 from pathlib import Path
 
 import click
@@ -24,15 +26,18 @@ _MAX_TOKENS = 32
 )
 @click.pass_context
 def command(ctx: click.Context, out: Path) -> None:
-    """Run all three arms with a small model on a few questions, and score them."""
+    """Run all three arms with a small model on a few questions, score them and write a report."""
     from importlib.resources import as_file, files
 
     from ...generate import generate
-    from . import score
+    from . import report, score
 
     out = out.expanduser()
     with as_file(files("steady_eval.generate") / "demo.jsonl") as questions, resumable():
         summary = generate(_MODEL, f"demo={questions}", out, engine="transformers", max_tokens=_MAX_TOKENS)
     require_complete(summary)
     note(f"The run is in {out}. Its scores:\n")
-    ctx.invoke(score.command, paths=(out,))
+    ctx.invoke(score.command, paths=(out,), details=True)
+    with contextlib.redirect_stderr(io.StringIO()):  # its warnings are those just printed
+        ctx.invoke(report.command, paths=(out,), out=out / "report.html")
+    note(f"\nOpen {out / 'report.html'} in a browser for the report.")

@@ -18,7 +18,7 @@ from .wording import is_real, percent, shortened
 BLUE, ORANGE, BAND = "#2563b8", "#c2570c", "#d9dee6"
 _ARM_COLOURS = {"prompt": BLUE, "order": ORANGE, "seed": "#12805c"}
 _OTHER_COLOURS = ("#7c4dbd", "#b8336a", "#0e7c94", "#7a6a14", MUTED)
-_ROW = 42
+_ROW = 48
 _MOST_DOTS = 30
 
 Limits = tuple[float, float]
@@ -51,8 +51,8 @@ def ranges(rows: Sequence[tuple[str, Result]], limits: Limits) -> Axes:
         axes.plot(rates, [y] * len(rates), "o", color=colour, markersize=7, alpha=0.75, markeredgewidth=0)
         axes.plot([result.accuracy or 0], [y], "|", color=INK, markersize=15, markeredgewidth=1.5)
         verdict = f"range {percent(result.accuracy_range)}, {'real' if real else 'unproven'}"
-        axes.text(-0.04, y - 0.3, shortened(name, 28), transform=across, size=12)
-        axes.text(1.04, y - 0.3, verdict, transform=across, ha="right", color=ORANGE if real else MUTED)
+        axes.text(-0.04, y - 0.28, shortened(name, 28), transform=across, size=12)
+        axes.text(1.04, y - 0.28, verdict, transform=across, ha="right", color=ORANGE if real else MUTED)
     axes.set(xlim=limits, ylim=(len(rows) - 0.65, -0.65), yticks=[])
     _percent_axis(axes, "x")
     return axes
@@ -87,25 +87,30 @@ def accuracy_against_cr(
     return axes
 
 
-def position_bias(bias: PositionBias, highest: float) -> Axes:
-    """By letter: how often it is picked and how often it is gold, and accuracy when it is gold."""
-    axes = new_axes(190, left=38, top=26, bottom=22)
+def position_bias(bias: PositionBias, accuracy_limits: Limits, highest_share: float) -> Axes:
+    """By letter: accuracy when it is gold, above how often it is picked and how often it is gold."""
+    frame = new_axes(220, left=40, top=20, bottom=22)
+    frame.set_axis_off()
+    upper, lower = frame.inset_axes((0, 0.6, 1, 0.4)), frame.inset_axes((0, 0, 1, 0.42))
     places = range(len(bias.slots))
-    picks = axes.bar(places, [slot.pick_share or 0 for slot in bias.slots], width=0.64, color="#9dbbe6")
-    [golds] = axes.plot(
+    accuracies = [math.nan if slot.accuracy is None else slot.accuracy for slot in bias.slots]
+    upper.plot(places, accuracies, "o", color=ORANGE, markersize=6, clip_on=False)
+    lower.bar(places, [slot.pick_share or 0 for slot in bias.slots], width=0.64, color="#9dbbe6")
+    lower.plot(
         [x + offset for x in places for offset in (-0.4, 0.4, math.nan)],
         [slot.gold_share for slot in bias.slots for _ in range(3)],
         color=INK,
         linewidth=1.5,
     )
-    accuracies = [math.nan if slot.accuracy is None else slot.accuracy for slot in bias.slots]
-    [right] = axes.plot(places, accuracies, "o", color=ORANGE, markersize=6, clip_on=False)
-    labels = ["picked", "is gold", "accuracy when gold"]
-    axes.legend([picks, golds, right], labels, ncols=3, loc="lower left", bbox_to_anchor=(-0.06, 1.02))
-    axes.set_xticks(places, [slot.letter for slot in bias.slots])
-    axes.set_ylim(0, highest)
-    _percent_axis(axes, "y")
-    return axes
+    upper.set(ylim=accuracy_limits, xticks=[])
+    upper.spines.bottom.set_visible(False)
+    lower.set_ylim(0, highest_share)
+    lower.set_xticks(places, [slot.letter for slot in bias.slots])
+    for axes, title in ((upper, "accuracy when gold"), (lower, "share of picks")):
+        axes.set_xlim(-0.6, len(places) - 0.4)
+        axes.text(0, 1.09, title, transform=axes.transAxes, color=MUTED)
+        _percent_axis(axes, "y", ticks=4)
+    return frame
 
 
 def reliability_diagram(bins: Sequence[Bin]) -> Axes:
@@ -122,8 +127,8 @@ def reliability_diagram(bins: Sequence[Bin]) -> Axes:
     return axes
 
 
-def _percent_axis(axes: Axes, which: str) -> None:
+def _percent_axis(axes: Axes, which: str, ticks: int = 6) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(PercentFormatter(1, decimals=0))
     axis.grid(True)

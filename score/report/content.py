@@ -90,7 +90,7 @@ def summarise(session: Session, *, average: str | None = None, reference_ece: fl
     return Summary(
         boards,
         results,
-        [*map(str, exclusions), *_unranked(parts, boards, results)],
+        [*map(str, exclusions), *_smallest(parts), *_unranked(parts, boards, results)],
         sorted(session.calibration(), key=lambda row: place[row.run]),
         found,
         session.provenance,
@@ -108,6 +108,19 @@ def gather_evidence(session: Session, summary: Summary, *, average: str | None =
         sorted(health, key=lambda row: (runs.index(row["run"]), row["dataset"])),
         read_examples(session.catalog, details),
     )
+
+
+def _smallest(parts: Sequence[RunPart]) -> Iterator[str]:
+    """Names the run that costs the others the most items."""
+    sizes: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for part in parts:
+        if part.comparable:
+            sizes[part.dataset][part.run] = max(part.items, sizes[part.dataset].get(part.run, 0))
+    for dataset, by_run in sizes.items():
+        fewest, most = min(by_run.values()), max(by_run.values())
+        if fewest < most:
+            runs = listed(run for run, items in by_run.items() if items == fewest)
+            yield f"{dataset}: the fewest items are the {fewest:,} of {runs}. Other runs have up to {most:,}."
 
 
 def _unranked(parts: Sequence[RunPart], boards: Sequence[Board], results: Sequence[Result]) -> Iterator[str]:
@@ -149,7 +162,7 @@ def _doubts(session: Session, boards: Sequence[Board], parts: Sequence[RunPart])
         for settings, runs in by_settings.items():
             if settings:
                 yield (
-                    f"Not fully comparable: {settings} of {known[0]} differ from {listed(runs)}. "
+                    f"Not fully comparable: {listed([known[0], *runs])} differ in {settings}. "
                     "A difference may come from that, and not from the model."
                 )
     apart = {part.dataset for part in parts if part.holders > 1 and not part.comparable}

@@ -1,4 +1,4 @@
-"""Which charts a report has. Panels of one kind share their scales, and their number is bounded."""
+"""Which charts a report has. Related panels share their scales, and their number is bounded."""
 
 from __future__ import annotations
 
@@ -57,9 +57,10 @@ def consistency_panels(summary: Summary) -> Panels:
     groups = _grouped(known, by_arm=len(numbers) > 4)
     shown = []
     for title, group in _within_budget(groups):
+        related = [result for result in known if result.dataset == group[0].dataset]
         limits = (
-            charts.limits_of(rate for r in known for rate in (r.accuracy_low, r.accuracy_high)),
-            charts.limits_of(rate for r in known for rate in (r.cr_low, r.cr_high)),
+            charts.limits_of(rate for r in related for rate in (r.accuracy_low, r.accuracy_high)),
+            charts.limits_of(rate for r in related for rate in (r.cr_low, r.cr_high)),
         )
         axes = charts.accuracy_against_cr(group, numbers, limits)
         shown.append(_panel(axes, f"cr{len(shown)}", "Accuracy against CR", title, _items(group)))
@@ -78,15 +79,14 @@ def biased_arms(details: Sequence[Stability]) -> list[Stability]:
 def bias_panels(arms: Sequence[Stability], several: bool) -> Panels:
     drawn = arms[:_MOST_PANELS]
     slots = [slot for each in drawn for slot in each.position_bias[0].slots]
+    accuracies = [slot.accuracy for slot in slots]
+    shares = [share for slot in slots for share in (slot.pick_share, slot.gold_share)]
     shown = []
     for each in drawn:
         bias, place = each.position_bias[0], f"{each.dataset} / {each.arm}"
-        highest = charts.limits_of(rate for s in slots for rate in (s.accuracy, s.pick_share, s.gold_share))[
-            1
-        ]
         facts = f"{counted(bias.items, 'item')} with {bias.options} options · RStd {percent(bias.rstd)}"
         title, subtitle = (each.run, f"{place} · {facts}") if several else (place, facts)
-        axes = charts.position_bias(bias, highest)
+        axes = charts.position_bias(bias, charts.limits_of(accuracies), charts.limits_of(shares)[1])
         shown.append(_panel(axes, f"bias{len(shown)}", "Position bias", title, subtitle))
     return Panels(shown, len(arms) - len(shown))
 

@@ -1,5 +1,5 @@
 -- One row per run and dataset: the shares of its responses in which the parser found no answer, and why.
--- Where the source gave verdicts and no answers, those shares are null.
+-- Where the source gave verdicts and no answers, those shares are null. So is `cut_off` where nothing tells.
 create or replace view parser_health as
 with shares as (
     select
@@ -29,7 +29,7 @@ commonest_rules as (
 select
     run, dataset, responses,
     if(has_answers, unparsed, null) as unparsed,
-    if(has_answers, cut_off, null) as cut_off,
+    if(has_answers and (truncated is not null or cut_off > 0), cut_off, null) as cut_off,
     if(has_answers, empty, null) as empty,
     if(has_answers, refused, null) as refused,
     if(has_answers, other, null) as other,

@@ -1,0 +1,157 @@
+import json
+import re
+
+import pytest
+
+from support.reliability import likelihood_rows, stated_rows
+from support.reports import Page, full_rows, graded_rows
+from support.rows import order_rows, prompt_rows, write_jsonl
+
+THREE_ARMS = ["ranges", "results", "consistency", "categories", "position", "parser", "items", "provenance"]
+
+
+@pytest.fixture
+def page_of(report, tmp_path):
+    return lambda rows, *flags: Page(report(write_jsonl(tmp_path / "rows.jsonl", rows), *flags))
+
+
+def sections(page):
+    return list(page.text)[1:]
+
+
+def test_a_full_run_has_every_section_and_the_figures_of_steady_score(page_of, steady, tmp_path):
+    page = page_of(full_rows("a"))
+    assert sections(page) == THREE_ARMS
+    results = json.loads(steady("score", tmp_path / "rows.jsonl", "--format", "json").stdout)["results"]
+    for result, row in zip(results, page.rows["results"][1:], strict=True):
+        shown = {key: f"{100 * value:.1f}" for key, value in result.items() if isinstance(value, float)}
+        assert row[1:8] == [
+            result["arm"],
+            "20",
+            "{accuracy} {accuracy_low}–{accuracy_high}".format(**shown),
+            "{cr} {cr_low}–{cr_high}".format(**shown),
+            "{accuracy_min}–{accuracy_max}".format(**shown),
+            shown["accuracy_range"],
+            shown["noise_range"],
+        ]
+
+
+def test_ids_are_unique_and_nothing_points_outside(page_of):
+    page = page_of(full_rows("a") + full_rows("b"))
+    ids = [attributes["id"] for _, attributes in page.tags if "id" in attributes]
+    assert len(ids) == len(set(ids))
+    values = [(name, value) for _, attributes in page.tags for name, value in attributes.items()]
+    targets = {value for name, value in values if name.endswith(("href", "src"))}
+    targets |= {target for _, value in values for target in re.findall(r"url\((.*?)\)", value or "")}
+    assert targets
+    assert targets <= {f"#{name}" for name in ids}
+
+
+def test_the_same_input_gives_the_same_bytes(report, tmp_path):
+    path = write_jsonl(tmp_path / "rows.jsonl", full_rows("a", items=6))
+    assert report(path).read_bytes() == report(path).read_bytes()
+
+
+def test_sections_that_do_not_apply_vanish(page_of):
+    page = page_of(graded_rows("a", [1, 0, 1]) + graded_rows("b", [1, 1, 1]))
+    assert sections(page) == ["leaderboard", "position", "parser", "provenance"]
+    assert "CR" not in page.rows["leaderboard"][0]
+    assert "no range or consistency rate" in page.text["top"]
+
+
+def test_the_heat_map_parser_health_and_examples_on_a_worked_case(page_of):
+    rows = prompt_rows(["B", "B", "C", None], item="shaky", category="art", question="Capital of France?")
+    rows[3]["finish_reason"] = "length"
+    page = page_of(rows + prompt_rows("BBBB", item="firm", category="law"))
+    assert page.rows["categories"][2:] == [["art", "1", "50.0", "16.7"], ["law", "1", "100.0", "100.0"]]
+    assert page.rows["parser"][1][1:7] == ["8", "12.5", "12.5", "0.0", "0.0", "0.0"]
+    for words in (
+        "shaky",
+        "Capital of France?",
+        "Gold: Paris",
+        "C Rome",
+        "The answer is C.",
+        "Hard to tell.",
+    ):
+        assert words in page.text["items"]
+    assert "firm" not in page.text["items"]
+
+
+def test_a_lean_to_one_letter_shows(page_of):
+    page = page_of([row for n in range(12) for row in order_rows(lambda shown: "A", item=f"q{n}")])
+    assert page.rows["position"][1][-3:] == ["43.3", "43.3", "A picked 100.0, gold 25.0"]
+    assert "range 100.0, real" in page.text["ranges"]
+
+
+def test_protocols_appear_by_name(page_of):
+    rows = graded_rows("a", [1, 1, 1, 0], arm="protocol", variant="letter")
+    page = page_of(rows + graded_rows("a", [1, 0, 0, 0], arm="protocol", variant="acc_norm"))
+    assert page.rows["protocol"][1:] == [["acc_norm", "25.0"], ["letter", "75.0"]]
+
+
+def test_confidences_give_calibration_and_no_table_of_missing_pillars(page_of):
+    page = page_of(stated_rows([(0.9, True), (0.9, False)] * 10))
+    assert page.rows["calibration"][1][-6:-1] == ["20", "50.0", "90.0", "0.400", "0.410"]
+    assert "ECE 0.400" in page.text["calibration"]
+    assert "crs" not in page.text
+
+
+def test_the_composite_is_that_of_steady_crs(page_of, steady, tmp_path):
+    rows, flags = likelihood_rows("a", items=60, passes=2), ("--reference-ece", 0.5)
+    assert "Add --reference-ece" in page_of(rows).text["crs"]
+    page = page_of(rows, *flags)
+    [result] = json.loads(steady("crs", tmp_path / "rows.jsonl", *flags, "--format", "json").stdout)[
+        "results"
+    ]
+    assert page.rows["crs"][1][:2] == [
+        "{crs:.3f} {crs_low:.2f}–{crs_high:.2f}".format(**result),
+        result["tier"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        prompt_rows("B"),
+        prompt_rows([None, None]),
+        prompt_rows("BB") + prompt_rows("BB", item="r"),
+        prompt_rows("BC")[:1] + prompt_rows("BC", item="r")[1:],
+        [
+            {"item": "m", "gold": "1/2", "seed": n, "response": r}
+            for n, r in enumerate(["\\boxed{0.5}", None])
+        ],
+    ],
+    ids=["one row", "no answers", "all right", "no complete item", "math"],
+)
+def test_degenerate_runs_show_no_false_figures(page_of, rows):
+    page = page_of(rows + [{**row, "run": "twin"} for row in rows])
+    assert not re.search(r"\b(None|nan|inf)\b", " ".join(page.text.values()))
+    assert len(page.rows["leaderboard"]) == 3
+
+
+def test_dozens_of_runs_with_endless_responses_stay_under_five_megabytes(report, tmp_path):
+    categories = [f"subject {n}" for n in range(6)]
+    rows = [
+        {**row, "response": "<&\"'" * 100 + f". {row['response']} " + "<&\"'" * 100, "question": "<" * 1500}
+        for n in range(36)
+        for dataset in ("one", "two")
+        for row in full_rows(f"model-{n}", items=6, dataset=dataset, categories=categories, prompts=10)
+    ]
+    out = report(write_jsonl(tmp_path / "rows.jsonl", rows))
+    assert out.stat().st_size < 5_000_000
+    assert len(Page(out).rows["leaderboard"]) == 37
+
+
+def test_the_replay_logs_make_a_three_arm_report(report, shared):
+    page = Page(report(shared / "data/archives/lm_eval_score/replay"))
+    assert sections(page) == THREE_ARMS
+    assert [row[1] for row in page.rows["results"] if row[0] == "mmlu_pro"] == ["prompt", "order", "seed"]
+
+
+def test_the_six_published_archives_make_a_leaderboard(report, shared):
+    page = Page(report(shared / "data/archives/mmlu_pro", "--parser", "logged"))
+    board = page.rows["leaderboard"][1:]
+    assert len(board) == 6
+    assert [row[:2] for row in board[:2]] == [["1", "gemini-1.5-pro-002"], ["2", "DeepSeek-Coder-V2"]]
+    assert "whose gold differs" in page.text["leaderboard"]
+    assert str(shared) not in page.text["top"]
