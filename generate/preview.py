@@ -12,6 +12,7 @@ from ..engines.base import Prompt, Request
 from ..engines.chat import ChatTokenizer
 from .archive.rows import Written, read_written
 from .archive.run import Run, check_folder
+from .arms.base import Preparing
 from .encoding import draw
 from .model import NamedModel
 from .plan import Cell, Plan, find_work
@@ -34,7 +35,7 @@ class Estimate:
     requests: int  # still to be made
     prompt_tokens: int  # estimated
     max_completion_tokens: int
-    sample_prompt: str | None
+    sample_prompt: str | None  # None if no request is left, or if it is not known before the run
 
 
 def preview(
@@ -65,7 +66,8 @@ def preview(
         for arm, count in rows.items():
             cells = pending[part.dataset.name, arm]
             prompt_tokens, completion_tokens = _tokens(cells, reader)
-            sample = reader.render(cells[0].ask().request.prompt) if cells else None
+            known = cells and not isinstance(cells[0].condition, Preparing)
+            sample = reader.render(cells[0].ask().request.prompt) if known else None
             estimates.append(
                 Estimate(
                     part.dataset.name,

@@ -13,7 +13,7 @@ from steady_eval.common.errors import InputError, SteadyError
 from steady_eval.engines.base import LikelihoodRequest, Prompt
 from steady_eval.engines.ray_pool import RayPool, _layout
 from support.instant_engine import InstantEngine
-from support.runs import rows_of
+from support.runs import rows_of, write_records
 
 ray = pytest.importorskip("ray")
 psutil = pytest.importorskip("psutil")
@@ -62,6 +62,14 @@ def test_likelihoods_pass_through(cluster):
     requests = [LikelihoodRequest(size, Prompt(text="?"), ("x" * size,)) for size in range(100)]
     results = sorted((result.id, *result.logprobs) for result in cluster[0].loglikelihood(requests))
     assert results == [(size, -size) for size in range(100)]
+
+
+def test_arms_that_score_and_prepare_give_the_same_rows(cluster, run, out, questions, tmp_path):
+    facts = write_records(tmp_path / "facts.jsonl", [{"question": "Who?", "answer": "Ann", "kind": "qa"}])
+    options = {"datasets": [questions, facts], "arms": "protocol,format,clean,dropout"}
+    run(cluster[0], **options)
+    run(out=tmp_path / "alone", **options)
+    assert rows_of(out) == rows_of(tmp_path / "alone")
 
 
 def test_a_local_cluster_keeps_to_itself(cluster):
