@@ -148,6 +148,7 @@ def compare(
     click.echo(f"engine: {seconds} s", err=True)
     plain = AutoModelForCausalLM.from_pretrained(model, dtype=info.identity["dtype"])
     plain.to("cuda" if torch.cuda.is_available() else "cpu").generation_config = GenerationConfig()
+    torch.backends.cuda.enable_cudnn_sdp(False)  # as in the engine: it plans anew for every length
     baseline = {}
     for size in batch_sizes:
         baseline[size], expected = timed(
