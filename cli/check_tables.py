@@ -18,6 +18,8 @@ _NAMES = {"cr": "CR", "accuracy_range": "range", "missing": "missing rows", "ski
 def check_tables(verdict: Verdict) -> Iterator[Table]:
     """One table for each run. That no rows are missing goes without a line of its own."""
     shown = [each for each in verdict.criteria if each.figure != "missing" or not each.passed]
+    order = {place: n for n, place in enumerate(dict.fromkeys(map(_place, shown)))}
+    shown.sort(key=lambda criterion: order[_place(criterion)])
     with_baseline = any(criterion.baseline is not None for criterion in shown)
     for run, criteria in itertools.groupby(shown, lambda criterion: criterion.run):
         yield Table(
@@ -29,6 +31,10 @@ def check_tables(verdict: Verdict) -> Iterator[Table]:
     total = counted(len(shown), "check")
     summary = f"Failed {failed} of {total}." if failed else f"Passed {total}, and no rows are missing."
     yield Table((), (), notes=[summary])
+
+
+def _place(criterion: Criterion) -> tuple[str | None, ...]:
+    return criterion.run, criterion.dataset, criterion.arm
 
 
 def _row(criterion: Criterion, with_baseline: bool) -> list[str]:

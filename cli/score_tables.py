@@ -44,9 +44,8 @@ def score_records(document: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """The JSON document as one flat record for each result, with its run's overall figures beside it."""
     overall = {row["run"]: row for row in document["overall"]}
     figures = [f"{figure}{end}" for figure in ("accuracy", "cr") for end in ("", "_low", "_high")]
-    for result, details in itertools.zip_longest(
-        document["results"], document.get("details", ()), fillvalue={}
-    ):
+    all_details = document.get("details") or [{}] * len(document["results"])
+    for result, details in zip(document["results"], all_details, strict=True):
         yield {
             **result,
             **{f"overall_{key}": overall[result["run"]][key] for key in figures},

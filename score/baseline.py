@@ -98,11 +98,13 @@ def refusal(result: Result, stored: Stored) -> str | None:
             f"it was read by parser version {stored.parser_version}, and this is version "
             f"{result.parser_version}. Score the baseline's run again."
         )
-    if stored.missing or stored.accuracy is None:
+    if stored.missing:
         return (
             f"its run was incomplete, with {counted(stored.missing, 'row')} missing. "
             "Finish that run and score it again."
         )
+    if stored.accuracy is None:
+        return "it has no accuracy. Score the baseline's run again."
     if stored.item_fingerprint != result.item_fingerprint:
         return (
             f"it rests on another item set: its {counted(stored.items, 'item')} and the run's "

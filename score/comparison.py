@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -66,24 +66,15 @@ def compare(
     *,
     run_a: str | None = None,
     run_b: str | None = None,
-    parser: str | None = None,
-    profile: str | None = None,
     average: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    repeats_as_seeds: bool = False,
-    skip_bad_rows: bool = False,
+    **reading: Any,
 ) -> Comparison:
-    """What `steady compare` computes. `run_a` and `run_b` choose among runs; without `b`, both are in `a`."""
+    """What `steady compare` computes. `run_a` and `run_b` choose among runs; without `b`, both are in `a`.
+
+    `reading` takes the options of a Session, such as `parser` and `profile`.
+    """
     paths = [a] if b is None else [a, b]
-    with Session(
-        paths,
-        parser=parser,
-        profile=profile,
-        columns=columns,
-        repeats_as_seeds=repeats_as_seeds,
-        skip_bad_rows=skip_bad_rows,
-        apart=True,
-    ) as session:
+    with Session(paths, apart=True, **reading) as session:
         return _compare(session, _choose(paths, session.runs_by_path, run_a, run_b), average)
 
 

@@ -58,26 +58,18 @@ def check(
     runs: Sequence[str] = (),
     datasets: Sequence[str] = (),
     arms: Sequence[str] = (),
-    parser: str | None = None,
-    profile: str | None = None,
     average: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    repeats_as_seeds: bool = False,
-    skip_bad_rows: bool = False,
+    **reading: Any,
 ) -> Verdict:
-    """What `steady check` decides. Raises InputError where the command exits with 2."""
+    """What `steady check` decides. Raises InputError where the command exits with 2.
+
+    `reading` takes the options of a Session, such as `parser` and `profile`.
+    """
     given = {"accuracy": min_accuracy, "cr": min_cr, "accuracy_range": max_range}
     limits = {figure: limit for figure, limit in given.items() if limit is not None}
     _validate(limits, baseline, tolerance)
     stored = [] if baseline is None else read_baseline(Path(baseline))
-    with Session(
-        paths,
-        parser=parser,
-        profile=profile,
-        columns=columns,
-        repeats_as_seeds=repeats_as_seeds,
-        skip_bad_rows=skip_bad_rows,
-    ) as session:
+    with Session(paths, **reading) as session:
         results = session.results(average=average)
         by_category = any(result.category is not None for result in stored)
         matched = session.results(by_category=True, average=average) if by_category else results

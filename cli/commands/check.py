@@ -1,12 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from ...common.errors import SteadyError
 from ..check_tables import check_tables
-from ..output import emit, format_option, warn
+from ..output import F, emit, format_option, warn
 from ..score_options import average_option, parser_option, paths_argument, profile_option, reading_options
 
 
@@ -19,7 +20,7 @@ def _fraction(_context: click.Context, _option: click.Parameter, text: str | Non
         ) from None
 
 
-def _fraction_option(flag: str, description: str) -> Any:
+def _fraction_option(flag: str, description: str) -> Callable[[F], F]:
     return click.option(flag, metavar="FRACTION", callback=_fraction, help=description)
 
 

@@ -2,14 +2,10 @@
 -- another item with the same id. `gold_key` stands for the gold option's text or the gold answer, and is
 -- null for multiple choice without options, where only `gold_letter` is known.
 create or replace table item_identities as
-with declared_arms as (
-    select distinct run, dataset, arm from staged_conditions
-),
-
-described as (
-    select run, dataset, arm, item, kind, question, gold, options[ascii(gold) - 64] as gold_option
+with described as (
+    -- An archive describes an item once, for all its arms.
+    select run, dataset, null as arm, item, kind, question, gold, options[ascii(gold) - 64] as gold_option
     from staged_items
-    join declared_arms using (run, dataset)
 
     union all
 
@@ -17,13 +13,32 @@ described as (
     from staged_rows
     where gold is not null
     group by run, dataset, arm, item
+),
+
+keyed as materialized (
+    select
+        run, dataset, arm, item,
+        text_key(question) as question_key,
+        coalesce(
+            text_key(if(kind = 'mcq', gold_option, coalesce(math_golds.answer, described.gold))),
+            if(kind = 'mcq', null, 'unanswerable')
+        ) as gold_key,
+        if(kind = 'mcq', described.gold, null) as gold_letter
+    from described
+    left join math_golds on math_golds.gold = if(kind = 'math', described.gold, null)
+),
+
+declared_arms as (
+    select distinct run, dataset, arm from staged_conditions
 )
 
-select
-    run, dataset, arm, item,
-    text_key(min(question)) as question_key,
-    text_key(min(if(kind = 'mcq', gold_option, coalesce(math_golds.answer, described.gold)))) as gold_key,
-    min(described.gold) filter (kind = 'mcq') as gold_letter
-from described
-left join math_golds on kind = 'math' and described.gold = math_golds.gold
-group by run, dataset, arm, item
+select run, dataset, declared_arms.arm, item, question_key, gold_key, gold_letter
+from keyed
+join declared_arms using (run, dataset)
+where keyed.arm is null
+
+union all
+
+select run, dataset, arm, item, question_key, gold_key, gold_letter
+from keyed
+anti join staged_items using (run, dataset, item)

@@ -98,9 +98,11 @@ def test_a_null_figure_fails_unless_it_is_left_out(gate, option):
 def test_an_incomplete_run_fails(gate, steady, tmp_path):
     assert "1 row missing" in gate(GOOD[:-1], "--min-accuracy", 0, status=1).stderr
     rows = write_archive(tmp_path / "archive")
-    (tmp_path / "baseline.json").write_text(steady("score", tmp_path / "archive", "--format", "json").stdout)
+    (tmp_path / "baseline.json").write_text(
+        steady("score", tmp_path / "archive", *STRICT, "--format", "json").stdout
+    )
     write_jsonl(tmp_path / "archive/generations/a.jsonl", [row for row in rows if row["item"] != "q1"])
-    verdict = check(tmp_path / "archive", baseline=tmp_path / "baseline.json", tolerance=0.9)
+    verdict = check(tmp_path / "archive", baseline=tmp_path / "baseline.json", tolerance=0.9, parser="strict")
     assert [each.value for each in verdict.criteria if not each.passed] == [3, 4, 2]
 
 
@@ -187,3 +189,16 @@ def test_the_fingerprint_never_changes(saved):
     entries = sorted(md5(item) + md5("Oùestlacapitale?") + md5("Paris") for item in ("q0", "q1"))
     [result] = score(saved("rows", rows), parser="strict").results
     assert result.item_fingerprint == md5(" ".join(entries))[:16]
+
+
+def test_an_unfinished_archive_keeps_its_fingerprint(tmp_path):
+    key = {"dataset": "d", "arm": "prompt", "variant": "0"}
+    manifest = {"format_version": 1, "datasets": {"d": {}}, "conditions": [{**key, "seeds": [0]}]}
+    items = [{"dataset": "d", "item": n, "kind": "math", "gold": f"So \\boxed{{{n}}}."} for n in "12"]
+    for name, answered in (("finished", "12"), ("unfinished", "1")):
+        write_jsonl(tmp_path / name / "items.jsonl", items)
+        rows = [{**key, "item": n, "seed": 0, "response": "\\boxed{1}"} for n in answered]
+        write_jsonl(tmp_path / name / "generations" / "a.jsonl", rows)
+        (tmp_path / name / "manifest.json").write_text(json.dumps(manifest))
+    finished, unfinished = score(tmp_path, parser="strict").results
+    assert (unfinished.missing, unfinished.item_fingerprint) == (1, finished.item_fingerprint)

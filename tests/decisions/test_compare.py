@@ -66,7 +66,9 @@ def test_golds_are_letters_where_a_run_has_no_options(saved):
 
 
 def test_other_options_are_compared_with_a_warning(saved):
-    comparison = compare(saved("a", run_of("BB")), saved("b", run_of("BB", options=CITIES[:3])))
+    comparison = compare(
+        saved("a", run_of("BB")), saved("b", run_of("BB", options=CITIES[:3])), parser="strict"
+    )
     assert (comparison.comparable, comparison.results[0].accuracy.items) == (False, 1)
     assert "options differ in 1 item" in comparison.warnings[-1]
 
@@ -108,7 +110,11 @@ def test_differences_match_the_scores_of_random_runs(saved, average):
         for row in prompt_rows(
             rng.choices(["B", "B", "C", None], k=3),
             item=f"q{n}",
-            run=run, dataset=dataset, arm=arm, category="xxyz"[n % 4], cluster=n // 2,
+            run=run,
+            dataset=dataset,
+            arm=arm,
+            category="xxyz"[n % 4],
+            cluster=n // 2,
         )
         if rng.random() > 0.03
     ]
@@ -165,7 +171,7 @@ def test_every_manifest_difference_is_listed(steady, tmp_path):
         "environments.packages.torch": ([], False),
         "checks.seeds": ([], False),
     }
-    shown = steady("compare", tmp_path / "a", tmp_path / "b")
+    shown = steady("compare", tmp_path / "a", tmp_path / "b", "--parser", "strict")
     assert max(map(len, shown.stdout.splitlines())) <= 80
     assert "Think. b" in shown.stdout
     assert "differ in datasets.fingerprint, conditions.template, conditions.temperature" in shown.stderr
@@ -213,8 +219,10 @@ def test_text_stays_text_in_every_format(steady, saved):
     table = steady("compare", *paths, "--parser", "strict")
     assert "A: =1+1|'[red]\\x1b[2J" in table.stdout
     assert "yes, beyond noise" in table.stdout
-    assert r"=1+1\|'\[red\]" in steady("compare", *paths, "--format", "markdown").stdout
-    first, *_ = csv.DictReader(io.StringIO(steady("compare", *paths, "--format", "csv").stdout))
+    assert r"=1+1\|'\[red\]" in steady("compare", *paths, "--parser", "strict", "--format", "markdown").stdout
+    first, *_ = csv.DictReader(
+        io.StringIO(steady("compare", *paths, "--parser", "strict", "--format", "csv").stdout)
+    )
     assert (first["run_a"][:2], first["difference"], first["winner_changes"]) == ("'=", "0.0", "True")
 
 
@@ -226,3 +234,13 @@ def test_published_outputs_from_two_versions_of_mmlu_pro(shared):
     [result] = comparison.results
     assert abs(result.gained - result.lost - (5217 - 4991)) <= 5
     assert (result.accuracy.is_real, result.cr, comparison.comparable) == (True, None, False)
+
+
+def test_an_unanswerable_question_differs_from_one_with_an_answer(saved):
+    a, b = (
+        [{"item": n, "kind": "qa", "gold": gold, "response": "Paris"} for n, gold in enumerate(golds)]
+        for golds in (["", ""], ["", "Paris"])
+    )
+    assert [(each.reason, each.examples) for each in compare(saved("a", a), saved("b", b)).exclusions] == [
+        ("gold", ["1"])
+    ]

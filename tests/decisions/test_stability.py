@@ -149,7 +149,7 @@ def test_overall_weighs_datasets_equally_and_leaves_out_harder_arms(steady, save
     assert overall["accuracy_low"] < overall["accuracy"] < overall["accuracy_high"]
     assert overall["left_out"] == [{"dataset": "large", "arm": "typos"}]
     assert overall_of(steady, path, "--by", "category") == [overall]
-    table = steady("score", path).stdout
+    table = steady("score", path, "--parser", "strict").stdout
     assert "Weighting: each dataset equally" in table
     assert "seed arm: typos" in table
 
