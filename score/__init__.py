@@ -1,4 +1,4 @@
-"""Archives and logs in, metrics out. docs/python.md shows how to use this."""
+"""Archives and logs in, metrics out. docs/scoring.md shows how to use this."""
 
 from __future__ import annotations
 

@@ -154,6 +154,11 @@ def test_overall_weighs_datasets_equally_and_leaves_out_harder_arms(steady, save
     assert "seed arm: typos" in table
 
 
+def test_overall_of_a_reliability_run_is_its_clean_arm(steady, saved):
+    rows = prompt_rows("B", arm="clean") + prompt_rows("C", arm="adversarial")
+    assert overall_of(steady, saved("rows", rows))[0]["accuracy"] == 1
+
+
 def test_overall_is_null_where_a_part_is(steady, saved):
     rows = prompt_rows("BB", dataset="two") + prompt_rows("C", dataset="one")
     [overall] = overall_of(steady, saved("rows", rows))
