@@ -87,14 +87,12 @@ class _Seeds(CommaList):
 )
 @click.option("--logprobs", is_flag=True, help="Store the log-probability of each generated token.")
 @click.option(
-    "--chat-template/--no-chat-template",
-    default=True,
-    help="Without it, prompts are plain text.  [default: used if the model has one]",
+    "--no-chat-template", is_flag=True, help="Prompt in plain text, as for a model that has no template."
 )
 @click.option(
     "--likelihood",
     is_flag=True,
-    help="In the format and fewshot arms, take the likeliest label. Generate no choice.",
+    help="In the format and fewshot arms, score the options instead of generating a choice.",
 )
 @click.option(
     "--shots",
@@ -153,6 +151,7 @@ def command(
     ray: str | None,
     replicas: int | None,
     dry_run: bool,
+    no_chat_template: bool,
     engine: str,
     engine_config: EngineConfig,
     output_format: str,
@@ -174,7 +173,8 @@ def command(
     if out is None and not dry_run:
         raise click.MissingParameter(param_hint="'--out'", param_type="option")
     out = out and out.expanduser()
-    settings, part, reporter = Settings(**protocol), Shard.parse(shard), Reporter(sys.stderr)
+    settings = Settings(**protocol, chat_template=not no_chat_template)
+    part, reporter = Shard.parse(shard), Reporter(sys.stderr)
     model = NamedModel(engine, engine_config, ray, replicas)
     loaded = load_datasets(
         datasets, examples, settings, reporter.warn, kind=kind, answer_base=answer_base, columns=_map(renames)

@@ -110,6 +110,14 @@ def test_an_engine_without_dropout_is_refused_before_it_loads(steady, opened, qu
     assert not opened
 
 
+def test_a_config_file_can_turn_the_chat_template_off(steady, opened, questions, out, tmp_path):
+    (config := tmp_path / "run.toml").write_text("no-chat-template = true")
+    result = steady(
+        "generate", "--model", "m", "--dataset", questions, "--out", out, "--config", config, status=2
+    )
+    assert "cannot take a prompt without its chat template" in result.stderr
+
+
 def test_a_packed_run_is_refused_and_left_alone(steady, run, out, tmp_path):
     run(arms="protocol")
     steady("pack", out, "--out", tmp_path / "packed")
