@@ -47,6 +47,10 @@ class Perturbed(Preparing):
     def _settings(self) -> dict[str, Any]:
         return {**self.maker.choices(), "helpers": self.maker.identities()}
 
+    @property
+    def _place(self) -> str:
+        return f"{self.context.dataset.name}, {self.arm} arm"
+
     def ask(self, item: Item, seed: int) -> Ask:
         return self._clean.ask(item, seed)._replace(extra={"question": item.question})
 
@@ -84,18 +88,15 @@ class Perturbed(Preparing):
         ]
         tried = [(item, text) for item, text in texts if text.get("outcome") != "already_wrong"]
         unchanged = sum(text["question"] == item.question for item, text in tried)
-        place = f"{self.context.dataset.name}, {self.arm} arm"
         if skipped := len(texts) - len(tried):
-            reporter.note(
-                f"{place}: {skipped:,} of {counted(len(texts), 'item')} needed no attack, being wrong already."
-            )
+            reporter.note(f"{self._place}: {skipped:,} of {counted(len(texts), 'item')} were wrong already.")
         if unchanged:
             reporter.warn(
-                f"{place}: {unchanged:,} of {counted(len(tried), 'question')} could not be changed. "
+                f"{self._place}: {unchanged:,} of {counted(len(tried), 'question')} could not be changed. "
                 "They keep their clean answers, which inflates robustness."
             )
         elif tried:
-            reporter.note(f"{place}: {counted(len(tried), 'question')} changed, none left as it was.")
+            reporter.note(f"{self._place}: {counted(len(tried), 'question')} changed, none left as it was.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,9 +138,7 @@ class Rewritten(Perturbed):
         step = Preparing.chunk if self.maker.slow else len(items)
         for start in range(0, len(items), step):
             if self.maker.slow and start % _NOTE_EVERY == 0:
-                reporter.note(
-                    f"{items[0].dataset}, {self.arm} arm: {counted(len(items) - start, 'question')} to rewrite."
-                )
+                reporter.note(f"{self._place}: {counted(len(items) - start, 'question')} to rewrite.")
             some = items[start : start + step]
             self._progress.texts.add(
                 zip(some, ({"question": new} for new in self.maker.make(some)), strict=True)

@@ -89,9 +89,11 @@ class Helper:
             ).to(self.model.device)
 
     def free(self) -> None:
-        if self.__dict__.pop("_loaded", None):
-            import torch
+        if self.__dict__.pop("_loaded", None) is None:
+            return
+        import torch
 
+        if torch.cuda.is_initialized():  # type: ignore[no-untyped-call,unused-ignore]
             gc.collect()
             torch.cuda.empty_cache()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from .helpers import Encoder
@@ -69,8 +68,8 @@ def _is_content_word(word: str) -> bool:
 
 def could_replace(word: str, other: str) -> bool:
     """It has the same form, and is neither an inflection of the word nor its opposite by a prefix."""
-    shared = len(os.path.commonprefix([word, other]))
-    same_stem = shared >= min(4, len(word) - 1, len(other) - 1) or word in other or other in word
+    stem = min(4, len(word) - 1, len(other) - 1)
+    same_stem = word[:stem] == other[:stem] or word in other or other in word
     opposed = _OPPOSING_PREFIX.sub("", word) == _OPPOSING_PREFIX.sub("", other)
     return not same_stem and not opposed and _form(word) == _form(other)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..items import Item
@@ -15,14 +15,14 @@ _BLOCK = re.compile(
     | \[asy\].*?(?:\[/asy\]|\Z)
     | \\begin\{(?P<environment>[^{}]+)\}.*?(?:\\end\{(?P=environment)\}|\Z)
     | \\\[.*?\\\] | \\\(.*?\\\) | \$\$.*?\$\$
-    | (?<!\\)\$(?!\d[^$]*\$\d)(?:[^$\\]|\\.)+\$      # but not the words between two prices
+    | (?<!\\)\$(?!\d[^$]*(?:\$\d|\s\$[\w\\]))(?:[^$\\]|\\.)+\$  # unless it opens with a price
     | \\[a-zA-Z]+(?:\{(?:[^{}]|\{[^{}]*\})*\})+
-    | ^(?:\t|[ ]{2})[^\n]{1,100}$                    # a short indented line is code or a table
-    | "[^"\s][^"\n]{0,60}" | “[^”\n]{1,60}”          # a title, or words that the question is about
     """,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
+    re.VERBOSE | re.DOTALL,
 )
-_TOKEN = re.compile(r"[^\s—–]+")
+# A short indented line is code or a table. A short quotation is a title, or what the question is about.
+_VERBATIM = re.compile(r'^(?:\t|  ).{1,100}$|"[^"\s][^"\n]{0,60}"|“[^”\n]{1,60}”', re.MULTILINE)
+_TOKEN = re.compile(r"[^\s—–]+?(?=[\s—–]|\Z|(?<=[.?!])Q: )")  # AGIEval has no space before `Q: `
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _PROSE = re.compile(rf"{_WORD.pattern}(?:-{_WORD.pattern})*")
 _OPERATOR = re.compile(r"[=+*/^<>×÷≤≥≠−]+")
@@ -47,7 +47,8 @@ def answers_of(item: Item) -> tuple[str, ...]:
 def fixed_spans(text: str, answers: tuple[str, ...] = ()) -> list[Span]:
     """Numbers, units, formulas, code, negations, short quotations and `answers`, in order and apart."""
     blocks = [Span(*match.span()) for match in _BLOCK.finditer(text)]
-    found = [*blocks, *_fixed_tokens(edited(text, {span: " " * (span.end - span.start) for span in blocks}))]
+    found = [*blocks, *_fixed_tokens(_blanked(text, blocks))]
+    found += [Span(*match.span()) for match in _VERBATIM.finditer(text)]
     for answer in filter(None, map(str.strip, answers)):
         mention = rf"(?<!\w){re.escape(answer)}(?!\w)"
         found += [Span(*match.span()) for match in re.finditer(mention, text, re.IGNORECASE)]
@@ -87,8 +88,11 @@ def is_fixed(word: str) -> bool:
 
 def free_words(text: str, answers: tuple[str, ...] = ()) -> list[Span]:
     """The words that may change."""
-    blanks = {span: " " * (span.end - span.start) for span in fixed_spans(text, answers)}
-    return [Span(*match.span()) for match in _WORD.finditer(edited(text, blanks))]
+    return [Span(*match.span()) for match in _WORD.finditer(_blanked(text, fixed_spans(text, answers)))]
+
+
+def _blanked(text: str, spans: Iterable[Span]) -> str:
+    return edited(text, {span: " " * (span.end - span.start) for span in spans})
 
 
 def sentences(text: str, answers: tuple[str, ...] = ()) -> list[Span]:
