@@ -70,7 +70,7 @@ def _run(summary: Summary, board: Board, place: int) -> Table:
     if len(rows) > 1:
         accuracy = _with_interval(overall.accuracy, overall.accuracy_low, overall.accuracy_high)
         cr = _with_interval(overall.cr, overall.cr_low, overall.cr_high)
-        arms = ", ".join(dict.fromkeys(part.arm for part in board.parts))
+        arms = listed(dict.fromkeys(part.arm for part in board.parts), 8)
         rows.append(["Overall", arms, "-", accuracy, "-", "-", cr, "-"])
     columns = ("Dataset", "Arm", "Items", "Accuracy", "Min-max", "Spread", "CR", "Unparsed")
     unranked = len(summary.runs) > 1 and not board.is_ranked

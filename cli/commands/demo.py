@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import io
 from pathlib import Path
 
 import click
@@ -30,7 +28,12 @@ def command(ctx: click.Context, out: Path) -> None:
     from importlib.resources import as_file, files
 
     from ...generate import generate
-    from . import report, score
+    from ...score import Session
+    from ...score.report.content import gather_evidence, summarise
+    from ...score.report.files import write_whole
+    from ...score.report.findings import findings
+    from ...score.report.page import render
+    from . import score
 
     out = out.expanduser()
     with as_file(files("steady_eval.generate") / "demo.jsonl") as questions, resumable():
@@ -38,6 +41,10 @@ def command(ctx: click.Context, out: Path) -> None:
     require_complete(summary)
     note(f"The run is in {out}. Its scores:\n")
     ctx.invoke(score.command, paths=(out,), details=True)
-    with contextlib.redirect_stderr(io.StringIO()):  # its warnings are those just printed
-        ctx.invoke(report.command, paths=(out,), out=out / "report.html")
+    with Session(out) as session:
+        content = summarise(session)
+        evidence = gather_evidence(session, content)
+    write_whole(out / "report.html", render(content, evidence))
+    for sentence in findings(content, evidence.details):
+        click.echo(f"\n{click.wrap_text(sentence)}")
     note(f"\nOpen {out / 'report.html'} in a browser for the report.")

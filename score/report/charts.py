@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from matplotlib.axes import Axes
@@ -45,17 +46,35 @@ def ranges(rows: Sequence[tuple[str, Result]], limits: Limits) -> Axes:
     for y, (name, result) in enumerate(rows):
         real = is_real(result.variant_effect_p)
         colour = ORANGE if real else BLUE
-        rates = sorted({each.accuracy for each in result.variants if each.accuracy is not None})
-        rates = [*rates[:: math.ceil(len(rates) / _MOST_DOTS)][:-1], rates[-1]]
+        rates, heights = _dots(result)
         axes.plot(band(result), [y, y], color=BAND, linewidth=15, solid_capstyle="butt")
-        axes.plot(rates, [y] * len(rates), "o", color=colour, markersize=7, alpha=0.75, markeredgewidth=0)
+        axes.plot(
+            rates,
+            [y + height for height in heights],
+            "o",
+            color=colour,
+            markersize=7,
+            alpha=0.75,
+            markeredgewidth=0,
+        )
         axes.plot([result.accuracy or 0], [y], "|", color=INK, markersize=15, markeredgewidth=1.5)
         verdict = f"range {percent(result.accuracy_range)}, {'real' if real else 'unproven'}"
-        axes.text(-0.04, y - 0.28, shortened(name, 28), transform=across, size=12)
+        axes.text(-0.04, y - 0.28, shortened(name, 32), transform=across, size=11.5)
         axes.text(1.04, y - 0.28, verdict, transform=across, ha="right", color=ORANGE if real else MUTED)
     axes.set(xlim=limits, ylim=(len(rows) - 0.65, -0.65), yticks=[])
     _percent_axis(axes, "x")
     return axes
+
+
+def _dots(result: Result) -> tuple[list[float], list[float]]:
+    """Equal accuracies stack. Of very many conditions, evenly spaced ones are drawn, with both extremes."""
+    rates = sorted(each.accuracy for each in result.variants if each.accuracy is not None)
+    rates = [*rates[:-1][:: math.ceil(len(rates) / _MOST_DOTS)], rates[-1]]
+    heights: list[float] = []
+    for count in Counter(rates).values():
+        step = min(0.11, 0.3 / count)
+        heights += [(place - (count - 1) / 2) * step for place in range(count)]
+    return rates, heights
 
 
 def accuracy_against_cr(
@@ -72,11 +91,9 @@ def accuracy_against_cr(
         across = [result.accuracy_low or 0, result.accuracy_high or 0, math.nan, x, x]
         up = [y, y, math.nan, result.cr_low or 0, result.cr_high or 0]
         axes.plot(across, up, color=colour, linewidth=1, alpha=0.4)
-        size = 15 if numbers else 9
-        axes.plot(x, y, "o", color=colour, markersize=size, markeredgecolor="white", zorder=3, clip_on=False)
-        if numbers:
-            label = str(numbers[result.run])
-            axes.text(x, y, label, color="white", size=9, ha="center", va="center_baseline", zorder=3)
+        axes.plot(x, y, "o", color=colour, markersize=9, markeredgecolor="white", zorder=3, clip_on=False)
+    if numbers:
+        _number_points(axes, results, numbers, limits)
     keys = [Line2D([], [], color=colours[arm], marker="o", linestyle="") for arm in arms]
     axes.legend(
         keys, [shortened(arm, 12) for arm in arms], ncols=3, loc="lower left", bbox_to_anchor=(0, 1.02)
@@ -85,6 +102,21 @@ def accuracy_against_cr(
     _percent_axis(axes, "x")
     _percent_axis(axes, "y")
     return axes
+
+
+def _number_points(
+    axes: Axes, results: Sequence[Result], numbers: Mapping[str, int], limits: tuple[Limits, Limits]
+) -> None:
+    """Points too close for a label each share one."""
+    (left, right), (bottom, top) = limits
+    labels: dict[tuple[float, float], list[str]] = {}
+    for result in results:
+        spot = ((result.accuracy or 0) - left) / (right - left), ((result.cr or 0) - bottom) / (top - bottom)
+        near = next((other for other in labels if math.dist(other, spot) < 0.05), spot)
+        labels.setdefault(near, []).append(str(numbers[result.run]))
+    for spot, names in labels.items():
+        label = ", ".join(names[:4]) + "…" * (len(names) > 4)
+        axes.annotate(label, spot, (0, 7), "axes fraction", "offset points", ha="center", weight="bold")
 
 
 def position_bias(bias: PositionBias, accuracy_limits: Limits, highest_share: float) -> Axes:
@@ -121,7 +153,7 @@ def reliability_diagram(bins: Sequence[Bin]) -> Axes:
     for entry in bins:
         size = 3 + 10 * math.sqrt(entry.answers / most)
         axes.plot(entry.confidence, entry.accuracy, "o", color=BLUE, markersize=size, clip_on=False)
-    axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="confidence", ylabel="accuracy")
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel="confidence", ylabel="accuracy")
     _percent_axis(axes, "x")
     _percent_axis(axes, "y")
     return axes

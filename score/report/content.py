@@ -33,6 +33,7 @@ class Summary:
     exclusions: list[str]
     calibration: list[ArmCalibration]
     reliability: Reliability | None  # None unless rows have confidences or perturbations
+    has_crs: bool  # confidences alone do not call for a table of missing pillars
     provenance: Mapping[str, Mapping[str, Any]]
     warnings: list[str]
 
@@ -49,12 +50,6 @@ class Summary:
             f"Scored by steady {version('steady-eval')}; parser {listed(parsers)}; "
             f"{listed(averages)} average{f'; profile {profile}' if profile else ''}."
         )
-
-    @property
-    def has_crs(self) -> bool:
-        """Confidences alone do not call for a table of missing pillars."""
-        rows = self.reliability.results if self.reliability else []
-        return any(row.robustness is not None or row.uncertainty is not None for row in rows)
 
 
 @dataclass(frozen=True)
@@ -81,11 +76,12 @@ def summarise(session: Session, *, average: str | None = None, reference_ece: fl
     found = None
     if reference_ece is not None or session.catalog.records(sql.text("any_crs_rows.query")):
         found = reliability(session, reference_ece=reference_ece)
+    pillars = [p for row in (found.results if found else ()) for p in (row.robustness, row.uncertainty)]
     warnings = [
         *(f"{run} has no generations, and is left out." for run in runs if run not in place),
         *_doubts(session, boards, parts),
         *session.warnings(),
-        *(found.warnings if found else ()),
+        *(f"Calibration and CRS: {text}" for text in (found.warnings if found else ())),
     ]
     return Summary(
         boards,
@@ -93,6 +89,7 @@ def summarise(session: Session, *, average: str | None = None, reference_ece: fl
         [*map(str, exclusions), *_smallest(parts), *_unranked(parts, boards, results)],
         sorted(session.calibration(), key=lambda row: place[row.run]),
         found,
+        reference_ece is not None or any(pillar is not None for pillar in pillars),
         session.provenance,
         warnings,
     )

@@ -11,14 +11,24 @@ from .content import Summary
 from .ranking import Board
 from .wording import is_real, listed, p_value, percent, signed
 
+_NOTABLE = 0.05  # a smaller share is left to its section
+
 
 def findings(summary: Summary, details: Sequence[Stability]) -> list[str]:
     several = len(summary.runs) > 1
     found = [_leader(board) for board in summary.boards if board.is_ranked]
     alone = [board.standings[0].run for board in summary.boards if not board.is_ranked]
     if several and alone:
-        found.append(f"Not ranked, for want of items in common with other runs: {listed(alone)}.")
-    return [*found, *_spreads(summary.results, several), *_flipping(details, several), *_unparsed(summary)]
+        found.append(
+            f"Not ranked, for want of items and conditions in common with other runs: {listed(alone)}."
+        )
+    return [
+        *found,
+        *_spreads(summary.results, several),
+        *_lean(summary.results, details, several),
+        *_flipping(details, several),
+        *_unparsed(summary),
+    ]
 
 
 def _place(of: Result | Stability, several: bool) -> str:
@@ -43,7 +53,7 @@ def _spreads(results: Sequence[Result], several: bool) -> Iterator[str]:
     varied = [result for result in results if result.accuracy_range is not None]
     if not varied:
         if all(len(result.variants) == 1 for result in results):
-            yield "Each item was asked in only one way, so there is no range or consistency rate to report."
+            yield "The figures rest on one answer to each item, so there is no range or consistency rate."
         return
     real = [result for result in varied if is_real(result.variant_effect_p)]
     widest = max(real or varied, key=lambda result: result.accuracy_range or 0)
@@ -64,6 +74,24 @@ def _spreads(results: Sequence[Result], several: bool) -> Iterator[str]:
         yield "Within each arm, every condition has the same accuracy."
 
 
+def _lean(results: Sequence[Result], details: Sequence[Stability], several: bool) -> Iterator[str]:
+    """Only where the order arm's test finds that the slot matters."""
+    real = {(r.run, r.dataset, r.arm) for r in results if r.arm == "order" and is_real(r.variant_effect_p)}
+    picks = [
+        ((slot.pick_share or 0) - slot.gold_share, slot, each)
+        for each in details
+        if each.position_bias and (each.run, each.dataset, each.arm) in real
+        for slot in each.position_bias[0].slots
+    ]
+    if picks:
+        excess, slot, each = max(picks, key=lambda pick: pick[0])
+        if excess >= _NOTABLE:
+            yield (
+                f"Answers lean to the letter {slot.letter}. For {_place(each, several)} it gets "
+                f"{percent(slot.pick_share)}% of picks, and is gold {percent(slot.gold_share)}% of the time."
+            )
+
+
 def _flipping(details: Sequence[Stability], several: bool) -> Iterator[str]:
     worst = max(details, key=lambda each: each.flipping or 0, default=None)
     if worst and worst.flipping:
@@ -75,7 +103,7 @@ def _flipping(details: Sequence[Stability], several: bool) -> Iterator[str]:
 
 def _unparsed(summary: Summary) -> Iterator[str]:
     worst = max(summary.results, key=lambda result: result.unparsed or 0)
-    if (worst.unparsed or 0) >= 0.05:
+    if (worst.unparsed or 0) >= _NOTABLE:
         yield (
             f"Up to {percent(worst.unparsed)}% of responses hold no answer that the parser can read "
             f"({_place(worst, len(summary.runs) > 1)}). They count as wrong."

@@ -16,6 +16,7 @@ from . import charts, svg
 from .content import Summary
 from .wording import percent
 
+_BIAS_ARMS = {"order": 0, "prompt": 1, "clean": 2}  # by preference
 _MOST_PANELS = 12
 _MOST_MARKS = 400  # rows or points in a section
 
@@ -38,7 +39,7 @@ def range_panels(summary: Summary) -> Panels:
     several = len(summary.runs) > 1
     varied = [result for result in summary.results if result.accuracy_range is not None]
     groups = _grouped(varied, by_arm=several)
-    shown = []
+    shown: list[Panel] = []
     for title, group in _within_budget(groups):
         limits = charts.limits_of(
             rate
@@ -54,8 +55,8 @@ def range_panels(summary: Summary) -> Panels:
 def consistency_panels(summary: Summary) -> Panels:
     known = [result for result in summary.results if result.cr is not None and result.accuracy is not None]
     numbers = {run: n for n, run in enumerate(summary.runs, 1)} if len(summary.runs) > 1 else {}
-    groups = _grouped(known, by_arm=len(numbers) > 4)
-    shown = []
+    groups = _grouped(known, by_arm=bool(numbers))
+    shown: list[Panel] = []
     for title, group in _within_budget(groups):
         related = [result for result in known if result.dataset == group[0].dataset]
         limits = (
@@ -70,23 +71,23 @@ def consistency_panels(summary: Summary) -> Panels:
 def biased_arms(details: Sequence[Stability]) -> list[Stability]:
     """One arm of each run and dataset: the order arm if there is one, since it tries every slot."""
     chosen: dict[tuple[str, str], Stability] = {}
-    for each in details:
-        if each.position_bias and (each.arm == "order" or (each.run, each.dataset) not in chosen):
-            chosen[each.run, each.dataset] = each
+    for each in sorted(details, key=lambda each: (each.dataset, _BIAS_ARMS.get(each.arm, len(_BIAS_ARMS)))):
+        if each.position_bias:
+            chosen.setdefault((each.run, each.dataset), each)
     return list(chosen.values())
 
 
 def bias_panels(arms: Sequence[Stability], several: bool) -> Panels:
     drawn = arms[:_MOST_PANELS]
-    slots = [slot for each in drawn for slot in each.position_bias[0].slots]
-    accuracies = [slot.accuracy for slot in slots]
-    shares = [share for slot in slots for share in (slot.pick_share, slot.gold_share)]
-    shown = []
+    shown: list[Panel] = []
     for each in drawn:
         bias, place = each.position_bias[0], f"{each.dataset} / {each.arm}"
+        slots = [s for other in drawn if other.dataset == each.dataset for s in other.position_bias[0].slots]
+        accuracies = charts.limits_of(slot.accuracy for slot in slots)
+        _, highest = charts.limits_of(share for slot in slots for share in (slot.pick_share, slot.gold_share))
         facts = f"{counted(bias.items, 'item')} with {bias.options} options · RStd {percent(bias.rstd)}"
         title, subtitle = (each.run, f"{place} · {facts}") if several else (place, facts)
-        axes = charts.position_bias(bias, charts.limits_of(accuracies), charts.limits_of(shares)[1])
+        axes = charts.position_bias(bias, accuracies, highest)
         shown.append(_panel(axes, f"bias{len(shown)}", "Position bias", title, subtitle))
     return Panels(shown, len(arms) - len(shown))
 

@@ -11,6 +11,7 @@ from ..pairing import Gap
 from ..results import Overall, Part, Result
 from ..session import Session
 from .sharing import RunPart
+from .wording import is_real
 
 _PAIRS_AT_ONCE = 32  # bounds memory
 
@@ -24,7 +25,7 @@ class Standing:
     worst_rank: int
     tied_with: list[str]
     lead: Gap | None  # over the next run
-    widest: Result | None  # the counted arm with the widest range
+    widest: Result | None  # the counted arm with the widest real range, or failing that the widest
     unparsed: float | None
 
     @property
@@ -147,6 +148,6 @@ def _standing(place: int, rows: Sequence[Overall], gaps: Gaps, results: Sequence
         worst_rank=place + 1 + len(below),
         tied_with=above + below,
         lead=gaps.get((rows[place + 1].run, row.run)) if place + 1 < len(rows) else None,
-        widest=max(varied, key=lambda result: result.accuracy_range or 0, default=None),
+        widest=max(varied, key=lambda r: (is_real(r.variant_effect_p), r.accuracy_range or 0), default=None),
         unparsed=sum((r.unparsed or 0) * r.generations for r in read) / generations if generations else None,
     )

@@ -22,7 +22,7 @@ def is_real(p: float | None) -> bool:
 
 
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return "p<0.001" if p < 0.001 else f"p={p:.3f}"
 
 
 def shortened(text: str, length: int) -> str:

@@ -27,9 +27,9 @@ def test_a_full_run_has_every_section_and_the_figures_of_steady_score(page_of, s
         shown = {key: f"{100 * value:.1f}" for key, value in result.items() if isinstance(value, float)}
         assert row[1:8] == [
             result["arm"],
-            "20",
             "{accuracy} {accuracy_low}–{accuracy_high}".format(**shown),
             "{cr} {cr_low}–{cr_high}".format(**shown),
+            "20",
             "{accuracy_min}–{accuracy_max}".format(**shown),
             shown["accuracy_range"],
             shown["noise_range"],
@@ -80,6 +80,7 @@ def test_the_heat_map_parser_health_and_examples_on_a_worked_case(page_of):
 def test_a_lean_to_one_letter_shows(page_of):
     page = page_of([row for n in range(12) for row in order_rows(lambda shown: "A", item=f"q{n}")])
     assert page.rows["position"][1][-3:] == ["43.3", "43.3", "A picked 100.0, gold 25.0"]
+    assert "Answers lean to the letter A" in page.text["top"]
     assert "range 100.0, real" in page.text["ranges"]
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from steady_eval.score import Session, score
 from steady_eval.score.report.content import summarise
+from support.reliability import likelihood_rows
 from support.reports import Page, full_rows, graded_rows
 from support.rows import write_archive, write_jsonl
 
@@ -124,11 +125,14 @@ def test_the_average_decides_the_order(summary_of):
 
 
 def test_a_lone_run_has_the_figures_of_steady_score_even_if_incomplete(tmp_path):
-    path = write_jsonl(tmp_path / "rows.jsonl", full_rows("a")[1:])
+    path = write_jsonl(
+        tmp_path / "rows.jsonl", full_rows("a")[1:] + likelihood_rows("a", dataset="other", items=8)
+    )
     with Session(path) as session:
         summary = summarise(session)
     scores = score(path)
-    assert (summary.results, summary.warnings) == (scores.results, scores.warnings)
+    assert summary.results == scores.results
+    assert set(summary.warnings) >= set(scores.warnings)
     assert [summary.boards[0].standings[0].overall] == scores.overall
 
 
