@@ -13,3 +13,8 @@ class InputError(SteadyError):
     """Bad input. The message names the file, the line and the remedy, where there are such."""
 
     exit_code = 2
+
+
+def how_to_install(extra: str) -> str:
+    """steady is installed from its source: a package of its name on PyPI would be someone else's."""
+    return f"In steady's source folder, run: pip install '.[{extra}]'"

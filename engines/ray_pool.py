@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from unittest import mock
 
-from ..common.errors import InputError, SteadyError
+from ..common.errors import InputError, SteadyError, how_to_install
 from ..common.text import counted
 from .base import Completion, Engine, EngineInfo, LikelihoodRequest, Likelihoods, Request
 from .ray_replica import AnyRequest, Ready, Replica, Report, Result
@@ -173,7 +173,7 @@ def _connect(address: str) -> tuple[Any, bool]:
     try:
         import ray
     except ImportError as error:
-        raise InputError("--ray needs Ray. Install it with: pip install 'steady-eval[ray]'") from error
+        raise InputError(f"--ray needs Ray. {how_to_install('ray')}") from error
     if ray.is_initialized():
         return ray, False
     try:

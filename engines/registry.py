@@ -7,7 +7,7 @@ import importlib.util
 import sys
 from dataclasses import dataclass
 
-from ..common.errors import InputError
+from ..common.errors import InputError, how_to_install
 from .base import Capability, Engine, EngineConfig
 
 
@@ -37,11 +37,8 @@ def resolve_engine(name: str, config: EngineConfig) -> str:
     if name == "auto":
         name = _best_for(config)
     if missing := _missing_libraries(name):
-        advice = " in NVIDIA's TensorRT-LLM container" if name == "trtllm" else ""
-        raise InputError(
-            f"The {name} engine needs {' and '.join(missing)}. "
-            f"Install it{advice} with: pip install 'steady-eval[{name}]'"
-        )
+        advice = ", best in NVIDIA's TensorRT-LLM container" if name == "trtllm" else ""
+        raise InputError(f"The {name} engine needs {' and '.join(missing)}{advice}. {how_to_install(name)}")
     return name
 
 

@@ -49,7 +49,7 @@ def test_a_bad_flag_is_a_usage_error(flags):
 def test_a_missing_library_gives_the_install_command(steady, monkeypatch, name, library):
     monkeypatch.setitem(sys.modules, library, None)
     result = steady("engine", "check", "--engine", name, "--model", "m", status=2)
-    assert f"pip install 'steady-eval[{name}]'" in result.stderr
+    assert f"pip install '.[{name}]'" in result.stderr
 
 
 def test_listing_engines_loads_no_heavy_library():
