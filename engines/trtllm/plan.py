@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import importlib
 import json
 from dataclasses import replace
@@ -50,7 +51,7 @@ class Plan:
             version=self.release.version,
             dtype=self._dtype(),
             quantization=_quantization(config.quantization),
-            calibration=Path(self.options["calib_dataset"]).name if "calib_dataset" in self.options else None,
+            calibration=_calibration(self.options.get("calib_dataset")),
             tensor_parallel=config.tensor_parallel,
             pipeline_parallel=config.pipeline_parallel,
             batch_size=config.batch_size or _DEFAULT_BATCH_SIZE,
@@ -206,6 +207,8 @@ class Plan:
             suits = asked <= has if name in ("batch_size", "max_length") else asked == has
             if getattr(self._config, name) != getattr(default, name) and not suits:
                 faults.append(f"it was built with --{name.replace('_', '-')} {has or 'unset'}, not {asked}")
+        if wanted.calibration not in (None, built.calibration):
+            faults.append(f"it was not calibrated on {wanted.calibration}")
         if wanted.likelihood and not built.likelihood:
             faults.append("it was built without --engine-option likelihood=true")
         if faults:
@@ -241,6 +244,18 @@ def _quantization(name: str | None) -> str | None:
     if name.lower() not in known:
         raise InputError(f"TensorRT-LLM has no --quantization {name}. Choose from: {', '.join(known)}.")
     return name.lower()
+
+
+def _calibration(dataset: str | None) -> str | None:
+    """A hub name as it is. Local data is known by its content, and its path stays out of the manifest."""
+    if dataset is None or not (path := Path(dataset)).exists():
+        return Path(dataset).name if dataset and Path(dataset).is_absolute() else dataset
+    digest = hashlib.sha256()
+    for part in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+        with part.open("rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    return f"{path.resolve().name}@{digest.hexdigest()[:12]}"
 
 
 def _limits(spec: EngineSpec) -> dict[str, int]:

@@ -88,6 +88,17 @@ def test_settings_reach_the_builder_and_the_list(library, build, listed, steady)
     assert built["key"] in steady("engine", "list", "--format", "markdown").stdout
 
 
+def test_calibration_data_is_told_apart_by_content(library, build, tmp_path):
+    def key(dataset):
+        return build("--quantization", "fp8", "--engine-option", f"calib_dataset={dataset}")["key"]
+
+    for place, text in [("news", "Rain."), ("copy", "Rain."), ("code", "x = 1")]:
+        (tmp_path / place / "data").mkdir(parents=True)
+        (tmp_path / place / "data" / "train.txt").write_text(text)
+    assert key(tmp_path / "news/data") == key(tmp_path / "copy/data") != key(tmp_path / "code/data")
+    assert key("one/data") != key("other/data")
+
+
 def test_a_built_engine_is_reused(library, build, model):
     assert build() == build()
     open_engine("trtllm", EngineConfig(model)).close()
