@@ -98,6 +98,8 @@ def _rows(
         feed.start_row()
         try:
             cells = next(reader)
+            if delimiter == "\t" and _are_rows_themselves(feed.taken, len(cells)):
+                raise csv.Error
         except StopIteration:
             return
         except csv.Error:
@@ -114,6 +116,11 @@ def _rows(
         if any(map(str.strip, cells)):
             yield number, [cell.replace(_NUL, "\0") for cell in cells] if feed.has_nul else cells
         number += len(feed.taken)
+
+
+def _are_rows_themselves(lines: list[str], width: int) -> bool:
+    """In unquoted TSV, a cell that starts with a quote takes in every row up to one that ends so."""
+    return len(lines) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in lines)
 
 
 class _Feed:

@@ -194,3 +194,8 @@ def test_parquet_that_is_damaged_or_too_large(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROW_BYTES", 5)
     with pytest.raises(InputError, match="at most 5 bytes"):
         records(path)
+
+
+def test_quotes_in_unquoted_tsv_do_not_join_rows(tmp_path):
+    (tmp_path / "t.tsv").write_text('item\tgold\n1\t"Tis so\n2\t12"\n3\t"two\nlines"\n')
+    assert [row["gold"] for _, row in read_records(tmp_path / "t.tsv")] == ['"Tis so', '12"', "two\nlines"]
