@@ -24,6 +24,7 @@ _TRUTHS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("fal
 class Field:
     convert: Callable[[Any], Any]  # raises ValueError, whose message follows the column's name
     sql: str  # converts `{0}`, the value as text
+    is_text: bool = False  # a number in it must keep its spelling, which DuckDB's reader does not
 
 
 def _prose(value: Any) -> str | None:
@@ -97,19 +98,27 @@ def _sql_unless(unclean: str, value: str) -> str:
     return f"if({unclean}, error('not clean'), {value})"
 
 
-# A list or an object arrives as compact JSON, which only Python can tell from text that looks like it.
+# A list, an object or NaN arrives as compact JSON, which only Python can tell from text that looks like it.
 _NESTED = " or ".join(f"starts_with({{0}}, '{start}')" for start in ('["', "[[", "[{{", '{{"'))
-_LABELLED = r"""regexp_matches({0}, '^\["\s*[(\[]?[Aa][).:\]].*","\s*[(\[]?[Bb][).:\]]')"""
-_SQL_TEXTS = f"list_transform({_sql_list('varchar')}, lambda text: coalesce(trim(text), ''))"
+_ODD_NAME = r"""regexp_matches({0}, '^(?:[\s\pZ]|[\[{{]["\[{{]|$|NaN$|-?[\d.]+e[-+]\d+$)|[\s\pZ]$')"""
+_LABELLED = r"""regexp_matches({0}, '^\["\s*[(\[]?[Aa][).:\]].*",\s*"\s*[(\[]?[Bb][).:\]]')"""
+_NOT_TEXTS = """{0} <> '[]' and not (starts_with({0}, '["') and ends_with({0}, '"]'))"""
+_TRIMMED = (
+    "if(text < '!' or right(text, 1) < '!', "
+    r"regexp_replace(text, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'), trim(text))"
+)
+_SQL_TEXTS = _sql_unless(
+    _NOT_TEXTS, f"list_transform({_sql_list('varchar')}, lambda text: coalesce({_TRIMMED}, ''))"
+)
 
-NAME = Field(_name, _sql_unless(r"""regexp_matches({0}, '^(?:[\s\pZ]|[\[{{]["\[{{]|$)|[\s\pZ]$')""", "{0}"))
+NAME = Field(_name, _sql_unless(_ODD_NAME, "{0}"), is_text=True)
 KEYWORD = Field(lambda value: (_name(value) or "").lower() or None, f"lower({NAME.sql})")
-VERBATIM = Field(_verbatim, _sql_unless(_NESTED, "{0}"))
+VERBATIM = Field(_verbatim, _sql_unless(f"{_NESTED} or {{0}} = 'NaN'", "{0}"), is_text=True)
 PROSE = Field(_prose, "{0}")
 WHOLE_NUMBER = Field(_whole_number, _sql_unless("{0}::bigint::varchar <> {0}", "{0}::bigint"))
 NUMBER = Field(_number, "nullif({0}::double, 'nan')")
 TRUTH = Field(_truth, _sql_unless("{0} not in ('true', 'false')", "{0} = 'true'"))
-TEXTS = Field(_texts, _SQL_TEXTS)
-OPTIONS = Field(_options, _sql_unless(_LABELLED, _SQL_TEXTS))
+TEXTS = Field(_texts, _SQL_TEXTS, is_text=True)
+OPTIONS = Field(_options, _sql_unless(_LABELLED, _SQL_TEXTS), is_text=True)
 WHOLE_NUMBERS = Field(_list_of(_whole_number), _sql_unless("contains({0}, '.')", _sql_list("bigint")))
 NUMBERS = Field(_list_of(_number), _sql_list("double"))

@@ -14,6 +14,8 @@ def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
     _drop_faulty_rows(stage)
     _settle_repeats(stage, repeats_as_seeds)
     if bad_rows := stage.notes.bad_rows:
+        if not stage.catalog.records("select 1 from staged_rows limit 1"):
+            raise InputError(f"Every row is bad, so there is nothing to score. The first: {bad_rows[0]}")
         stage.notes.warnings.append(f"Skipped {counted(len(bad_rows), 'bad row')}. The first: {bad_rows[0]}")
 
 

@@ -76,12 +76,17 @@ def _typed_columns(stage: Stage, table: str) -> set[tuple[str, str]]:
 
 def _insert(stage: Stage, path: Path, source_id: int, layout: Layout) -> set[str] | None:
     seen: set[str] = set()
+    defaulted: set[str] = set()
+    texts = [layout.column(name) for name, field in layout.fields.items() if field.is_text]
     try:
         for line in _probes(path):
             if not isinstance(record := orjson.loads(line), dict):
                 return None
+            if any(_holds_float(record.get(column)) for column in texts):
+                return None
             layout.convert(record)
             seen.update(record)
+            defaulted.update(name for name in layout.defaults if record.get(layout.column(name)) is None)
     except ValueError:
         return None
     theirs = {layout.column(name) for name in layout.fields}
@@ -93,12 +98,16 @@ def _insert(stage: Stage, path: Path, source_id: int, layout: Layout) -> set[str
     ):
         return None
     try:
-        stage.catalog.execute(_statement(path, source_id, layout, seen))
+        stage.catalog.execute(_statement(path, source_id, layout, seen, defaulted))
     except (duckdb.InvalidInputException, duckdb.ConversionException):
         return None
     [first] = stage.catalog.records(f"select min(rowid) as id from staged_rows where source_id = {source_id}")
     stage.first_rows[source_id] = first["id"]
     return seen
+
+
+def _holds_float(value: object) -> bool:
+    return float in map(type, value if isinstance(value, list) else [value])
 
 
 def _probes(path: Path) -> Iterator[bytes]:
@@ -117,16 +126,20 @@ def _probes(path: Path) -> Iterator[bytes]:
         yield from filter(bytes.strip, file.readlines()[1:])
 
 
-def _statement(path: Path, source_id: int, layout: Layout, seen: set[str]) -> str:
-    """Raises on any value that is not clean, and on any in a column that the probes did not meet."""
+def _statement(path: Path, source_id: int, layout: Layout, seen: set[str], defaulted: set[str]) -> str:
+    """Raises on any value that is not clean, and on any in a column that the probes did not meet.
+
+    A part of the key that every probe had may be spelled otherwise where it seems absent.
+    """
     values = {name: literal(str(default)) for name, default in layout.defaults.items()}
     cells = {name: '"' + layout.column(name).replace('"', '""') + '"' for name in layout.fields}
-    unmet = []
+    unmet = [f"strlen({cells['response']}) > {limits.MAX_ROW_BYTES}"]
     for name, cell in cells.items():
         if layout.column(name) not in seen:
             unmet.append(f"{cell} is not null")
             continue
-        fallback = values.get(name, "error('blank')" if name in layout.required else "null")
+        is_needed = name in layout.required or (name in layout.defaults and name not in defaulted)
+        fallback = "error('blank')" if is_needed else values.get(name, "null")
         values[name] = f"coalesce({layout.fields[name].sql.format(cell)}, {fallback})"
     # DuckDB reads an absent response as null, so a null one must be explained by its row.
     unmet.append(

@@ -95,8 +95,16 @@ def _noting_columns(
 def _reshaped(record: Record, layout: Layout) -> Record:
     """Gathers options that stand in columns A, B, C…, and spreads a short answer's list of golds."""
     options, gold = layout.column("options"), layout.column("gold")
-    if not isinstance(record.get(options), list | str) and (gathered := option_cells(record)):
+    listed = record.get(options)
+    if not _is_plain_list(listed) and (gathered := option_cells({**record, "options": listed})):
         record = {**record, options: gathered}
-    if isinstance(golds := record.get(gold), list) and record.get(layout.column("kind")) == "qa":
+    kind = str(record.get(layout.column("kind"))).strip().lower()
+    if isinstance(golds := record.get(gold), list) and kind == "qa":
         record = {**record, gold: golds[0] if golds else "", layout.column("aliases"): golds[1:]}
     return record
+
+
+def _is_plain_list(listed: object) -> bool:
+    if isinstance(listed, str):
+        return listed.lstrip().startswith("[")
+    return isinstance(listed, list) and dict not in map(type, listed)

@@ -173,3 +173,52 @@ def test_lines_are_named_rightly_after_rows_were_skipped(tmp_path):
     path = write_jsonl(tmp_path / "rows.jsonl", [{**ROWS[0], "gold": "Z"}, ROWS[1], ROWS[2], ROWS[2]])
     with pytest.raises(InputError, match=r"line 3 and .*line 4 "):
         staged(path, skip_bad_rows=True)
+
+
+def with_line(tmp_path, monkeypatch, key, written, place):
+    """A file whose probes meet the first row, and miss row 1."""
+    monkeypatch.setattr(direct, "_PROBES", 1)
+    common = {"variant": "v", "kind": "math", "gold": "1", "response": "1", "cluster": "c", "options": ["x"]}
+    lines = [json.dumps({"item": f"q{n}", **common, "pad": "." * 2**17}) for n in range(5)]
+    row = {name: value for name, value in json.loads(lines[place]).items() if name != key.lower()}
+    lines[place] = f'{json.dumps(row)[:-1]}, "{key}": {written}}}'
+    (tmp_path / "rows.jsonl").write_text("\n".join(lines) + "\n")
+    return tmp_path / "rows.jsonl"
+
+
+@pytest.mark.parametrize(
+    ("key", "written", "place", "expected"),
+    [
+        ("item", "1.10", 0, "1.10"),
+        ("options", '["a", 1.10, "1.1"]', 0, ["a", "1.10", "1.1"]),
+        ("options", "[1.10, 1.1]", 1, ["1.10", "1.1"]),
+        ("options", '["a\\n", "\\tb"]', 1, ["a", "b"]),
+        ("gold", "0.0000001", 1, "0.0000001"),
+        ("response", "NaN", 1, None),
+        ("cluster", "NaN", 1, None),
+        ("Variant", '"w"', 1, "w"),
+        ("Gold", '"2"', 1, "2"),
+    ],
+)
+def test_a_value_does_not_depend_on_the_size_of_its_file(
+    tmp_path, monkeypatch, key, written, place, expected
+):
+    assert staged(with_line(tmp_path, monkeypatch, key, written, place), key.lower())[place] == (expected,)
+
+
+def test_a_response_past_the_limit_is_refused_wherever_it_stands(tmp_path, monkeypatch):
+    path = with_line(tmp_path, monkeypatch, "response", f'"{"x" * (2**24 + 1)}"', 1)
+    path.write_text(jsonl([{"item": n, "gold": "1", "response": "1"} for n in range(30)]) + path.read_text())
+    with pytest.raises(InputError, match="line 32: a row may hold at most"):
+        staged(path)
+
+
+@pytest.mark.parametrize("options", ['{"A": "x", "B": "y"}', [{"text": "x"}, {"text": "y"}]])
+def test_options_may_be_objects(tmp_path, options):
+    rows = [{"item": 1, "gold": "B", "response": "B", "options": options}]
+    assert staged(write_jsonl(tmp_path / "rows.jsonl", rows), "options") == [(["x", "y"],)]
+
+
+def test_skipping_every_row_is_an_error(tmp_path):
+    with pytest.raises(InputError, match=r"Every row is bad.*line 1"):
+        staged(write_jsonl(tmp_path / "rows.jsonl", [{**ROWS[0], "gold": "Z"}]), skip_bad_rows=True)
