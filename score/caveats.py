@@ -58,10 +58,15 @@ def _arm_caveats(catalog: Catalog, arm: Mapping[str, Any], parser: str) -> Itera
     if arm["missing"]:
         same_arm = " and ".join(f"{key} = {literal(arm[key])}" for key in ("run", "dataset", "arm"))
         [gap] = catalog.records(f"select * from missing_rows where {same_arm} order by all limit 1")
+        basis = (
+            f"Accuracy rests on the {arm['complete_items']:,} of {counted(arm['items'], 'item')} "
+            "with every condition."
+            if arm["complete_items"]
+            else "No item has every condition, so there is no accuracy."
+        )
         yield (
             f"incomplete, with {counted(arm['missing'], 'row')} missing, such as item {gap['item']}, variant "
-            f"{gap['variant']}, seed {gap['seed']}. Accuracy rests on the {arm['complete_items']:,} of "
-            f"{counted(arm['items'], 'item')} with every condition."
+            f"{gap['variant']}, seed {gap['seed']}. {basis}"
         )
     if arm["truncated"] > TRUNCATED_LIMIT * arm["with_finish_reason"]:
         yield (

@@ -9,6 +9,7 @@ import duckdb
 
 from ..common.errors import InputError
 from ..sql.catalog import Catalog, literal
+from .readers.discover import owning_archive
 
 _FORMATS = {".jsonl": "json", ".csv": "csv, header", ".parquet": "parquet, compression zstd"}
 _TEXT_COLUMNS = (
@@ -30,6 +31,8 @@ def check_rows_path(path: Path) -> None:
         raise InputError(f"{path}: rows are written as .jsonl, .csv or .parquet. End the name with one.")
     if not path.absolute().parent.is_dir():
         raise InputError(f"{path}: its folder does not exist.")
+    if run := owning_archive(path.resolve()):
+        raise InputError(f"{path}: it would become part of the run in {run}. Choose another folder.")
 
 
 def write_rows(catalog: Catalog, path: Path) -> None:

@@ -128,7 +128,7 @@ def _conditions(folder: Path, manifest: dict[str, Any], run: str) -> list[Record
         }
         if any(abs(key[3]) >= 2**63 or not 0 <= minimum <= 26 for key, minimum in conditions.items()):
             raise ValueError("a number is out of range")
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
         raise InputError(
             f"{folder / 'manifest.json'}: its conditions are damaged ({error}). Copy the file again."
         ) from error

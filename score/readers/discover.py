@@ -45,11 +45,20 @@ def _expanded(written: str) -> Iterator[Path]:
     yield from matches
 
 
-def _refuse_part_of_archive(path: Path) -> None:
+def owning_archive(path: Path) -> Path | None:
+    """The run that would read the file as a part of itself, if there is one."""
     parent = path.absolute().parent
-    is_part = parent.name in ("generations", "prompts") or path.name in ("manifest.json", "items.jsonl")
-    folder = parent.parent if parent.name in ("generations", "prompts") else parent
-    if is_part and is_archive(folder):
+    if parent.name in ("generations", "prompts"):
+        folder = parent.parent
+    elif path.name in ("manifest.json", "items.jsonl", "items.parquet"):
+        folder = parent
+    else:
+        return None
+    return folder if is_archive(folder) else None
+
+
+def _refuse_part_of_archive(path: Path) -> None:
+    if folder := owning_archive(path):
         raise InputError(f"{path}: it is part of a run. Give the run's folder, {folder}.")
 
 

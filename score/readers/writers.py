@@ -21,10 +21,25 @@ def join_writer(manifest: dict[str, Any], path: Path) -> None:
                 f"{path}: its {changed} differs from manifest.json, so this folder mixes two runs. "
                 f"Move the files named {path.stem}.* to a run of their own."
             )
+        _add_conditions(manifest["conditions"], writer["conditions"])
         known = manifest.setdefault("environments", [])
         known += [environment for environment in writer["environments"] if environment not in known]
     except (AttributeError, KeyError, TypeError) as error:
         raise InputError(f"{path}: it, or manifest.json, is damaged ({error}). Copy both again.") from error
+
+
+def _add_conditions(ours: list[dict[str, Any]], theirs: list[dict[str, Any]]) -> None:
+    """What any writer was asked for is expected of the whole run."""
+    known = {_key(entry): entry for entry in ours}
+    for entry in theirs:
+        if (same := known.get(_key(entry))) is None:
+            ours.append(entry)
+        else:
+            same["seeds"] = sorted({*same["seeds"], *entry["seeds"]})
+
+
+def _key(entry: dict[str, Any]) -> tuple[str, str, str]:
+    return entry["dataset"], entry["arm"], entry["variant"]
 
 
 def _differences(manifest: dict[str, Any], writer: dict[str, Any]) -> Iterator[str]:
@@ -32,10 +47,6 @@ def _differences(manifest: dict[str, Any], writer: dict[str, Any]) -> Iterator[s
     if writer["settings"].get("system") != manifest["settings"].get("system"):
         yield "system message"
     ours, theirs = (
-        {
-            (entry["dataset"], entry["arm"], entry["variant"]): entry["settings"]
-            for entry in side["conditions"]
-        }
-        for side in (manifest, writer)
+        {_key(entry): entry["settings"] for entry in side["conditions"]} for side in (manifest, writer)
     )
     yield from (f"condition {'/'.join(key)}" for key in theirs if ours.get(key, theirs[key]) != theirs[key])

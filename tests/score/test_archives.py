@@ -157,3 +157,31 @@ def test_folders_copied_together_must_be_one_run(run, change):
     else:
         with Session(run) as session:
             assert session.provenance[run.name]["environments"] == ["second", "first"]
+
+
+def test_what_any_writer_was_asked_for_is_expected(run):
+    whole = {
+        **json.loads((run / "manifest.json").read_text()),
+        "engine": {},
+        "settings": {},
+        "environments": [],
+    }
+    whole["conditions"] = [{**condition, "settings": {}} for condition in whole["conditions"]]
+    fewer = [{**entry, "seeds": entry["seeds"][:1]} for entry in whole["conditions"][1:]]
+    (run / "writers").mkdir()
+    (run / "writers" / "a.json").write_text(json.dumps(whole))
+    (run / "manifest.json").write_text(json.dumps({**whole, "conditions": fewer}))
+    rows = [json.loads(line) for line in lines(run)]
+    write_jsonl(run / "generations" / "a.jsonl", [r for r in rows if r["seed"] != 2 and r["variant"] != "0"])
+    assert {result.arm: result.missing for result in results(run)} == {"prompt": 3, "order": 0, "seed": 3}
+
+
+def test_graded_rows_are_not_written_among_the_generations(run, steady):
+    assert "part of the run" in steady("score", run, "--rows", run / "generations/g.jsonl", status=2).stderr
+    steady("score", run, "--parser", "strict", "--rows", run / "graded.jsonl")
+
+
+def test_an_infinite_seed_is_damage(run):
+    (run / "manifest.json").write_text((run / "manifest.json").read_text().replace("[1, 2]", "[Infinity]"))
+    with pytest.raises(InputError, match="conditions are damaged"):
+        results(run)
