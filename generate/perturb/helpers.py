@@ -9,7 +9,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from ...common.errors import InputError
+from ...common.errors import InputError, how_to_install
 from ...common.files import read_json
 from ...engines.base import EngineConfig
 from ...engines.weights import first_line, no_progress_bars, resolve_model
@@ -31,7 +31,7 @@ class Helper:
     def __init__(self, name: str, flag: str, device: str) -> None:
         self._label, self._device = f"{flag} {name}", device
         if not (find_spec("torch") and find_spec("transformers")):
-            raise InputError(f"{self._label} needs PyTorch: pip install 'steady-eval[transformers]'.")
+            raise InputError(f"{self._label} needs PyTorch. {how_to_install('transformers')}")
         try:
             self.snapshot = resolve_model(EngineConfig(name))
         except InputError as error:
@@ -43,7 +43,7 @@ class Helper:
         import transformers
 
         level = transformers.logging.get_verbosity()
-        transformers.logging.set_verbosity_error()
+        transformers.logging.set_verbosity(transformers.logging.ERROR)
         try:
             with no_progress_bars():
                 tokenizer = transformers.AutoTokenizer.from_pretrained(self.snapshot.folder)

@@ -63,7 +63,12 @@ class Neighbours:
 
 
 def _is_content_word(word: str) -> bool:
-    return bool(re.fullmatch("[a-z]{3,}", word)) and word not in FUNCTION_WORDS and not is_fixed(word)
+    """One without a vowel is an abbreviation that the vocabulary has put in lower case."""
+    return (
+        bool(re.fullmatch("(?=.*[aeiouy])[a-z]{3,}", word))
+        and word not in FUNCTION_WORDS
+        and not is_fixed(word)
+    )
 
 
 def could_replace(word: str, other: str) -> bool:
