@@ -126,7 +126,7 @@ def _unranked(parts: Sequence[RunPart], boards: Sequence[Board], results: Sequen
             names = listed((f"{part.dataset} / {part.arm}" for part in board.left_out), 8)
             yield (
                 f"Shown, but not counted in the ranking: {names}. An arm counts if every run has it, and the "
-                "prompt, order and seed arms come before others."
+                "prompt, order and seed arms, or else a clean arm, come before others."
             )
     apart = defaultdict(list)
     for part in parts:

@@ -49,21 +49,34 @@ def _leader(board: Board) -> str:
     )
 
 
+def _firm(results: Sequence[Result]) -> list[Result]:
+    """A finding picks the worst of many results, so its p-value gets Bonferroni's correction."""
+    return [
+        r for r in results if r.variant_effect_p is not None and is_real(r.variant_effect_p * len(results))
+    ]
+
+
 def _spreads(results: Sequence[Result], several: bool) -> Iterator[str]:
     varied = [result for result in results if result.accuracy_range is not None]
     if not varied:
         if all(len(result.variants) == 1 for result in results):
             yield "The figures rest on one answer to each item, so there is no range or consistency rate."
         return
-    real = [result for result in varied if is_real(result.variant_effect_p)]
-    widest = max(real or varied, key=lambda result: result.accuracy_range or 0)
+    real = sum(is_real(result.variant_effect_p) for result in varied)
+    firm = _firm(varied)
+    widest = max(firm or varied, key=lambda result: result.accuracy_range or 0)
     span = (
         f"{_place(widest, several)}, from {percent(widest.accuracy_min)}% to {percent(widest.accuracy_max)}%"
     )
-    if real:
+    if firm:
         yield (
-            f"Accuracy moves by more than chance in {len(real)} of {counted(len(varied), 'result')}. "
-            f"It moves most for {span} ({p_value(widest.variant_effect_p or 0)})."
+            f"Accuracy moves by more than chance in {real} of {counted(len(varied), 'result')}. "
+            f"The widest clear case is {span} ({p_value(widest.variant_effect_p or 0)})."
+        )
+    elif real:
+        yield (
+            f"The range tests as real in {real} of {len(varied)} results, but none holds up once the number "
+            "of tests is allowed for."
         )
     elif widest.accuracy_range:
         yield (
@@ -76,7 +89,7 @@ def _spreads(results: Sequence[Result], several: bool) -> Iterator[str]:
 
 def _lean(results: Sequence[Result], details: Sequence[Stability], several: bool) -> Iterator[str]:
     """Only where the order arm's test finds that the slot matters."""
-    real = {(r.run, r.dataset, r.arm) for r in results if r.arm == "order" and is_real(r.variant_effect_p)}
+    real = {(r.run, r.dataset, r.arm) for r in _firm([r for r in results if r.arm == "order"])}
     picks = [
         ((slot.pick_share or 0) - slot.gold_share, slot, each)
         for each in details

@@ -12,5 +12,10 @@ with arms as (
 
 select
     arm_id, run, dataset, arm, place,
-    common and (place is not null or count(place) filter (common) over (partition by run, dataset) = 0) as counted
+    common and case
+        when count(place) over siblings > 0 then place is not null
+        when bool_or(arm = 'clean') over siblings then arm = 'clean'
+        else true
+    end as counted
 from arms
+window siblings as (partition by run, dataset, common)

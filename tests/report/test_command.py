@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from support.instant_engine import InstantEngine
 from support.reliability import likelihood_rows
-from support.reports import full_rows, graded_rows
+from support.reports import Page, full_rows, graded_rows
 from support.rows import write_jsonl
 
 
@@ -77,3 +78,10 @@ def test_a_model_card_has_the_composite(steady, tmp_path):
     card = steady("report", path, "--format", "markdown", "--reference-ece", 0.5).stdout
     assert "Composite Reliability Score" in card
     assert "fixed reference ECE of 0.5" in card
+
+
+def test_the_demo_prints_position_bias_and_writes_a_report(steady, tmp_path, monkeypatch):
+    monkeypatch.setattr("steady_eval.generate.model.open_engine", lambda name, config: InstantEngine())
+    assert "position bias" in steady("demo", "--out", tmp_path / "run").stdout
+    page = Page(tmp_path / "run" / "report.html")
+    assert [row[1] for row in page.rows["results"][1:]] == ["prompt", "order", "seed"]

@@ -84,6 +84,15 @@ def test_a_lean_to_one_letter_shows(page_of):
     assert "range 100.0, real" in page.text["ranges"]
 
 
+def test_one_weak_result_among_many_makes_no_finding(page_of):
+    rows = []
+    for dataset, flips in (("x", 5), ("y", 0), ("z", 0)):
+        rows += graded_rows("a", [True] * 20, dataset=dataset, variant="0")
+        rows += graded_rows("a", [n >= flips for n in range(20)], dataset=dataset, variant="1")
+    assert "real in 1 of 3 results, but none holds up" in page_of(rows).text["top"]
+    assert "more than chance in 1 of 1 result" in page_of(rows[:40]).text["top"]
+
+
 def test_protocols_appear_by_name(page_of):
     rows = graded_rows("a", [1, 1, 1, 0], arm="protocol", variant="letter")
     page = page_of(rows + graded_rows("a", [1, 0, 0, 0], arm="protocol", variant="acc_norm"))
