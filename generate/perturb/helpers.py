@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import logging
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -43,7 +44,7 @@ class Helper:
         import transformers
 
         level = transformers.logging.get_verbosity()
-        transformers.logging.set_verbosity(transformers.logging.ERROR)
+        transformers.logging.set_verbosity(logging.ERROR)
         try:
             with no_progress_bars():
                 tokenizer = transformers.AutoTokenizer.from_pretrained(self.snapshot.folder)
