@@ -22,8 +22,8 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
         variant = "" if row["variant"] == "default" else f" of variant {row['variant']}"
         yield (
             f"{_place(row)}: seeds {', '.join(map(str, row['seeds']))}{variant} gave "
-            "identical responses to every "
-            "item, so sampling probably did not happen and CR is inflated. Try `steady engine check`."
+            "identical responses to every item that has all its rows, "
+            "so sampling probably did not happen and CR is inflated. Try `steady engine check`."
         )
     for row in catalog.records(
         "select verdict, count(*) as pairs, min((a, b)) as example from math_verdicts "
