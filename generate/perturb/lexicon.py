@@ -19,6 +19,8 @@ NUMBERS = _words("""
     million billion trillion dozen half halves halved quarter once twice thrice double doubled triple
     tripled quadruple quadrupled first second third fourth fifth sixth seventh eighth ninth tenth eleventh
     twelfth twentieth hundredth thousandth percent plus minus times squared cubed negative positive
+    single pair couple duo trio quartet quintet sextet octet twin triplet twofold threefold tenfold
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth thirtieth millionth
 """)
 
 UNITS = _words("""
@@ -26,6 +28,7 @@ UNITS = _words("""
     centimeter centimetre millimeter millimetre kilometer kilometre gram kilogram milligram pound ounce ton
     tonne liter litre milliliter millilitre gallon quart pint degree radian dollar cent euro joule watt volt
     ohm ampere newton kelvin mole mol mmol atm mph rpm kcal cm mm km kg mg ml ft lb oz
+    hourly daily weekly monthly quarterly yearly annual annually
 """)
 
 FUNCTIONS = _words("sin cos tan cot sec csc sinh cosh tanh arcsin arccos arctan log ln exp sqrt mod lim pi")

@@ -26,6 +26,7 @@ def item(question, gold="42", name="1", **fields):
         ("Pens cost $5 and paper costs $10 today", "Pens cost and paper costs today"),
         (r"Pay \$5 when $price$ drops", "Pay when drops"),
         ("Use speed = distance / time here", "Use here"),
+        ("The trio met a pair of friends weekly", "The met a of friends"),
         ("Walk 5 miles in 30 minutes", "Walk in"),
         ("Find sin x, DNA, NaCl and H2O", "Find and"),
         ("See [asy] draw(circle); label [/asy] above", "See above"),
