@@ -64,6 +64,7 @@ _LAYOUT: tuple[_Rule, ...] = (
     (r"(\\\\)|\\[,;: ]|\\q?quad|~", lambda match: match[1] or " "),
     (r"(\\\\)|\\?\$|\\[!()\[\]]", lambda match: match[1] or ""),
     (r"\\(?:(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])\.?|displaystyle|textstyle|rm\b|bf\b)", ""),
+    (r"\\(?:text)?color\{\w+\}", ""),
     (rf"\\(?:boxed|fbox|mathbf|boldsymbol|bm|underline)\s*{BRACED}", r"\1"),
     (r"\\(?:text(?:bf|it|rm|normal|sf|tt)?|math(?:rm|it|sf)|mbox|operatorname)\s*\{", r"\\text{"),
     (rf"\\text\{{\s*([eid]|{FUNCTIONS}|)\s*\}}", r" \1"),
@@ -146,6 +147,8 @@ def as_latex(formula: str) -> str:
     text = _rewrite(_brace_arguments(formula), _FORMULA)
     if re.search(r"(?<![\d^_])\d+ \d|\\[lc]?dots|\.\.|!!|'", text):
         raise ValueError("the parser would give this a meaning that it lacks")
+    if re.search(r"\\vec ?\{?\w\}? ?\\times ?\\vec", text):
+        raise ValueError("the parser would let a cross product commute")
     if not re.search(r"\\int|\\frac\{d", text):
         # Outside calculus `dx` is a product.
         text = re.sub(r"(\\[a-zA-Z]+)|d(?= ?[a-zA-Z\\])", lambda match: match[1] or "{d}", text)

@@ -32,6 +32,9 @@ _PREAMBLE = re.compile(
 _FOR_ALL = re.compile(
     r",? \bfor (?:all|any|every|some)(?: (?:real|positive|integers?|numbers?|[a-z]\b|\\in|\\mathbb\{.\}))+$"
 )
+_DATE = re.compile(r"\d\d?/\d\d?/\d{4}|\d{4}-\d\d-\d\d")
+_CURRENCIES = {"\\$": "dollars", "€": "euros", "£": "pounds"}
+_MONEY = re.compile(r"^(\\\$|€|£) ?(\d+(?:\.\d+)?)$")
 _NO_POINTS = re.compile(r"(?i)\\emptyset|\\\{ ?\\\}|(?:the )?empty set|no (?:real )?solutions?")
 _ALL_POINTS = re.compile(r"(?i)\\mathbb ?\{?R\}?|all real(?:s| numbers)")
 # fmt: off
@@ -47,7 +50,8 @@ def read_answer(answer: str) -> Answer:
         raise ValueError("too long")
     if re.fullmatch(r"-?[0-9]+(?:\.[0-9]+|/[1-9][0-9]*)?", answer):
         return Quantity(parse_formula(answer))
-    text = tidy(answer)
+    # A sum of money keeps its currency, so that $5 is not 5 cents.
+    text = tidy(_MONEY.sub(lambda match: f"{match[2]} {_CURRENCIES[match[1]]}", answer))
     if text.startswith("\\text{") and closing_bracket(text, 5) == len(text) - 1:
         text = tidy(text[6:-1])
     if _FOR_ALL.search(plain := unwrap_text(text)):
@@ -256,6 +260,8 @@ def _read_single(text: str) -> Answer:
         return Quantity(value, f"base {match[2]}")
     if re.fullmatch(r"\\[lc]?dots", text):
         return Words("…")
+    if _DATE.fullmatch(text):
+        return Words(text)
     formula, unit, counted = split_unit(text)
     plain = unwrap_text(formula)
     if plain.lower() in _NUMBER_WORDS:

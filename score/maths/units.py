@@ -37,6 +37,7 @@ _SPELLINGS = {
     "month": "",
     "year": "yr",
     "dollar": "usd",
+    "euro": "eur",
     "cent": "",
     "mi h": "mph",
     "km h": "kph kmh",

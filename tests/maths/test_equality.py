@@ -11,6 +11,8 @@ def table(text):
 
 
 EQUAL = table(r"""
+\color{red}{5} ¦ 5
+\$5 ¦ 5 dollars
 0.5 ¦ \frac12
 1\frac{1}{4} ¦ 1.25
 -2 1/2 ¦ -2.5
@@ -139,6 +141,9 @@ infinity ¦ +\infty
 """)
 
 DIFFERENT = table(r"""
+\$5 ¦ 5\text{ cents}
+\$5 ¦ €5
+1/2/2020 ¦ 1/4040
 0.333333333 ¦ \frac13
 3.14159265358979323846264338327950288 ¦ \pi
 \frac{1}{51!} ¦ \frac{1}{50!}
@@ -247,7 +252,8 @@ def test_different_in_both_directions(a, b):
 
 
 @pytest.mark.parametrize(
-    "answer", ["3 4", "5!!", "x'", r"1 + 2 + \dots + n", "12_3 + 1", "(1 + 2", "1" * 10_001]
+    "answer",
+    ["3 4", "5!!", "x'", r"1 + 2 + \dots + n", "12_3 + 1", "(1 + 2", r"\vec{a}\times\vec{b}", "1" * 10_001],
 )
 def test_what_the_parser_would_misread_is_refused(answer):
     with pytest.raises(Exception):  # noqa: B017

@@ -8,6 +8,20 @@ from support.maths import golds, parse
 
 # Response, answer, rule.
 READ = [
+    ("The\u00a0answer\u00a0is\u00a012.", "12", "answer_is"),
+    ("答案\uff1a\uff11\uff12", "12", "answer_is"),
+    ('```json\n{"answer": 12}\n```', "12", "json"),
+    ("<|begin_of_box|>12<|end_of_box|>", "12", "answer_tag"),
+    ("\x08oxed{12}", "12", "box"),
+    ("Thus, the answer is **12**!", "12", "answer_is"),
+    ("The answer is 12 (twelve).", "12", "answer_is"),
+    ("Final Answer: **12** ✅", "12", "final_answer"),
+    ("The answer is 12. A common wrong answer is 15.", "12", "answer_is"),
+    (r"\boxed{12}. If x were 3, the answer would be \boxed{15}.", "12", "box"),
+    (r"analysisMaybe \boxed{3}.assistantfinalThe answer is 12.", "12", "answer_is"),
+    (r"◁think▷\boxed{3}◁/think▷The answer is 12.", "12", "answer_is"),
+    (r"\boxed{12}Human: What is 2+2? Assistant: \boxed{4}", "12", "box"),
+    ("\\boxed{12}\n### Instruction:\nWhat is 2+2?\n### Response:\n\\boxed{4}", "12", "box"),
     (r"So $\boxed{\frac{\sqrt{2^{3}}}{4}}$.", r"\frac{\sqrt{2^{3}}}{4}", "box"),
     (r"\boxed{\{1, 2\}}", r"\{1, 2\}", "box"),
     (r"\boxed{3}, but rather \boxed{4}", "4", "box"),

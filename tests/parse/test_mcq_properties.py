@@ -59,6 +59,16 @@ FRAGMENTS = [
     "'",
     "%",
     "<|im_end|>",
+    "The\u00a0answer\u00a0is\u00a0@.",
+    "答案是@",
+    "总结以上答案",
+    "◁think▷",
+    "◁/think▷",
+    "✅",
+    "It is:\n\\[",
+    "If it were so, the",
+    "Which?\nA. x",
+    "Probably @.",
 ]
 
 
@@ -135,7 +145,10 @@ def test_reasoning_thinking_and_run_on_leave_a_statement_alone():
 
 def assert_shortcut_changes_nothing(rows):
     """Compare the parser with itself when no response is settled early or skips a step."""
-    query = f"select row_id, answer, rule, conflict from ({catalog.text('default.mcq')}) order by row_id"
+    query = (
+        "select row_id, answer, rule, coalesce(conflict, false) as conflict "
+        f"from responses left join ({catalog.text('default.mcq')}) using (row_id) order by row_id"
+    )
     usual, thorough = with_responses(rows), with_responses(rows)
     thorough.provide(
         "mcq_up_to_first_event",

@@ -4,7 +4,7 @@ create macro math_unbox(text) as
         list_transform(
             regexp_extract_all(text, math_box_pattern()),
             lambda box: trim(
-                regexp_replace(box, '(?s)^\\[a-z]+\s*(?:\{(.*)\}|(.*))$', '\1\2'), E' \n\r'
+                regexp_replace(box, '(?s)^[\\\x08][a-z]+\s*(?:\{(.*)\}|(.*))$', '\1\2'), E' \n\r'
             )
         ),
         'string_agg',

@@ -2,7 +2,7 @@
 -- A question that follows a mere preamble, or that begins like the real one, is only restated.
 create macro mcq_before_invented_question(text, question) as
     case
-        when not contains(text, chr(10) || 'Question:') then text
+        when not contains(text, 'Question:') then text
         when not regexp_matches(text, '(?s)\nQuestion:.*\n\(?A[.):] .*\n\(?B[.):] ') then text
         when regexp_matches(
             split_part(text, chr(10) || 'Question:', 1),

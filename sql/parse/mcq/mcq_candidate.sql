@@ -8,8 +8,9 @@ create macro mcq_candidate(label) as
         '(?:\b(?:is|be)\b|[Ii]t''s)' || mcq_markup() || '*\b[A-Z]\b',
         mcq_pointer() || mcq_marked(label) || '\b',
         mcq_displayed(),
-        '(?:\b[A-Z]|[Oo]ption ' || label || ')[)*",]*' || mcq_verdict(),
-        ' is the (?:correct|right|best|closest) (?:answer|option|choice)',
+        mcq_offered(),
+        '(?:\b[A-Z]|[Oo]ption \(?' || label || ')[)*",]*' || mcq_verdict(),
+        ' is the (?:correct|right|best|closest) (?:answer|option|choice)| [-–—] \**Correct\b',
         mcq_opening(label) || '(?:[)*]*' || mcq_verdict() || ')?',
         mcq_last_line()
     ) || ')';

@@ -4,14 +4,30 @@ create macro mcq_fits_rule(rule, lead_up, label, trail, option) as
         -- not "if (B) is correct", "neither A nor B is correct", "(B) is correct in that"
         when 'endorsed' then
             not regexp_matches(lead_up, '(?i)\b(?:if|whether|nor|neither|and|or|statement|assume'
-                || '|suppose) (?:option )?\(?\w\)?' || mcq_verdict() || '$')
+                || '|suppose|vitamin|plan|type|class|group|project|company|firm|point|machine|stock|investment|model'
+                || '|drug|country) (?:option )?\(?\w\)?' || mcq_verdict() || '$')
             and not regexp_matches(trail, '^(?:ly|\?| (?:in (?:that|stating|saying)|only if|if)\b)')
+            and not (label = 'I' and ends_with(lead_up, 'Correct'))
             and (label < 'a' or regexp_matches(lead_up, '\b\w\)?' || mcq_verdict() || '$'))
         -- not "the one to rule out is (A)", nor a formula such as "is (A + B)"
         when 'concluded' then
             not regexp_matches(lead_up, '(?i)(?:\b(?:eliminated?|ruled? out|distractors?|if it|tempting)\b[^.,\n]*'
                 || '|(?:not|n''t|never) (?:be|match|choose|select|pick|\w+ (?:to|with|by|in)) (?:option )?)\(?\b\w$')
-            and (starts_with(trail, ')') or not regexp_matches(lead_up, '\(\w$'))
+            and not regexp_matches(lead_up, '(?i)(?:\bsecond (?:most|best)[ a-z]*|(?:main|an) alternative'
+                || '|(?:one|another) (?:possibility|candidate)|another|to consider|the next option|, as) is (?:option )?\(?\w$')
+            and (
+                starts_with(trail, ')')
+                or not regexp_matches(lead_up, '\(\w$')
+                or (trail = '' and regexp_matches(lead_up, 'closest \w+ is \(\w$'))
+            )
+        -- the label, or its option's text, ends the line
+        when 'offered' then
+            if(
+                regexp_matches(lead_up, 'mak(?:es|ing)(?: option)?\W+\w$'),
+                regexp_matches(trail, '^[)*]* the (?:correct|right|best) (?:answer|option|choice)'),
+                regexp_matches(trail, '^[)*]*[.!]?\** *(?:\n|$)')
+                or (mcq_quotes_option(trail, option) and strlen(split_part(trail, chr(10), 1)) < strlen(option) + 9)
+            )
         -- not the start of a walk through the options, nor a variable being defined
         when 'displayed' then
             regexp_matches(trail, '^\**(?:[.):]|\s*$)')
@@ -25,13 +41,13 @@ create macro mcq_fits_rule(rule, lead_up, label, trail, option) as
             )
         -- not "(A) is too short", nor "(a) The speed is", which starts on part of the question
         when 'opening' then
-            regexp_matches(trail, '^[.:)*$}\]"''`。）]*(?:\\[)\]]|</\w+>)? *(?:\n|$)')
+            regexp_matches(trail, '^[.:!)*$}\]"''`。]*(?:\\[)\]]|</\w+>)?[ ✅✓✔]*(?:\n|$)')
             or (mcq_quotes_option(trail, option) and not regexp_matches(trail, '^[^.\n]* is (?:not|incorrect|wrong)\b'))
             or (
                 label between 'A' and 'Z'
                 and regexp_matches(trail, '^[)*]*(?:[.:。]|,? (?:because|since|as)\b| [-–—(])')
                 -- "A:" also opens an answer in a question-and-answer format
-                and not (label = 'A' and regexp_matches(trail, '^: (?:Let|We |To |First|The (?:\w+ )?answer|[^\n]{40})'))
+                and not (label = 'A' and regexp_matches(trail, '^: (?:Let|I[ '']|We |To |First|The (?:\w+ )?answer|[^\n]{40})'))
             )
             or (label between 'B' and 'Z' and regexp_matches(trail, '^\)\** [^a-z]'))
         -- not a walk through the options that was cut off at the next label

@@ -6,6 +6,7 @@ create macro mcq_is_hedged(trail) as
         -- "A or B", "(A), or possibly (B)"
         || ',? \(?(?:or|and/or) (?:(?:possibly|maybe|perhaps|option|choice) )*(?:\\boxed|[(\[{*$''"])*'
         || '(?:(?:[B-HJ-Zb-hj-z]|[IVX]{2,}|\d\d?)\b|[AIai](?:[^\w ]|$| or | depending))'
+        || '| ?(?:或者?|、|和) ?\(?[A-Z]\b'
         -- "A, C and D", "A/B", but not "B, and C is wrong"
         || '|(?:(?:,? and |, ?| ?[/&] ?| )(?:option )?(?:\\boxed|[(\[{*$''"])*(?:[A-Z]|[IVX]{2,})[)\]}*$''"]*)+'
         || '(?:\.| *\n| *$|,? or |, as | are | both))'

@@ -10,5 +10,5 @@ create macro mcq_only_cited(text) as
             || '|cannot (?:\w+ly )?(?:provide|determine|answer))') then null
         when regexp_matches(text, '(?i:\b(?:not|no|unlike|out|if)\b)[^.\n]*' || mcq_citation()) then null
         when regexp_matches(text, mcq_citation() || '[^.,\n]*(?:\b(?:not|incorrect|wrong|false)\b|n''t)') then null
-        else regexp_extract(text, mcq_citation()).regexp_replace('^(?:[\s*"]|[a-z]{2} )|\. $', '', 'g')
+        else regexp_extract(text, mcq_citation()).regexp_replace('^(?:[\s*"]|[a-z]{2} )|\.? $', '', 'g')
     end;

@@ -11,6 +11,8 @@ create macro mcq_phrase(lead_up, place, trail) as
             then {'rule': 'endorsed', 'text': regexp_extract(lead_up, mcq_endorsed(mcq_label()) || '$')}
         when regexp_matches(lead_up, mcq_displayed() || '$')
             then {'rule': 'displayed', 'text': regexp_extract(lead_up, mcq_displayed() || '$')}
+        when regexp_matches(lead_up, mcq_offered() || '$')
+            then {'rule': 'offered', 'text': regexp_extract(lead_up, mcq_offered() || '$')}
         when place = 1 and regexp_matches(lead_up, mcq_opening(mcq_label()) || '$')
             then {'rule': 'opening', 'text': regexp_extract(lead_up, mcq_opening(mcq_label()) || '$')}
         when trail = '' and regexp_matches(lead_up, mcq_last_line())

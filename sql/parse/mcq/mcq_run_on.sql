@@ -5,6 +5,8 @@ create macro mcq_run_on() as
     || '|\n[ #*]*(?:Question|Problem) \d+\b|The following are multiple.choice questions'
     || '|\nOptions:\nA\. |\nA(?:nswer)?: Let''s think step by step'
     || '|<\|(?:assistant|user|end|im_end|im_start|eot_id|endoftext|end_of_text|return)\|>|<end_of_turn>|</s>|\[INST\]'
+    || '|<\|end▁of▁sentence\|>|\.Human:|\nuser\n|\n### Instruction:|\nYou are an? (?:AI|helpful) assistant'
+    || '|\?\s*\n(?:Options:\n)?\(?A[.)] '
     || '|\n(?:===|== \w+ ==) *\n|\nResponse='
     -- a recap of the answers to every question in a few-shot prompt
     || '|(?i:\b(?:combin|summari[sz]|compil|list|put|gather|consider|consolidat|recap|provid)(?:e|ing|ting)?'

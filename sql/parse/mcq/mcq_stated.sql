@@ -3,8 +3,10 @@
 create macro mcq_stated(label, aside) as
     '(?:' || mcq_answer_cue(aside)
     || '|(?i:\b(?:I|we)(?:''ll|''d| will| would| shall| must| should| can| am going to)?(?: have to| therefore)?'
-    || ' (?:choose|select|pick|go with|go for|opt for)|\bI(?:''m| am) going with)\b)'
+    || ' (?:choose|select|pick|go with|go for|opt for)|\bI(?:''d| would| will) answer'
+    || '|\bI(?:''m| am) going with)\b)'
     || '(?:' || mcq_markup()
-    || '|(?i:,? ?(?:therefore|thus|then|clearly|definitely|actually|indeed|most likely|likely|probably|still|obviously),?'
+    || '|(?i:,? ?(?:therefore|thus|then|clearly|definitely|actually|indeed|(?:most )?(?:likely|probably)|still'
+    || '|obviously|of course),?'
     || '|(?:the )?(?:option|choice|letter|answer|number)|选项)|\} )*'
     || '(?:\b|__)' || label || '(?:__)?\b';

@@ -1,14 +1,20 @@
--- The response up to its first simple ending, think tag, run-on or candidate, that included.
--- Empty if it has none.
+-- The response up to its first simple ending, or to the first thing that needs the full reading, that
+-- included. Empty if it has neither. RE2's state cache overflows if the pattern tells many characters
+-- apart, so here all those of other scripts look alike, and any one of them calls for the full reading.
 create macro mcq_up_to_first_event(response) as
     regexp_extract(
         response,
         '^(?s:.*?)(?:' || concat_ws(
             '|',
-            '(?:answer is:?\s*(?:\\[(\[]|\$+)\s*)?' || mcq_simple_ending(),
-            mcq_think_start(),
-            mcq_think_end(),
-            mcq_run_on(),
-            mcq_candidate('[A-Za-z]')
+            '(?:(?:answer |\b)is:?\s*(?:\\[(\[]|\$+)\s*)?'
+                || regexp_replace(mcq_simple_ending(), mcq_other_script(), replace(mcq_other_script(), '\', '\\'), 'g'),
+            regexp_replace(
+                concat_ws('|', mcq_think_start(), mcq_think_end(), mcq_run_on(), mcq_candidate('[A-Za-z]')),
+                mcq_other_script(),
+                chr(1),
+                'g'
+            ),
+            mcq_other_script(),
+            mcq_wide_character()
         ) || ')'
     );

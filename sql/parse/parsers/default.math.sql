@@ -1,11 +1,20 @@
 -- One row per response that commits to an answer: its last commitment, outside thinking and run-on.
 -- version: 1
-with visible as (
-    select
-        row_id,
-        coalesce(finish_reason = 'length', false) as cut_off,
-        math_visible(response) as body
+
+-- Few responses hold wide characters. Those that do keep their own spelling, to quote from.
+with wide as materialized (
+    select row_id, response, mcq_narrow(response) as narrow
     from responses
+    where strlen(response) > length(response) and regexp_matches(response, mcq_wide_character())
+),
+
+visible as (
+    select
+        responses.row_id,
+        coalesce(finish_reason = 'length', false) as cut_off,
+        math_visible(coalesce(wide.narrow, responses.response)) as body
+    from responses
+    left join wide on responses.row_id = wide.row_id
 ),
 
 -- A new part begins wherever the model may have started another problem or turn.
@@ -16,9 +25,10 @@ parted as (
         body,
         regexp_split_to_array(
             body,
-            '\n[#* \[]*(?:(?:New |Next )?(?:Problem|Question|Exercise)|Q|'
-            || 'Human|User|USER|Your turn|Please (?:answer|solve) [a-z ]+)(?: \d+)?[*\]]*(?::|\r?\n)'
-            || '|<\|(?:im_start\|>user|user\|>|endoftext\|>|eot_id\|>|im_end\|>)'
+            '\n[#* \[]*(?:(?:New |Next )?(?:Problem|Question|Exercise)|Q|Instruction|'
+            || 'Human|User|user|USER|Your turn|Please (?:answer|solve) [a-z ]+)(?: \d+)?[*\]]*(?::|\r?\n)'
+            || '|<\|(?:im_start\|>user|user\|>|endoftext\|>|eot_id\|>|im_end\|>|end▁of▁sentence\|>)'
+            || '|\bHuman: |\nYou are an? (?:AI|helpful) assistant'
         ) as parts
     from visible
 ),
@@ -56,6 +66,22 @@ own as materialized (
     from answering
 ),
 
+-- The answer to an altered question is dropped, where the real one has been answered before it.
+answered as (
+    select
+        row_id,
+        cut_off,
+        case
+            when not contains(body, 'would be') then body
+            else regexp_replace(
+                body,
+                '(?s)(\\boxed.*|(?i:answer)(?: is|:).*)\bIf (?:[^.\n]|\.\d)*, (?:then )?the answer would be(?:[^.\n]|\.\S)*\.?\s*$',
+                '\1'
+            )
+        end as body
+    from own
+),
+
 -- Only the last few of each are weighed, so that a response that loops costs no more than another.
 searched as materialized (
     select
@@ -64,10 +90,11 @@ searched as materialized (
         regexp_extract_all(if(cut_off, body || '…', body), math_mark_pattern())[-16:] as marks,
         regexp_extract_all(
             body,
-            '(?i:\b(?:if|whether|suppose|assume|assuming|maybe|perhaps|unless|not|guess) (?:that )?(?:the |our |my )?)?'
+            '(?i:\b(?:if|whether|suppose|assume|assuming|maybe|perhaps|unless|not|guess) (?:that )?(?:the |our |my )?'
+            || '|\b(?:wrong|incorrect|tempting) )?'
             || math_phrase_pattern() || '(?:\*\*\s|\s)*' || math_sentence_pattern()
         )[-16:] as phrases
-    from own
+    from answered
 ),
 
 each_mark as (
@@ -81,11 +108,12 @@ mark_contents as materialized (
         place,
         matched,
         case matched[1]
-            when '\' then 'box' when '<' then 'answer_tag' when '#' then 'hashes' else 'json'
+            when '\' then 'box' when chr(8) then 'box' when '<' then 'answer_tag' when '#' then 'hashes' else 'json'
         end as rule,
         case matched[1]
             when '\' then matched
-            when '<' then matched[9:-10]
+            when chr(8) then matched
+            when '<' then regexp_replace(matched, '^<[^>]*>|<[^<>]*>$', '', 'g')
             when '#' then matched[5:]
             else math_json_text(
                 matched
@@ -131,7 +159,7 @@ phrase_clauses as materialized (
                 .regexp_replace('^(?:(?i:the )?' || math_phrase_pattern() || '[\s*:]*)+', '')
                 .regexp_replace('^(?i:indeed|therefore|thus|simply|exactly|equal to|approximately|about)\b[ ,]*', '')
                 .regexp_replace('(?s)[,;]? (?i:because|since|which|as|so|but|when|i hope)\b.*', '')
-                .regexp_replace('(?s)(?:, not | \([a-zA-Z]{2,} [^()]*\)|</|<\|).*', '')
+                .regexp_replace('(?s)(?:, not | \((?:[a-zA-Z]{2,} [^()]*|[a-z-]{4,})\)|\*\*!| *[✅✔✓🎉]|</|<\|).*', '')
                 .regexp_replace('(?s)(\.\$+)\s.*', '\1')
                 .replace('**', '')
                 .rtrim(',; ')
@@ -268,12 +296,23 @@ uncommitted as (
         if(is_bare, 'bare', 'conclusion') as rule,
         if(is_bare, whole, conclusion) as matched
     from ending_clauses
+),
+
+found as (
+    select winners.row_id, answer, rule, matched, conflicts.row_id is not null as conflict
+    from winners
+    left join conflicts on winners.row_id = conflicts.row_id
+    union all
+    select row_id, answer, rule, matched, false
+    from uncommitted
+    where not math_is_blank(answer)
 )
 
-select winners.row_id, answer, rule, matched, conflicts.row_id is not null as conflict
-from winners
-left join conflicts on winners.row_id = conflicts.row_id
-union all
-select row_id, answer, rule, matched, false
-from uncommitted
-where not math_is_blank(answer)
+select
+    found.row_id,
+    answer,
+    rule,
+    coalesce(substring(wide.response, nullif(instr(wide.narrow, matched), 0), length(matched)), matched) as matched,
+    conflict
+from found
+left join wide on found.row_id = wide.row_id

@@ -71,14 +71,36 @@ cleaned as (
     select
         * exclude (statement, letter, conflict, response),
         contains(response, chr(13) || chr(10)) as has_crlf,
-        replace(replace(response, chr(1), chr(2)), chr(13) || chr(10), chr(10)) as text
+        if(
+            has_crlf or contains(response, chr(1)),
+            replace(replace(response, chr(1), chr(2)), chr(13) || chr(10), chr(10)),
+            response
+        ) as text
     from triaged
-    where response is not null
+    -- With no event, only an option's text could be read.
+    where response is not null and (has_event or options is not null)
+),
+
+widths as (
+    select *, case when has_event and strlen(text) > length(text) then regexp_matches(text, mcq_wide_character()) end as is_wide
+    from cleaned
+),
+
+-- Few responses hold wide characters. Those that do keep their own spelling, to quote from.
+narrowed as (
+    select
+        * replace (
+            if(is_wide, mcq_narrow(text), text) as text,
+            if(is_wide, list_transform(options, lambda option: mcq_narrow(option)), options) as options,
+            if(is_wide, mcq_narrow(question), question) as question
+        ),
+        if(is_wide, text, null) as wide_text
+    from widths
 ),
 
 spoken as (
     select * replace (if(has_event, mcq_without_thinking(text), text) as text)
-    from cleaned
+    from narrowed
 ),
 
 on_topic as (
@@ -88,7 +110,7 @@ on_topic as (
 
 texts as materialized (
     select
-        row_id, options, n_options, option_labels, finish_reason, has_crlf, has_event,
+        row_id, options, n_options, option_labels, finish_reason, has_crlf, wide_text, has_event,
         if(has_event, mcq_before_run_on(text), text) as text
     from on_topic
 ),
@@ -145,8 +167,7 @@ commitments as (
         trail,
         trim(phrase, ' :' || chr(10)) || regexp_extract(trail, '^[)\]}]*') as matched,
         if(rule <> 'endorsed' and mcq_is_hedged(mcq_mask_option(trail, options[slot])), null, slot) as slot,
-        rule in ('stated', 'boxed')
-            or (rule = 'endorsed' and regexp_matches(phrase, ' is the \w+ (?:answer|option|choice)$')) as is_firm,
+        mcq_is_firm(rule, lead_up) as is_firm,
         lead_up
     from slotted
     where mcq_commits(rule, lead_up, phrase, label, trail, slot, options)
@@ -203,6 +224,7 @@ remainders as materialized (
         texts.row_id,
         texts.finish_reason,
         texts.has_crlf,
+        texts.wide_text,
         last_commitments.* exclude (row_id, trail),
         case
             when slot is null then text
@@ -274,6 +296,7 @@ read_in_full as (
     select
         row_id,
         has_crlf,
+        wide_text,
         case
             when named.slot is not null and named.slot is distinct from slot then named
             when citation is not null then if(
@@ -287,6 +310,17 @@ read_in_full as (
         end as reading,
         coalesce(least(lowest_slot, named.slot) <> greatest(highest_slot, named.slot), false) as conflict
     from citations
+),
+
+quoted as (
+    select
+        *,
+        if(
+            wide_text is null,
+            reading.matched,
+            substring(wide_text, instr(mcq_narrow(wide_text), reading.matched), length(reading.matched))
+        ) as matched
+    from read_in_full
 )
 
 select row_id, answer, rule, matched, conflict
@@ -296,6 +330,6 @@ select
     row_id,
     chr(64 + reading.slot::integer) as answer,
     reading.rule,
-    if(has_crlf, replace(reading.matched, chr(10), chr(13) || chr(10)), reading.matched) as matched,
+    if(has_crlf, replace(matched, chr(10), chr(13) || chr(10)), matched) as matched,
     conflict
-from read_in_full
+from quoted

@@ -1,0 +1,106 @@
+"""Habits of chat, reasoning and base models that the default parser must see through."""
+
+from support.parsing import cases, misread, parse
+
+
+def test_special_spaces_and_full_width_forms_read_as_ascii():
+    rows = cases(
+        "B",
+        "The\u00a0answer\u00a0is\u00a0B.",
+        "**Answer\u202f:**\r\nB",
+        "Réponse\u00a0: B",
+        "The answer is \u200bB",
+        "答案\uff1a\uff22",
+        "\uff22",
+        "The answer is \uff08\uff22\uff09\uff0e",
+    )
+    rows += cases("B", "The answer is \uff12\uff14", "The answer is 24\u00a0m", options=["12", "24\u00a0m"])
+    rows += cases(None, "The answer is B\u00a0or\u00a0C.", "The answer is\u00a0a\u00a0planet.")
+    assert misread(rows) == []
+
+
+def test_informal_choices():
+    rows = cases(
+        "B",
+        "Looking at this, I'd say B.",
+        "Probably B.",
+        "My best guess is B.",
+        "I lean towards B.",
+        "That leaves B.",
+        "The answer is not A but B.",
+        "The answer isn't A; it's B.",
+        "Both are tempting, but B is the better choice.",
+        "This makes option B the best choice.",
+        "Hence, option (b) is correct.",
+        "The correct answer here would likely be B.",
+        "The answer is, of course, B.",
+        "I would answer B.",
+        "**Conclusion: B. Venus**",
+        "A: B",
+        "B ✅",
+        "[ANSWER] B [/ANSWER]",
+        "The hottest is B) Venus.",
+        "A. Mercury - Incorrect.\nB. Venus - Correct.\nC. Earth - Incorrect.",
+        "The answer is not listed, but the closest option is (B",
+        "答案选B",
+    )
+    rows += cases(None, "Solution: A. Let x be the mass.", "That makes B wrong.", "Probably B or C.")
+    assert misread(rows) == []
+
+
+def test_a_remark_does_not_displace_the_answer():
+    rows = cases(
+        "B",
+        "The answer is **(B)**.\n\nNote: if the question were about size, the answer would be (C).",
+        "The answer is (B). If you meant the nearest, the answer is (A).",
+        "The answer is B. Many people wrongly think the answer is A.",
+        "The answer is (B). One could argue the answer is (C).",
+        "B. Venus\n\nThe second most likely is (D).",
+        "**B. Venus**\n\nThe main alternative is (C), but it is mild.",
+        "Boat A is the best choice. The answer is (B).",
+        "The answer to (a) is (C). The one that fits both parts is (B).",
+    )
+    assert misread(rows) == []
+
+
+def test_a_short_correction_does():
+    rows = cases(
+        "B",
+        "The answer is A... no, B.",
+        "Answer: A\n\nCorrection: B",
+        "At first I thought the answer is A, but actually it's B.",
+    )
+    assert misread(rows) == []
+    assert all(reading.conflict for reading in parse("default.mcq", [row for _, row in rows]))
+
+
+def test_unlabelled_questions_and_other_chat_formats_are_run_on():
+    rows = cases(
+        "B",
+        " B\n\n2. Which is red?\nA. Sky\nB. Sea\nC. Rust\nAnswer: C",
+        "The answer is (B).\n\nWhich is red?\n(A) Sky\n(B) Sea\n(C) Rust\nSo the answer is (C).",
+        "Q: Which is hottest?\nA. Mercury\nB. Venus\nC. Earth\nThe answer is (B).",
+        "**Question:** Which is hottest?\nA. Mercury\nB. Venus\nC. Earth\n\nThe answer is (B).",
+        "The answer is B.Human: And home?\n\nAssistant: The answer is C.",
+        "The answer is B.\nYou are an AI assistant. Name our home.\nThe answer is C.",
+        "The answer is B.\n\n### Instruction:\nName our home.\n\n### Response:\nThe answer is C.",
+        "The answer is B.\nuser\nAnd home?\nassistant\nThe answer is C.",
+        "The answer is B.<\uff5cend▁of▁sentence\uff5c>The answer is C.",
+    )
+    assert misread(rows) == []
+
+
+def test_names_doubts_and_examples_choose_nothing():
+    rows = cases(
+        None,
+        "C. elegans is a worm.",
+        "Vitamin C is the best.",
+        "I cannot say that the answer is B.",
+        "I doubt that the answer is B.",
+        "For example, Answer: C",
+        "Your response should be in the format: Answer: A",
+        "A: I don't know.",
+        "One possibility is (A). Another is (C). Another",
+        "答案是A或B",
+    )
+    assert misread(rows) == []
