@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..common.text import counted
+from ..sql import catalog as sql
 from ..sql.catalog import Catalog, literal
 from .readers.base import LoggedFigure
 from .results import Result
@@ -18,6 +19,13 @@ _LOGGED_PRECISION = 1e-4
 def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
     for arm in catalog.records("select * from arm_health"):
         yield from (f"{_place(arm)}: {text}" for text in _arm_caveats(catalog, arm, parser))
+    for row in catalog.records(sql.text("guessed_orders.query")):
+        yield (
+            f"{_place(row)}: the original order of {counted(row['items'], 'item')}, such "
+            f"as {row['example']}, "
+            "cannot be told from the rows, so the first variant stands in for the slots that they lack. "
+            "Rows of another arm, in the original order, would settle it."
+        )
     for row in catalog.records("select * from identical_seeds order by all"):
         variant = "" if row["variant"] == "default" else f" of variant {row['variant']}"
         yield (

@@ -63,7 +63,7 @@ class Notes:
     def bad_row(self, message: str) -> None:
         """Stop at a damaged row, or count it if the user asked to go on. `message` names file and line."""
         if not self.skip_bad_rows:
-            raise InputError(f"{message} Repair it, or pass --skip-bad-rows to go on without it.")
+            raise InputError(f"{message} To go on without it, pass --skip-bad-rows.")
         self.bad_rows.append(message)
 
 

@@ -1,5 +1,6 @@
 -- One row per complete item and seed that lacks a slot: its trial in the original order. Where no
 -- order is stored, that is the order most like the item's others, since each is one swap away from it.
+-- `guessed` marks a tie that matters, as between the two orders of two options.
 create or replace table original_trials as
 with short_items as (
     select arm_item_id, run, dataset, item
@@ -28,7 +29,9 @@ likeness as (
     group by row_id
 )
 
-select arm_item_id, seed, row_id, correct, choice
+select
+    arm_item_id, seed, row_id, correct, choice,
+    option_order is null and count(distinct correct) over (partition by arm_item_id, seed, agreement) > 1 as guessed
 from trials
 semi join short_items using (arm_item_id)
 join shown using (row_id)

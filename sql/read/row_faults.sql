@@ -8,11 +8,11 @@ with judged as (
                 then 'item ''' || logged.item || ''' of ''' || logged.dataset || ''' is not in items.jsonl'
             when logged.kind not in ('mcq', 'math', 'qa')
                 then 'kind ''' || left(logged.kind, 40) || ''' is not mcq, math or qa'
-            when logged.gold = '' and logged.kind <> 'qa'
+            when logged.gold = '' and logged.kind is distinct from 'qa'
                 then 'gold is empty'
             when logged.kind = 'mcq' and not (strlen(logged.gold) = 1 and logged.gold between 'A' and 'Z')
-                then 'gold ''' || left(logged.gold, 40) || ''' is not an option''s letter'
-                    || ' (a number is never guessed at: it could count from 0 or from 1)'
+                then 'gold ''' || left(logged.gold, 40) || ''' does not name one option. Write its capital letter'
+                    || if(regexp_full_match(logged.gold, '[\d.]+'), '; a number is never guessed at', '')
             when len(logged.options) > 26
                 then 'it has more than 26 options'
             when logged.kind = 'mcq' and ascii(logged.gold) - 64 > len(logged.options)

@@ -149,3 +149,10 @@ def test_more_than_five_percent_truncated_is_pointed_out(scored, cut, warned):
 def test_the_lm_eval_profile_keeps_its_faults(scored, pick, cr):
     rows = [{**row, "response": "The best answer is " + pick(row["options"])} for row in order_rows(pick)]
     assert scored(rows, parser=None, profile="lm-eval").results[0].cr == cr
+
+
+def test_an_original_order_that_cannot_be_known_is_pointed_out(scored):
+    rows = order_rows(lambda shown: "A") + order_rows(lambda shown: "A", "two", CITIES[:2], gold=1)
+    assert "original order of 1 item, such as two" in scored(rows).warnings[0]
+    scores = scored(rows + prompt_rows("B", "two", options=CITIES[:2]))
+    assert (scores.results[1].accuracy, scores.warnings) == (0.25, [])

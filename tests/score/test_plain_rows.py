@@ -133,6 +133,8 @@ def test_a_repeated_key_suggests_remedies(tmp_path):
     [
         ({"gold": 1}, "never guessed at"),
         ({"gold": "2", "options": ["2", "4", "6"]}, "never guessed at"),
+        ({"gold": "c", "options": ["c", "d", "e"]}, "does not name one option"),
+        ({"gold": "A. Paris"}, "does not name one option"),
         ({"gold": "E"}, "past the last of 4"),
         ({"gold": None}, "gold is empty"),
         ({"item": " "}, "has no item"),
@@ -222,3 +224,13 @@ def test_options_may_be_objects(tmp_path, options):
 def test_skipping_every_row_is_an_error(tmp_path):
     with pytest.raises(InputError, match=r"Every row is bad.*line 1"):
         staged(write_jsonl(tmp_path / "rows.jsonl", [{**ROWS[0], "gold": "Z"}]), skip_bad_rows=True)
+
+
+@pytest.mark.parametrize("gold", ["B. Paris", "(b) Paris", "paris"])
+def test_gold_may_spell_out_its_option(tmp_path, gold):
+    assert staged(write_jsonl(tmp_path / "rows.jsonl", prompt_rows("B", gold=gold)), "gold") == [("B",)]
+
+
+def test_a_blank_gold_does_not_turn_letters_into_math(tmp_path):
+    rows = [{"item": n, "gold": gold, "response": "B"} for n, gold in enumerate(["B", "", "C"])]
+    assert staged(write_jsonl(tmp_path / "rows.jsonl", rows), "kind", skip_bad_rows=True) == [("mcq",)] * 2
