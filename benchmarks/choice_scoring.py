@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import orjson
@@ -62,7 +63,9 @@ def main() -> None:
     steady = str(Path(sys.executable).with_name("steady"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.jsonl")
-        tile(arguments.archives, path, arguments.rows, arguments.options)
+        # In a process of its own, since children inherit this one's peak memory.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(tile, arguments.archives, path, arguments.rows, arguments.options).result()
         print(f"{arguments.rows:,} rows, {path.stat().st_size / 1e6:,.0f} MB; medians of {arguments.repeats}")
         commands = {
             "scan": [sys.executable, "-c", SCAN, str(path)],

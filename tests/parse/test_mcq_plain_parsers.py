@@ -21,6 +21,7 @@ def test_strict_takes_the_last_plain_statement_or_a_bare_letter():
         "The answer is A. No, the answer is D. It is cold.": "D",
         "Answer: B\r\nIt is hot.": "B",
         "The answer is: (A) Mercury": "A",
+        "The answer is A!": "A",
         " B.\n": "B",
         "(C)": "C",
         "The answer is (E).": None,
