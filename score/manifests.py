@@ -12,6 +12,8 @@ from typing import Any
 _TASK_SECTIONS = ("settings", "datasets", "conditions")
 # A source is only a name, a count shows in the exclusions, and `engine` has the date wherever it is used.
 _HARMLESS = (".source", ".items", ".template_date")
+# `settings` repeats these from `engine`, as they were asked for.
+_UNDER_TEST = ("settings.model", "settings.engine", "settings.quantization")
 
 Values = dict[tuple[str, str], Any]  # by setting and place
 
@@ -39,6 +41,7 @@ def setting_differences(
         changes_task = (
             setting.startswith(_TASK_SECTIONS)
             and not setting.endswith(_HARMLESS)
+            and setting not in _UNDER_TEST
             # One kind of source may not record what another does.
             and ((key in values_a and key in values_b) or _is_archive(a) == _is_archive(b))
         )

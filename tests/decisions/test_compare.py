@@ -244,3 +244,12 @@ def test_an_unanswerable_question_differs_from_one_with_an_answer(saved):
     assert [(each.reason, each.examples) for each in compare(saved("a", a), saved("b", b)).exclusions] == [
         ("gold", ["1"])
     ]
+
+
+def test_another_model_engine_or_quantization_is_comparable(tmp_path):
+    for name in "ab":
+        write_archive(tmp_path / name)
+        asked = dict.fromkeys(("model", "engine", "quantization"), name)
+        edit_manifest(tmp_path / name, lambda manifest, asked=asked: manifest.update(settings=asked))
+    comparison = compare(tmp_path / "a", tmp_path / "b", parser="strict")
+    assert (comparison.comparable, len(comparison.settings)) == (True, 3)
