@@ -63,12 +63,10 @@ def group_runs(session: Session, runs: Sequence[str], parts: Sequence[RunPart]) 
         holders = Counter((part.dataset, part.arm) for part in held if part.comparable or len(group) == 1)
         uncommon += [(p.run, p.dataset, p.arm) for p in held if holders[p.dataset, p.arm] < len(group)]
     catalog = session.catalog
-    catalog.execute("create table uncommon_arms (run varchar, dataset varchar, arm varchar)")
+    catalog.execute("delete from uncommon_arms")
     if uncommon:
         catalog.connection.executemany("insert into uncommon_arms values (?, ?, ?)", uncommon)
-    catalog.provide(
-        "overall_parts", lambda: catalog.execute("create or replace view overall_parts as from board_parts")
-    )
+    catalog.outdate_dependents("uncommon_arms")
     return groups
 
 

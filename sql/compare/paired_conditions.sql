@@ -9,30 +9,15 @@ with verdicts as materialized (
 condition_values as materialized (
     select
         {'pair_id': pair_id, 'condition_id': a.condition_id} as key,
-        stratum, unit, weight,
+        stratum, unit, item, weight,
         a.correct as a_value,
         b.correct - a.correct as value
     from paired_items
     join verdicts as a on a.arm_item_id = a_item_id
     join verdicts as b on b.arm_item_id = b_item_id and a.variant = b.variant and a.seed = b.seed
     where figure = 'accuracy'
-),
-
-baselines as (
-    select key, count(*) as items, fsum(weight * a_value) / fsum(weight) as a
-    from condition_values
-    group by key
 )
 
-select
-    key.pair_id, condition_id, dataset, arm, variant, seed, items,
-    round(a, 12) as a,
-    round(a + mean, 12) + 0 as b,
-    round(mean, 12) + 0 as difference,
-    round(low, 12) as low,
-    round(high, 12) as high,
-    round(detectable, 12) as detectable,
-    low > 0 or high < 0 as is_real
-from difference_interval(condition_values)
-join baselines using (key)
+select key.pair_id, condition_id, dataset, arm, variant, seed, items, a, b, difference, low, high, detectable, is_real
+from paired_gaps(condition_values)
 join conditions on condition_id = key.condition_id

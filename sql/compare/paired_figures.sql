@@ -32,26 +32,7 @@ paired_values as materialized (
     from paired_items
     semi join parts using (pair_id, dataset, arm)
     semi join whole using (pair_id, figure)
-),
-
-baselines as (
-    select key, sum(items)::bigint as items, favg(a) as a
-    from (
-        select key, count(distinct item) as items, fsum(weight * a_value) / fsum(weight) as a
-        from paired_values
-        group by key, stratum
-    )
-    group by key
 )
 
-select
-    key.pair_id, key.dataset, key.arm, key.figure, items,
-    round(a, 12) as a,
-    round(a + mean, 12) + 0 as b,
-    round(mean, 12) + 0 as difference,
-    round(low, 12) as low,
-    round(high, 12) as high,
-    round(detectable, 12) as detectable,
-    low > 0 or high < 0 as is_real
-from difference_interval(paired_values)
-join baselines using (key)
+select key.pair_id, key.dataset, key.arm, key.figure, items, a, b, difference, low, high, detectable, is_real
+from paired_gaps(paired_values)

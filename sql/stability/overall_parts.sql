@@ -1,18 +1,22 @@
 -- One row per run, dataset and arm: whether it counts towards the run's overall figures. SCORE's three arms
 -- do. Others make the task harder or different, so they count only for a dataset with none of the three,
--- and beside a `clean` arm only that one does.
+-- and beside a `clean` arm only that one does. What is in uncommon_arms is treated as absent.
 create or replace view overall_parts as
 with arms as (
-    select distinct arm_id, run, dataset, arm, list_position(['prompt', 'order', 'seed'], arm) as place
+    select distinct
+        arm_id, run, dataset, arm,
+        list_position(['prompt', 'order', 'seed'], arm) as place,
+        uncommon_arms.run is null as common
     from conditions
+    left join uncommon_arms using (run, dataset, arm)
 )
 
 select
     arm_id, run, dataset, arm, place,
-    case
+    common and case
         when count(place) over siblings > 0 then place is not null
         when bool_or(arm = 'clean') over siblings then arm = 'clean'
         else true
     end as counted
 from arms
-window siblings as (partition by run, dataset)
+window siblings as (partition by run, dataset, common)

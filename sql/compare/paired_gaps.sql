@@ -1,0 +1,24 @@
+-- One row per key of `observations(key, stratum, unit, item, weight, a_value, value)`, where `value` is B's
+-- minus A's: both runs' means, and their difference with its interval. Strata count equally.
+create macro paired_gaps(observations) as table
+with strata as (
+    select key, count(distinct item) as items, fsum(weight * a_value) / fsum(weight) as a
+    from query_table(observations)
+    group by key, stratum
+),
+
+baselines as (
+    select key, sum(items)::bigint as items, favg(a) as a from strata group by key
+)
+
+select
+    key, items,
+    round(a, 12) as a,
+    round(a + mean, 12) + 0 as b,
+    round(mean, 12) + 0 as difference,
+    round(low, 12) as low,
+    round(high, 12) as high,
+    round(detectable, 12) as detectable,
+    low > 0 or high < 0 as is_real
+from difference_interval(observations)
+join baselines using (key)
