@@ -12,7 +12,8 @@ from .output import Table
 if TYPE_CHECKING:
     from ..score.gate import Criterion, Verdict
 
-_NAMES = {"cr": "CR", "accuracy_range": "range", "missing": "missing rows", "skipped_rows": "skipped rows"}
+_COUNTS = {"missing": "missing rows", "skipped_rows": "skipped rows", "unfinished": "unfinished files"}
+_NAMES = {"cr": "CR", "accuracy_range": "range", **_COUNTS}
 
 
 def check_tables(verdict: Verdict) -> Iterator[Table]:
@@ -38,7 +39,7 @@ def _place(criterion: Criterion) -> tuple[str | None, ...]:
 
 
 def _row(criterion: Criterion, with_baseline: bool) -> list[str]:
-    is_count = criterion.figure in ("missing", "skipped_rows")
+    is_count = criterion.figure in _COUNTS
     bound = "min" if criterion.figure in ("accuracy", "cr") else "max"
 
     def figure(value: float | None) -> str:

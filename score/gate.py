@@ -28,7 +28,7 @@ class Criterion:
     dataset: str | None
     arm: str | None
     category: str | None
-    figure: str  # accuracy, cr, accuracy_range, missing or skipped_rows
+    figure: str  # accuracy, cr, accuracy_range, missing, skipped_rows or unfinished
     value: float | None
     limit: float  # the least that passes for accuracy and cr, and the most for the others
     baseline: float | None  # where the limit comes from one
@@ -74,10 +74,12 @@ def check(
         by_category = any(result.category is not None for result in stored)
         matched = session.results(by_category=True, average=average) if by_category else results
         warnings, skipped = session.warnings(), session.skipped_rows
+        unfinished = session.unfinished_sources
         names = _runs([run for group in session.runs_by_path for run in group], runs)
 
     choice = _Choice(datasets, arms)
     criteria = [_skipped_rows(skipped)] if skipped else []
+    criteria += [_unfinished(unfinished)] if unfinished else []
     for run, expected in _baselines_by_run(stored, names, runs, baseline).items():
         own = [result for result in results if result.run == run]
         choice.insist(run, [*own, *expected])
@@ -157,12 +159,19 @@ def _skipped_rows(count: int) -> Criterion:
     return Criterion(None, None, None, None, "skipped_rows", count, 0, None, False, failure)
 
 
+def _unfinished(signs: Sequence[str]) -> Criterion:
+    failure = f"The input is incomplete. {' '.join(signs)}"
+    return Criterion(None, None, None, None, "unfinished", len(signs), 0, None, False, failure)
+
+
 def _against_limits(result: Result, limits: Mapping[str, float]) -> Iterator[Criterion]:
     gap = f"incomplete, with {counted(result.missing, 'row')} missing." if result.missing else None
     yield _criterion(result.run, result, "missing", result.missing, 0, None, gap)
     for figure, limit in limits.items():
         value = getattr(result, figure)
         fault = _fault(figure, value, limit, f"{_FLAGS[figure]} {limit:g}")
+        if figure == "accuracy_range" and value == 0 and result.unparsed == 1 and not result.accuracy:
+            fault = "accuracy_range is 0 only because no response holds an answer. `steady audit` shows why."
         yield _criterion(result.run, result, figure, value, limit, None, fault)
 
 

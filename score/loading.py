@@ -53,7 +53,7 @@ class Loader:
                 continue
             unclaimed = [path for path in unclaimed if path not in set(claimed)]
             outer, first_source = self.stage.notes, len(self.stage.sources)
-            notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows)
+            notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows, outer.unfinished)
             self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
             names = self._separate(first_source, apart_from, self._other_runs(first_source, notes))
             for run, provenance in notes.provenance.items():
@@ -82,7 +82,8 @@ class Loader:
         except plain.NotPlainRowsError as error:
             if named:
                 raise
-            self.stage.notes.warnings.append(f"Skipped {error}")
+            notes = self.stage.notes
+            (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error}")
         else:
             self._separate(first_source, apart_from, set())
 

@@ -12,12 +12,10 @@ import duckdb
 
 from ..common.errors import InputError
 from ..sql import catalog as sql
-from . import caveats, database, export, pairing
+from . import builders, caveats, database, export, pairing
 from .loading import Loader, nothing_found
-from .maths import build_math_verdicts
-from .parsers import build_parsed, find_parser
+from .parsers import find_parser
 from .permutation import build_permutation_tests
-from .readers.archive import prompt_records
 from .readers.base import Notes
 from .results import ArmCalibration, Overall, Part, Result, Scores, Variant
 from .stability import Stability, read_stability
@@ -76,6 +74,11 @@ class Session:
     def skipped_rows(self) -> int:
         """How many bad rows `skip_bad_rows` passed over."""
         return len(self._stage.notes.bad_rows)
+
+    @property
+    def unfinished_sources(self) -> list[str]:
+        """Signs that a file or log was cut short, where `missing` cannot count the rows."""
+        return list(dict.fromkeys(self._stage.notes.unfinished))
 
     @property
     def archives(self) -> Mapping[str, Path]:
@@ -208,12 +211,12 @@ class Session:
 
     def _provide(self) -> None:
         catalog = self.catalog
-        catalog.provide("parsed", self._build_parsed)
-        catalog.provide("math_verdicts", self._build_math_verdicts)
-        catalog.provide("qa_grades", self._build_qa_grades)
+        catalog.provide("parsed", lambda: builders.parsed(catalog, self._parser))
+        catalog.provide("math_verdicts", lambda: builders.math_verdicts(catalog))
+        catalog.provide("qa_grades", lambda: builders.qa_grades(catalog))
         catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))
-        catalog.provide("settings", self._build_settings)
-        catalog.provide("staged_prompts", self._build_prompts)
+        catalog.provide("settings", lambda: builders.settings(catalog, *self._grouping))
+        catalog.provide("staged_prompts", lambda: builders.staged_prompts(self._stage, self.archives))
         agreement = "lm_eval_agreement" if self._profile else "item_agreement"
         catalog.provide(
             "agreement", lambda: catalog.execute(f"create or replace view agreement as from {agreement}")
@@ -221,42 +224,6 @@ class Session:
         if self._profile:
             catalog.execute(f"set variable profile = {sql.literal(self._profile)}")
             catalog.execute(sql.text("lm_eval_slots.delete"))
-
-    def _build_parsed(self) -> None:
-        if self.parser == "logged" and (silent := self.catalog.records(sql.text("unlogged_runs.query"))):
-            raise InputError(
-                f"{silent[0]['run']}, {silent[0]['dataset']}: its source logged no answers or verdicts for "
-                "--parser logged to use. In plain rows, name them with --map "
-                "logged_answer=… or logged_correct=…."
-            )
-        build_parsed(self.catalog, self._parser)
-
-    def _build_math_verdicts(self) -> None:
-        self.catalog.execute("drop table if exists math_verdicts")
-        if self.catalog.records("select 1 from parsed where kind = 'math' limit 1"):
-            build_math_verdicts(self.catalog)
-        else:
-            self.catalog.execute("create table math_verdicts (a varchar, b varchar, verdict varchar)")
-
-    def _build_qa_grades(self) -> None:
-        if self.catalog.records("select 1 from parsed where kind = 'qa' limit 1"):
-            self.catalog.execute(sql.text("qa_grades"))
-        else:
-            self.catalog.execute(
-                "create or replace table qa_grades (row_id bigint, normal varchar, exact boolean, f1 double)"
-            )
-
-    def _build_settings(self) -> None:
-        by_category, average = self._grouping
-        self.catalog.execute(
-            f"create or replace table settings as select {by_category} as by_category, "
-            f"{sql.literal(average) if average else 'null'}::varchar as average"
-        )
-
-    def _build_prompts(self) -> None:
-        self.catalog.execute("create table staged_prompts (run varchar, prompt_id varchar, prompt varchar)")
-        for run, folder in self._loader.archives.items():
-            self._stage.insert("staged_prompts", prompt_records(self._stage, folder, run))
 
     def _result(self, row: dict[str, Any]) -> Result:
         queries = [self._parser.query(kind) for kind in row.pop("kinds")]

@@ -74,13 +74,18 @@ class Stage:
         self.sources.append(source)
         return len(self.sources) - 1
 
-    def records(self, path: Path, known: Iterable[str]) -> Iterator[tuple[int, Record]]:
-        """The file's records, with damage reported through the notes."""
+    def records(
+        self, path: Path, known: Iterable[str], *, is_archive: bool = True
+    ) -> Iterator[tuple[int, Record]]:
+        """The file's records, with damage reported through the notes.
+
+        A torn line hides nothing in an archive, which lists the rows that it should have.
+        """
         return read_records(
             path,
             known_columns=set(known),
             on_bad_row=self.notes.bad_row,
-            on_torn_line=self.notes.warnings.append,
+            on_torn_line=self.notes.warnings.append if is_archive else self.notes.cut_short,
         )
 
     def converted(

@@ -57,6 +57,7 @@ class Notes:
     skip_bad_rows: bool = False
     warnings: list[str] = field(default_factory=list)
     bad_rows: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)  # the warnings that show a writer did not finish
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)  # by run: model and settings
     logged: list[LoggedFigure] = field(default_factory=list)
 
@@ -65,6 +66,11 @@ class Notes:
         if not self.skip_bad_rows:
             raise InputError(f"{message} To go on without it, pass --skip-bad-rows.")
         self.bad_rows.append(message)
+
+    def cut_short(self, message: str) -> None:
+        """Warn that a source lacks rows which it cannot name. A release gate fails on this."""
+        self.warnings.append(message)
+        self.unfinished.append(message)
 
 
 class LogReader(Protocol):

@@ -53,7 +53,7 @@ def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, s
         },
         renames=renames,
     )  # fmt: skip
-    records = stage.records(path, map(layout.column, FIELDS))
+    records = stage.records(path, map(layout.column, FIELDS), is_archive=False)
     head = list(itertools.islice(records, 20))
     _check_columns(path, [record for _, record in head], layout)
     source_id = stage.add_source(Source(str(path)))

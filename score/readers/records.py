@@ -61,7 +61,7 @@ def records_of(path: Path, notes: Notes) -> Iterator[tuple[int, Record]]:
         else:
             notes.bad_row(message)
 
-    yield from read_records(path, on_bad_row=on_bad_row, on_torn_line=notes.warnings.append)
+    yield from read_records(path, on_bad_row=on_bad_row, on_torn_line=notes.cut_short)
     _note_strays(strays, str(path), notes)
 
 

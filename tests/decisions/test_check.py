@@ -202,3 +202,23 @@ def test_an_unfinished_archive_keeps_its_fingerprint(tmp_path):
         (tmp_path / name / "manifest.json").write_text(json.dumps(manifest))
     finished, unfinished = score(tmp_path, parser="strict").results
     assert (unfinished.missing, unfinished.item_fingerprint) == (1, finished.item_fingerprint)
+
+
+def test_a_source_that_was_cut_short_fails(steady, tmp_path):
+    path = write_jsonl(tmp_path / "rows" / "a.jsonl", GOOD)
+    (path.parent / "b.jsonl").touch()
+    command = ("--min-accuracy", 0, *STRICT)
+    assert "incomplete. Skipped" in steady("check", path.parent, *command, status=1).stderr
+    path.write_text(path.read_text() + '{"item": "q9", "ar')
+    assert "FAIL" in steady("check", path, *command, status=1).stdout
+
+
+def test_a_torn_line_in_a_whole_archive_passes(tmp_path):
+    write_archive(tmp_path / "run")
+    with (tmp_path / "run" / "generations" / "a.jsonl").open("a") as stream:
+        stream.write('{"item": "q0", "ar')
+    assert check(tmp_path / "run", min_accuracy=0, parser="strict").passed
+
+
+def test_silence_has_no_range_to_pass_with(gate):
+    assert "no response holds" in gate(run_of([None] * 2), "--max-range", 0.1, status=1).stderr

@@ -6,6 +6,7 @@ import zstandard
 
 from steady_eval.common import limits
 from steady_eval.common.errors import InputError
+from steady_eval.score import check
 from support.logs import read_logs, write_json
 
 
@@ -138,3 +139,9 @@ def test_damaged_and_oversized_zip_files(tmp_path, monkeypatch, zstd):
     monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 50)
     with pytest.raises(InputError, match="unpacks to more than 50 bytes"):
         read_logs(path)
+
+
+def test_a_cancelled_log_counts_as_unfinished(tmp_path):
+    path = write_json(tmp_path / "log.json", {**header(status="cancelled"), "samples": [sample()]})
+    verdict = check(path, min_accuracy=0, parser="strict")
+    assert [each.figure for each in verdict.criteria if not each.passed] == ["unfinished"]

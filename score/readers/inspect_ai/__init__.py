@@ -39,9 +39,7 @@ def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
             continue
         if header.get("status") != "success":
             status = first_text(header, "status") or "started"
-            notes.warnings.append(
-                f"{task.path}: the task's status is {status}; read {counted(len(rows), 'row')}."
-            )
+            notes.cut_short(f"{task.path}: the task's status is {status}; read {counted(len(rows), 'row')}.")
         if (accuracy := _accuracy(header)) is not None:
             notes.logged.append(LoggedFigure(task.origin.run, task.dataset, task.arm, "accuracy", accuracy))
         yield from rows

@@ -51,7 +51,7 @@ def sample_rows(task: Task, samples: list[tuple[int, Record]], notes: Notes) -> 
     kind = _kind(task, [sample for _, sample in finished])
     rows = list(convert_each(finished, partial(_row, task, kind), str(task.path), notes))
     if failed := len(samples) - len(finished):
-        notes.warnings.append(f"{task.path}: left out {counted(failed, 'sample')} that ended in an error.")
+        notes.cut_short(f"{task.path}: left out {counted(failed, 'sample')} that ended in an error.")
     return rows
 
 

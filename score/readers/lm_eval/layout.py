@@ -121,7 +121,7 @@ def _task_log(path: Path, task: str, results: Results, notes: Notes) -> TaskLog 
         )
     first = _first_record(path, notes)
     if first is None:
-        notes.warnings.append(f"Skipped {task} ({path}): it has no records.")
+        notes.cut_short(f"Skipped {task} ({path}): it has no records.")
         return None
     config, doc = mapping(results.section("configs").get(task)), mapping(first.get("doc"))
     benchmark = benchmark_of(
