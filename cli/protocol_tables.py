@@ -47,6 +47,7 @@ def calibration_tables(calibration: Sequence[ArmCalibration]) -> Iterator[Table]
                 for row in calibration
                 if row.run == run
             ],
+            notes=["Rows with no confidence, such as empty responses, are left out."],
         )
 
 

@@ -63,7 +63,7 @@ def reliability(
         presets=ranking.presets(),
         leave_one_out=ranking.leave_one_out(),
         measures=measures,
-        warnings=list(advice.cautions(scope, coverage)),
+        warnings=[*advice.cautions(scope, coverage), *advice.unchanged(scope, catalog)],
     )
 
 

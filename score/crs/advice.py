@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...common.text import counted
+from ...sql import catalog as sql
 from .fitting import TEMPERATURE_RANGE
 from .measures import MIN_FIT_ITEMS, Key
 from .pillars import METHODS
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ..session import Session
 
 FEW_ITEMS = 100
+UNCHANGED_LIMIT = 0.05
 REFERENCE_REMEDY = "Add --reference-ece X, the ECE that should score 0, such as 0.25."
 _PERTURBATIONS = ("typos", "paraphrase", "adversarial")
 _MORE_ITEMS = "Generate more items, or choose other datasets with --dataset."
@@ -114,6 +116,18 @@ def cautions(scope: Scope, coverage: Mapping[Key, Mapping[str, Any]]) -> Iterato
             yield f"{dataset}: the runs' confidences come from different columns, and may not be comparable."
 
 
+def unchanged(scope: Scope, catalog: sql.Catalog) -> Iterator[str]:
+    used = {(e.run, e.dataset, drop.arm) for e in scope.measures for drop in scope.perturbations(e)}
+    for row in catalog.records(sql.text("unchanged_items.query")):
+        run, dataset, arm = place = row["run"], row["dataset"], row["arm"]
+        if place in used and row["unchanged"] > UNCHANGED_LIMIT * row["items"]:
+            among = counted(row["items"], "attacked question" if arm == "adversarial" else "question")
+            yield (
+                f"{run}, {dataset}: the {arm} arm left {row['unchanged']:,} of {among} unchanged, "
+                "which inflates robustness."
+            )
+
+
 def _of_calibration(entry: Measures) -> Iterator[str]:
     if (found := entry.calibration) is None:
         return
@@ -123,7 +137,10 @@ def _of_calibration(entry: Measures) -> Iterator[str]:
             f"variant {found.variant}, seed {found.seed}."
         )
     if found.left_out:
-        yield f"calibration leaves out {counted(found.left_out, 'row')} without a usable confidence."
+        yield (
+            f"calibration leaves out {counted(found.left_out, 'row')} without a usable confidence, such as "
+            f"an empty response. Its accuracy and ECE are those of the other {found.items:,}."
+        )
     if found.items < FEW_ITEMS:
         yield f"the ECE rests on {counted(found.items, 'item')}. On so few, chance alone makes it high."
     if found.recalibration is None:

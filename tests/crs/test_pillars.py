@@ -98,3 +98,21 @@ def test_a_resample_is_scored_as_its_repeated_items_would_be():
     gaps, bins = (confidence - marks).repeat(weights), signal.repeat(weights)
     found = bootstrap.ece(weights[None], {"confidence": confidence, "correct": marks, "bin": signal})
     assert found == pytest.approx([np.abs(np.bincount(bins, gaps)).sum() / len(gaps)])
+
+
+def test_questions_left_unchanged_are_counted(crs):
+    prompts = {"clean": "abcd", "typos": "wxyz", "paraphrase": "abcz", "adversarial": "azcd"}
+    rows = [
+        {**row, "prompt": prompt}
+        for arm, texts in prompts.items()
+        for row, prompt in zip(verdicts(arm, "1100"), texts, strict=True)
+    ]
+    paraphrase, adversarial = [warning for warning in crs(rows).warnings if "unchanged" in warning]
+    assert "paraphrase arm left 3 of 4 questions" in paraphrase
+    assert "adversarial arm left 1 of 2 attacked questions" in adversarial
+
+
+def test_empty_responses_are_named_as_left_out(crs):
+    empty = {"item": "e", "arm": "clean", "kind": "qa", "gold": "yes", "response": "", "token_logprobs": []}
+    warnings = crs([*verdicts("clean", "10"), empty]).warnings
+    assert any("leaves out 1 row" in warning and "the other 2." in warning for warning in warnings)
