@@ -19,10 +19,10 @@ _GAP_KEYS = ("items", "a", "b", "difference", "low", "high", "detectable", "is_r
 _GAP_COLUMNS = ("items", "A", "B", "B - A", "95% interval", "detects", "higher")
 _VALUE_WIDTH = 72
 _LEGEND = (
-    "Figures are percentages and points, on the items and conditions of both runs.",
-    "detects: the smallest true difference that these items would show 4 times in 5.",
-    "higher: unproven if the interval holds zero, which does not show equality.",
-    "gained, lost: items that B gets right more often than A, and less often.",
+    "Figures are percentages and points, on the items and conditions of both runs.\n"
+    "detects: the smallest true difference that these items would show 4 times in 5.\n"
+    "higher: unproven if the interval holds zero, which does not show equality.\n"
+    "gained, lost: items that B gets right more often than A, and less often."
 )
 
 
@@ -64,7 +64,7 @@ def compare_tables(comparison: Comparison) -> Iterator[Table]:
     yield _movement_table(comparison.results)
     yield _settings_table(comparison.settings)
     caution = [] if comparison.comparable else ["The runs are not fully comparable: see the warnings."]
-    yield Table((), (), notes=[*_LEGEND, *caution])
+    yield Table((), (), notes=[_LEGEND, *caution])
 
 
 def _gap_rows(name: str, part: ArmComparison | Difference) -> list[list[str]]:

@@ -166,8 +166,10 @@ def _composite(found: Reliability) -> Table:
     if (reference := found.reference) and reference.kind == "fixed":
         notes.append(f"Calibration is against a fixed reference ECE of {reference.ece:g}.")
     elif reference:
-        notes.append(f"Calibration is against the worst ECE here: {reference.ece:.3f}, of {reference.run}.")
-        notes.append("So it changes with the runs compared, unless you give --reference-ece.")
+        notes.append(
+            f"Calibration is against the worst ECE here: {reference.ece:.3f}, of {reference.run}.\n"
+            "So it changes with the runs compared, unless you give --reference-ece."
+        )
     for result in found.results:
         remedies = dict.fromkeys(gap.remedy for gap in result.missing)
         notes += [f"{result.run} has no {gap.pillar}: {gap.reason}." for gap in result.missing]

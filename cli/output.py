@@ -15,7 +15,8 @@ from ..common.text import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=(?i:www))\.")
+_BLOCK_MARK = re.compile(r"^(\d*)((?<!\d)[-+#]|(?<=\d)[.)](?= |$))")  # would open a list or a heading
 _FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|F1 [\d.]+)?|[a-z]+\np[=<][\d.]+")
 _MARKED = r"»[^»«]*«"  # what a parser matched: the marks show in a pipe, and a terminal adds colour
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -112,8 +113,9 @@ def _print_markdown(table: Table) -> None:
     header, *body = ([_markdown(cell) for cell in row] for row in (table.columns, *table.rows))
     for row in (header, rule, *body) if header else ():
         click.echo(f"| {' | '.join(row)} |")
-    for line in table.notes:
-        click.echo(f"\n{_markdown(line)}")
+    for position, line in enumerate(table.notes):
+        gap = "\n" if position or header else ""
+        click.echo(gap + _BLOCK_MARK.sub(r"\1\\\2", _markdown(line)))
 
 
 def _widest(cells: Iterable[str]) -> int:

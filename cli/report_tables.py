@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ..common.text import counted
 from ..score.report.content import Summary
-from ..score.report.provenance import headline_of
+from ..score.report.provenance import origins_of
 from ..score.report.ranking import Board
 from ..score.report.wording import listed
 from ..score.results import Result
@@ -107,8 +107,4 @@ def _method(summary: Summary) -> str:
         )
     if any(len(board.parts) > 1 for board in summary.boards):
         sentences.append(f"Overall figures weigh {summary.boards[0].standings[0].overall.weighting}.")
-    sentences.append(summary.method)
-    for run in summary.runs:
-        if headline := headline_of(summary.provenance.get(run, {})):
-            sentences.append(f"{run}: {headline}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, summary.method, *origins_of(summary.runs, summary.provenance)])

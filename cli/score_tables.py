@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 SIGNIFICANCE = 0.05
 
 _LEGEND = (
-    "Figures are percentages, with 95% intervals in brackets.",
-    "min-max: over the arm's conditions. noise: the range that chance alone gives.",
-    "spread: real if the conditions differ by more than chance (p below 0.05).",
-    "CR: how often two answers to one item agree.",
+    "Figures are percentages, with 95% intervals in brackets.\n"
+    "min-max: over the arm's conditions. noise: the range that chance alone gives.\n"
+    "spread: real if the conditions differ by more than chance (p below 0.05).\n"
+    "CR: how often two answers to one item agree."
 )
 
 
@@ -37,7 +37,18 @@ def score_tables(scores: Scores) -> Iterator[Table]:
     yield from variant_tables(scores.results)
     yield from calibration_tables(scores.calibration)
     yield _overall_table(scores.overall)
-    yield Table((), (), notes=_LEGEND)
+    yield Table((), (), notes=[_LEGEND])
+
+
+def card_notes(scores: Scores, provenance: Mapping[str, Mapping[str, Any]], paths: Sequence[str]) -> Table:
+    """Markdown gets pasted far from its command and from stderr, so it says how it was made."""
+    from ..score.report.files import without_folders
+    from ..score.report.provenance import method_of, origins_of
+
+    method = [method_of(scores.results)] if scores.results else []
+    origins = origins_of(dict.fromkeys(result.run for result in scores.results), provenance)
+    notes = [f"Note: {text}" for text in without_folders(scores.warnings, paths)]
+    return Table((), (), notes=[" ".join(method + origins), *notes])
 
 
 def score_records(document: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

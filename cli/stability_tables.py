@@ -16,13 +16,13 @@ _LISTED = 3  # items and categories for each arm
 _SLOTS_IN_A_ROW = 10
 
 _LEGEND = (
-    "worst, best: right in every condition, and in at least one.",
-    "vote: the accuracy of a majority vote over an item's answers.",
-    "same wrong: never right, with one answer. switching: never right, and not one",
-    "answer (no answer agrees with nothing). flipping: both right and wrong.",
-    "right: accuracy when gold is in the slot. Its std over the slots is RStd, which",
-    "shows position bias alone only where every item visits every slot (order arm).",
-    "changes: the share of an item's pairs of answers that differ.",
+    "worst, best: right in every condition, and in at least one.\n"
+    "vote: the accuracy of a majority vote over an item's answers.\n"
+    "same wrong: never right, with one answer. switching: never right, and not one\n"
+    "answer (no answer agrees with nothing). flipping: both right and wrong.\n"
+    "right: accuracy when gold is in the slot. Its std over the slots is RStd, which\n"
+    "shows position bias alone only where every item visits every slot (order arm).\n"
+    "changes: the share of an item's pairs of answers that differ."
 )
 
 
@@ -36,7 +36,7 @@ def stability_tables(details: Sequence[Stability]) -> Iterator[Table]:
     shown = [table for table in tables if table.rows]
     yield from shown
     nothing = "No details: they need two conditions or more, or multiple-choice rows with their options."
-    yield Table((), (), notes=_LEGEND if shown else [nothing])
+    yield Table((), (), notes=[_LEGEND if shown else nothing])
 
 
 def _name(stability: Stability) -> str:

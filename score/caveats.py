@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -17,8 +18,12 @@ _LOGGED_PRECISION = 1e-4
 
 
 def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
+    arms_by_caveat = defaultdict(list)
     for arm in catalog.records("select * from arm_health"):
-        yield from (f"{_place(arm)}: {text}" for text in _arm_caveats(catalog, arm, parser))
+        for text in _arm_caveats(catalog, arm, parser):
+            arms_by_caveat[arm["run"], arm["dataset"], text].append(arm["arm"])
+    for (run, dataset, text), arms in arms_by_caveat.items():
+        yield f"{run}, {dataset}, {' and '.join(filter(None, [', '.join(arms[:-1]), arms[-1]]))}: {text}"
     for row in catalog.records(sql.text("guessed_orders.query")):
         yield (
             f"{_place(row)}: the original order of {counted(row['items'], 'item')}, such "
@@ -49,13 +54,18 @@ def differences_from_logs(results: Sequence[Result], logged: Sequence[LoggedFigu
     rates = {
         (figure.run, figure.dataset, figure.arm): figure.value for figure in logged if figure.name == "cr"
     }
+    differing = []
     for result in results:
         theirs = rates.get((result.run, result.dataset, result.arm))
         if theirs is not None and result.cr is not None and abs(result.cr - theirs) > _LOGGED_PRECISION:
-            yield (
-                f"{_place(vars(result))}: CR is {result.cr:.4f} here, and lm-eval logged {theirs:.4f}. "
-                "docs/metrics.md says why they differ; --profile lm-eval gives its multiple-choice figures."
-            )
+            differing.append((abs(result.cr - theirs), result, theirs))
+    if differing:
+        _, widest, theirs = max(differing, key=lambda each: each[0])
+        others = f" That is the widest gap of {len(differing)}." if len(differing) > 1 else ""
+        yield (
+            f"{_place(vars(widest))}: CR is {widest.cr:.4f} here, and lm-eval logged {theirs:.4f}.{others} "
+            "docs/metrics.md says why they differ; --profile lm-eval gives its multiple-choice figures."
+        )
 
 
 def _place(row: Mapping[str, Any]) -> str:

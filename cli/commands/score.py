@@ -8,7 +8,7 @@ import click
 
 from ..output import emit, format_option, warn
 from ..score_options import average_option, parser_option, paths_argument, profile_option, reading_options
-from ..score_tables import score_records, score_tables
+from ..score_tables import card_notes, score_records, score_tables
 from ..stability_tables import stability_tables
 
 
@@ -59,5 +59,7 @@ def command(
     if details:
         document["details"] = [dataclasses.asdict(each) for each in stability]
         tables += stability_tables(stability)
+    if output_format == "markdown":
+        tables.append(card_notes(scores, session.provenance, paths))
     emit(output_format, document=document, records=score_records(document), tables=tables)
     warn(scores.warnings)

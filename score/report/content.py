@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
 from ...common.errors import InputError
@@ -17,6 +16,7 @@ from ..results import ArmCalibration, Result
 from ..session import Session
 from ..stability import Stability
 from .examples import Example, read_examples
+from .provenance import method_of
 from .ranking import Board, group_runs, rank
 from .sharing import RunPart, share_items
 from .wording import listed
@@ -43,13 +43,7 @@ class Summary:
 
     @property
     def method(self) -> str:
-        parsers = dict.fromkeys(f"{r.parser} (version {r.parser_version})" for r in self.results)
-        averages = dict.fromkeys(result.average for result in self.results)
-        profile = self.results[0].profile
-        return (
-            f"Scored by steady {version('steady-eval')}; parser {listed(parsers)}; "
-            f"{listed(averages)} average{f'; profile {profile}' if profile else ''}."
-        )
+        return method_of(self.results)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.metadata import version
 from typing import Any
 
+from ..results import Result
 from .wording import listed, shortened
 
 _LONGEST_VALUE = 200
@@ -32,6 +34,21 @@ def headline_of(manifest: Mapping[str, Any]) -> str:
     known["revision"] = known.get("revision", "")[:12]
     names = ("model", "revision", "engine", "dtype", "quantization")
     return ", ".join(f"{name} {shortened(known[name], 80)}" for name in names if known.get(name))
+
+
+def method_of(results: Sequence[Result]) -> str:
+    parsers = dict.fromkeys(f"{r.parser} (version {r.parser_version})" for r in results)
+    averages = dict.fromkeys(result.average for result in results)
+    profile = results[0].profile
+    return (
+        f"Scored by steady {version('steady-eval')}; parser {listed(parsers)}; "
+        f"{listed(averages)} average{f'; profile {profile}' if profile else ''}."
+    )
+
+
+def origins_of(runs: Iterable[str], provenance: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """A sentence for each run that records how it was made."""
+    return [f"{run}: {headline}." for run in runs if (headline := headline_of(provenance.get(run, {})))]
 
 
 def _regrouped(section: str, content: Any) -> Any:
