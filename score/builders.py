@@ -17,8 +17,8 @@ def parsed(catalog: sql.Catalog, parser: Parser) -> None:
     if parser.name == "logged" and (silent := catalog.records(sql.text("unlogged_runs.query"))):
         raise InputError(
             f"{silent[0]['run']}, {silent[0]['dataset']}: its source logged no answers or verdicts for "
-            "--parser logged to use. In plain rows, name them with --map "
-            "logged_answer=… or logged_correct=…."
+            "--parser logged to use. In plain rows, name them with --map logged_answer=… or "
+            "logged_correct=…."
         )
     build_parsed(catalog, parser)
 

@@ -26,17 +26,16 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
         yield f"{run}, {dataset}, {' and '.join(filter(None, [', '.join(arms[:-1]), arms[-1]]))}: {text}"
     for row in catalog.records(sql.text("guessed_orders.query")):
         yield (
-            f"{_place(row)}: the original order of {counted(row['items'], 'item')}, such "
-            f"as {row['example']}, "
-            "cannot be told from the rows, so the first variant stands in for the slots that they lack. "
-            "Rows of another arm, in the original order, would settle it."
+            f"{_place(row)}: the original order of {counted(row['items'], 'item')}, such as "
+            f"{row['example']}, cannot be told from the rows, so the first variant stands in for the slots "
+            "that they lack. Rows of another arm, in the original order, would settle it."
         )
     for row in catalog.records("select * from identical_seeds order by all"):
         variant = "" if row["variant"] == "default" else f" of variant {row['variant']}"
         yield (
-            f"{_place(row)}: seeds {', '.join(map(str, row['seeds']))}{variant} gave "
-            "identical responses to every item that has all its rows, "
-            "so sampling probably did not happen and CR is inflated. Try `steady engine check`."
+            f"{_place(row)}: seeds {', '.join(map(str, row['seeds']))}{variant} gave identical responses "
+            "to every item that has all its rows, so sampling probably did not happen and CR is inflated. "
+            "Try `steady engine check`."
         )
     for row in catalog.records(
         "select verdict, count(*) as pairs, min((a, b)) as example from math_verdicts "
@@ -44,9 +43,8 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
     ):
         a, b = (text[:60] for text in row["example"])
         yield (
-            f"{counted(row['pairs'], 'math comparison')} ended in {row['verdict']} and "
-            "counted as unequal, such as "
-            f"{a!r} with {b!r}. With --rows, such answers have the status {row['verdict']}."
+            f"{counted(row['pairs'], 'math comparison')} ended in {row['verdict']} and counted as unequal, "
+            f"such as {a!r} with {b!r}. With --rows, such answers have the status {row['verdict']}."
         )
 
 
@@ -88,24 +86,21 @@ def _arm_caveats(catalog: Catalog, arm: Mapping[str, Any], parser: str) -> Itera
         )
     if arm["truncated"] > TRUNCATED_LIMIT * arm["with_finish_reason"]:
         yield (
-            f"{arm['truncated'] / arm['with_finish_reason']:.1%} of responses were "
-            "truncated at the token limit. "
-            "Raise --max-tokens."
+            f"{arm['truncated'] / arm['with_finish_reason']:.1%} of responses were truncated at the token "
+            "limit. Raise --max-tokens."
         )
     if arm["too_long"]:
         yield f"{counted(arm['too_long'], 'prompt')} did not fit the model, and counted as no answer."
     if arm["incomparable"]:
         yield (
-            f"CR leaves out {counted(arm['incomparable'], 'item')} whose rows differ in "
-            "gold or in their set of "
-            f"options, such as {arm['incomparable_item']}. Where options were reordered, "
-            "give each row its options."
+            f"CR leaves out {counted(arm['incomparable'], 'item')} whose rows differ in gold or in their "
+            f"set of options, such as {arm['incomparable_item']}. Where options were reordered, give each "
+            "row its options."
         )
     if arm["unparsed"] == arm["generations"] and arm["parser_graded"]:
         yield f"the parser {parser} gave verdicts but no answers, so there is no CR."
     elif arm["unparsed"] > UNPARSED_LIMIT * arm["generations"]:
         yield (
-            f"{arm['unparsed'] / arm['generations']:.1%} of responses hold no answer that "
-            f"the parser {parser} "
-            "can read. They count as wrong and as inconsistent; `steady audit` shows why."
+            f"{arm['unparsed'] / arm['generations']:.1%} of responses hold no answer that the parser "
+            f"{parser} can read. They count as wrong and as inconsistent; `steady audit` shows why."
         )

@@ -73,9 +73,8 @@ def _check_columns(path: Path, head: list[Record], layout: Layout) -> None:
     needed = ("item", "gold") if layout.column("option_logprobs") in columns else ("item", "response", "gold")
     if absent := [name for name in needed if layout.column(name) not in columns]:
         raise NotPlainRowsError(
-            f"{path}: it has no column {layout.column(absent[0])!r}, only "
-            f"{_listed(columns)}. Plain rows need "
-            f"item, response and gold: name yours with, say, --map {absent[0]}=COLUMN."
+            f"{path}: it has no column {layout.column(absent[0])!r}, only {_listed(columns)}. Plain rows "
+            f"need item, response and gold: name yours with, say, --map {absent[0]}=COLUMN."
         )
 
 
