@@ -8,6 +8,7 @@ Tiles MMLU-Pro's published outputs into one JSONL file of ten variants an item, 
 from __future__ import annotations
 
 import argparse
+import compileall
 import itertools
 import os
 import statistics
@@ -60,6 +61,9 @@ def main() -> None:
     parser.add_argument("--options", action="store_true", help="give every row its options")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
+    # An installed package has its bytecode, as DuckDB does; a checkout may not.
+    for folder in ("cli", "common", "score", "sql"):
+        compileall.compile_dir(Path(__file__).resolve().parents[1] / folder, quiet=1)
     steady = str(Path(sys.executable).with_name("steady"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.jsonl")

@@ -68,7 +68,7 @@ def _overall_table(overall: Sequence[Overall]) -> Table:
     left_out = dict.fromkeys(part.arm for row in overall for part in row.left_out)
     notes = [f"Weighting: {overall[0].weighting}."] if overall else []
     if left_out:
-        notes.append(f"Left out, where a dataset has a prompt, order or seed arm: {', '.join(left_out)}.")
+        notes.append(f"Arms left out: {', '.join(left_out)}.")
     if len({tuple(row.parts) for row in overall}) > 1:
         notes.append("These runs differ in datasets or arms, so their rows cannot be compared.")
     return Table(

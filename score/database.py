@@ -30,6 +30,8 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     except duckdb.Error as error:
         raise InputError(f"STEADY_MEMORY={memory} is not an amount of memory, such as 8GB.") from error
     connection.execute("set enable_progress_bar = false")
+    # A thread takes a row group at a time, and a run fills only three of the usual size.
+    connection.execute("attach ':memory:' as steady (row_group_size 16384); use steady")
     return connection
 
 

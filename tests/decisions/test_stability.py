@@ -151,7 +151,7 @@ def test_overall_weighs_datasets_equally_and_leaves_out_harder_arms(steady, save
     assert overall_of(steady, path, "--by", "category") == [overall]
     table = steady("score", path, "--parser", "strict").stdout
     assert "Weighting: each dataset equally" in table
-    assert "seed arm: typos" in table
+    assert "Arms left out: typos" in table
 
 
 def test_overall_of_a_reliability_run_is_its_clean_arm(steady, saved):
