@@ -6,7 +6,7 @@ with arms as (
     group by arm_id, run, dataset, arm
 ),
 
-answered as (
+answered as materialized (
     select
         arm_id,
         item,

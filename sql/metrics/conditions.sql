@@ -2,7 +2,7 @@
 -- expected here. An archive says so; elsewhere it shows in the rows, when a condition puts gold in one
 -- slot for every item that has that slot, and the arm's conditions differ in the slot.
 create or replace table conditions as
-with gold_slots as (
+with gold_slots as materialized (
     select
         run, dataset, arm, variant, seed,
         if(kind = 'mcq', ascii(gold) - 64, null) as slot,
@@ -11,7 +11,7 @@ with gold_slots as (
     group by all
 ),
 
-observed as (
+observed as materialized (
     select
         run, dataset, arm, variant, seed,
         if(count(*) filter (slot < last_slot and most_options >= last_slot) = 0, max(slot), null) as slot

@@ -14,7 +14,7 @@ with spelled as (
             when not parsed.by_letter then option_letter(parsed.answer)
         end as spelling
     from generations
-    left join parsed using (row_id, kind)
+    left join (select * exclude (kind) from parsed) as parsed using (row_id)
 ),
 
 answered as (
