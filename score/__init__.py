@@ -1,15 +1,39 @@
-"""Archives and logs in, metrics out. docs/scoring.md shows how to use this."""
+"""Archives and logs in, metrics out. docs/scoring.md shows how to use this.
+
+Names load on first use, so that a math worker, which lives in this package, starts without DuckDB.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import importlib
+from typing import TYPE_CHECKING
 
-from .comparison import Comparison, compare
-from .gate import Verdict, check
-from .pairing import Difference, Exclusion, Gap
-from .results import Overall, Result, Scores, Variant
-from .session import PathLike, Session
-from .stability import Stability
+_MODULES = {
+    "api": ("score",),
+    "comparison": ("Comparison", "compare"),
+    "gate": ("Verdict", "check"),
+    "pairing": ("Difference", "Exclusion", "Gap"),
+    "results": ("Overall", "Result", "Scores", "Variant"),
+    "session": ("Session",),
+    "stability": ("Stability",),
+}
+
+if TYPE_CHECKING:
+    from .api import score
+    from .comparison import Comparison, compare
+    from .gate import Verdict, check
+    from .pairing import Difference, Exclusion, Gap
+    from .results import Overall, Result, Scores, Variant
+    from .session import Session
+    from .stability import Stability
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "Comparison",
@@ -27,26 +51,3 @@ __all__ = [
     "compare",
     "score",
 ]
-
-
-def score(
-    paths: PathLike | Sequence[PathLike],
-    *,
-    parser: str | None = None,
-    profile: str | None = None,
-    by_category: bool = False,
-    average: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    repeats_as_seeds: bool = False,
-    skip_bad_rows: bool = False,
-) -> Scores:
-    """What `steady score` computes, as plain records."""
-    with Session(
-        paths,
-        parser=parser,
-        profile=profile,
-        columns=columns,
-        repeats_as_seeds=repeats_as_seeds,
-        skip_bad_rows=skip_bad_rows,
-    ) as session:
-        return session.scores(by_category=by_category, average=average)
