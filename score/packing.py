@@ -19,7 +19,7 @@ from .session import PathLike, Session
 
 _KEY = dict.fromkeys(("dataset", "item", "arm", "variant"), "varchar")
 # Any other key of a record goes into the column `extra`, as JSON.
-_COLUMNS = {
+_COLUMNS: dict[str, dict[str, object]] = {
     "items": {
         **dict.fromkeys(("dataset", "item", "kind", "category", "cluster", "question", "gold"), "varchar"),
         "options": ["varchar"],
