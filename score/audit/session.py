@@ -121,7 +121,7 @@ class AuditSession(Session):
             return
         self.catalog.require(f"{name}_pairs")
         with closing(self.catalog.connection.cursor()) as connection:
-            connection.execute(f"create schema {name}; set search_path = '{name},main'")
+            connection.execute(f"use steady; create schema {name}; set search_path = '{name},main'")
             apart = sql.Catalog(connection)
             pairs = f"create table math_pairs as select distinct a, b from main.{name}_pairs"
             apart.provide("math_pairs", lambda: connection.execute(pairs))
