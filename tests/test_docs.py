@@ -13,7 +13,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def contexts(command=main, name="steady", parent=None):
-    context = click.Context(command, info_name=name, parent=parent, terminal_width=100)
+    context = click.Context(
+        command, info_name=name, parent=parent, terminal_width=100, **command.context_settings
+    )
     yield context
     if isinstance(command, click.Group):
         for child in command.list_commands(context):
