@@ -51,7 +51,8 @@ class Loader:
         for reader in LOG_READERS:
             if not (claimed := reader.claim([path for path in unclaimed if path.is_file()])):
                 continue
-            unclaimed = [path for path in unclaimed if path not in set(claimed)]
+            taken = set(claimed)
+            unclaimed = [path for path in unclaimed if path not in taken]
             outer, first_source = self.stage.notes, len(self.stage.sources)
             notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows, outer.unfinished)
             self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))

@@ -9,8 +9,7 @@ from .staging import Record, Stage
 
 
 def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
-    _infer_kinds(stage)
-    stage.catalog.execute(sql.text("choice_golds.update"))
+    _settle_kinds_and_golds(stage)
     _drop_faulty_rows(stage)
     _settle_repeats(stage, repeats_as_seeds)
     if bad_rows := stage.notes.bad_rows:
@@ -21,18 +20,18 @@ def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
 
 def set_aside_bad_golds(stage: Stage) -> None:
     """Before `validate`: move rows whose gold it would refuse to `audit_bad_golds`."""
-    _infer_kinds(stage)
-    stage.catalog.execute(sql.text("choice_golds.update"))
+    _settle_kinds_and_golds(stage)
     stage.catalog.execute("delete from staged_rows where rowid in (select row_id from audit_bad_golds)")
 
 
-def _infer_kinds(stage: Stage) -> None:
+def _settle_kinds_and_golds(stage: Stage) -> None:
     for row in stage.catalog.records("select * from inferred_kinds order by run, dataset"):
         stage.notes.warnings.append(
             f"{row['run']}, {row['dataset']}: kind inferred as {row['kind']}, since {row['reason']}. "
             "A kind column (mcq, math or qa) overrides that."
         )
     stage.catalog.execute(sql.text("kinds.update"))
+    stage.catalog.execute(sql.text("choice_golds.update"))
 
 
 def _drop_faulty_rows(stage: Stage) -> None:
