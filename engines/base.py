@@ -18,7 +18,8 @@ class Message(NamedTuple):
     content: str
 
 
-@dataclass(frozen=True, slots=True)
+# Prompts and requests have no slots: a run hashes the JSON of each, which orjson writes faster without.
+@dataclass(frozen=True)
 class Prompt:
     """What the model reads: `messages` through its chat template, then `text` as it stands.
 
@@ -30,7 +31,7 @@ class Prompt:
     text: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Request:
     """One generation. Temperature 0 is greedy; any other samples from the whole distribution."""
 
@@ -57,7 +58,7 @@ class Completion:
     error: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class LikelihoodRequest:
     """Score each continuation after one shared prompt. A continuation includes its leading space."""
 
@@ -77,9 +78,7 @@ class Likelihoods:
     prompt_tokens: int | None = None
     prompt_text: str | None = None
     error: str | None = None
-    token_logprobs: tuple[tuple[float, ...], ...] | None = (
-        None  # what was summed; engines with dropout give it
-    )
+    token_logprobs: tuple[tuple[float, ...], ...] | None = None  # what was summed; needed for dropout
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -130,6 +132,19 @@ def _arms(names: Sequence[str]) -> list[str]:
     return [name for name in ARMS if name in names]
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A plan is a million small objects and no cycle, which the collector would walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def find_work(plan: Plan, shard: Shard, present: Container[Key], answered: Container[str]) -> Work:
     """Group the missing rows by request, in the order that suits a KV cache.
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from operator import add
 from string import Formatter, ascii_uppercase
 
 from .items import Item
@@ -21,6 +23,7 @@ _LABELS = [
     }
     for number, letter in enumerate(ascii_uppercase, start=1)
 ]
+_LINE_STARTS = [f"{letter}. " for letter in ascii_uppercase]
 
 
 @dataclass(frozen=True)
@@ -28,20 +31,14 @@ class Template:
     prompt: str
     options_format: str | None = None  # repeated with nothing between; by default, lines like `A. Paris`
 
-    def render(self, item: Item, options: Sequence[str]) -> str:
+    def render(self, item: Item, options: tuple[str, ...]) -> str:
         """The user's turn, showing `options` in the order given. Braces in an item are only text."""
         return self.prompt.format(
             question=item.question,
-            options=self._list(options),
-            letters=either(ascii_uppercase[: len(options)]),
+            options=_listed(options, self.options_format),
+            letters=_letters(len(options)),
             category=item.category or "",
         )
-
-    def _list(self, options: Sequence[str]) -> str:
-        if self.options_format is None:
-            return "\n".join([f"{ascii_uppercase[slot]}. {option}" for slot, option in enumerate(options)])
-        line = self.options_format.format
-        return "".join([line(option=option, **_LABELS[slot]) for slot, option in enumerate(options)])
 
     @property
     def shows_options(self) -> bool:
@@ -55,6 +52,19 @@ class Templates:
     variants: tuple[Template, ...]  # the prompt arm's
     order: Template
     seed: Template
+
+
+@lru_cache(maxsize=64)  # an item's conditions follow one another, and most show the same list
+def _listed(options: tuple[str, ...], options_format: str | None) -> str:
+    if options_format is None:
+        return "\n".join(map(add, _LINE_STARTS, options))
+    line = options_format.format
+    return "".join([line(option=option, **_LABELS[slot]) for slot, option in enumerate(options)])
+
+
+@lru_cache
+def _letters(count: int) -> str:
+    return either(ascii_uppercase[:count])
 
 
 def placeholders(text: str) -> list[str]:

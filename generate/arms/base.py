@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -28,7 +29,7 @@ class Context:
     traits: Traits
     warn: Callable[[str], None]
 
-    @property
+    @cached_property
     def framing(self) -> Framing:
         return Framing(self.settings.chat_template and self.traits.chat_template, self.settings.system)
 
@@ -116,15 +117,16 @@ class Instructed(Condition):
     context: Context
     temperature: float = 0.0
 
-    def option_order(self, item: Item) -> tuple[int, ...]:
-        return tuple(range(len(item.options)))
+    def shown(self, item: Item) -> tuple[tuple[str, ...], tuple[int, ...]]:
+        """The options as they are shown, and each one's place in the original order."""
+        return item.options, tuple(range(len(item.options)))
 
     def ask(self, item: Item, seed: int) -> Ask:
-        order = self.option_order(item)
+        options, order = self.shown(item)
         framing, settings = self.context.framing, self.context.settings
         request = Request(
             id=0,
-            prompt=framing.prompt(self.template.render(item, [item.options[place] for place in order])),
+            prompt=framing.prompt(self.template.render(item, options)),
             max_tokens=settings.max_tokens,
             temperature=self.temperature,
             seed=request_seed(item, seed) if self.samples else 0,

@@ -14,11 +14,11 @@ from .base import Condition, Context, Instructed
 class GoldInSlot(Instructed):
     slot: int
 
-    def option_order(self, item: Item) -> tuple[int, ...]:
+    def shown(self, item: Item) -> tuple[tuple[str, ...], tuple[int, ...]]:
         order = list(range(len(item.options)))
         gold = ascii_uppercase.index(item.gold)
         order[gold], order[self.slot] = self.slot, gold
-        return tuple(order)
+        return tuple(map(item.options.__getitem__, order)), tuple(order)
 
 
 def conditions(context: Context) -> Iterator[Condition]:

@@ -41,7 +41,7 @@ def test_ten_different_instructions_ask_for_the_same_thing(kind, phrases):
 
 def test_every_label_style():
     template = Template("{question}{options}", " {letter}{lower_case_letter}{numeral}{roman_numeral}{option}")
-    labels = template.render(ITEMS["mcq"], ["."] * 19).split()[-19:]
+    labels = template.render(ITEMS["mcq"], (".",) * 19).split()[-19:]
     assert [labels[place] for place in (0, 3, 9, 18)] == ["Aa1I.", "Dd4IV.", "Jj10X.", "Ss19XIX."]
 
 
