@@ -1,6 +1,7 @@
 -- One row per pair of runs, dataset, arm and figure: B minus A, on the items that have the figure in both.
 -- Rows with no dataset and arm are overall, weighted as in overall_results, over the arms that count in both
--- runs; there is none for a figure that one of those arms lacks.
+-- runs; there is none for a figure that one of those arms lacks. Ids restart in each dataset, so there a unit
+-- is named with its dataset.
 create or replace table paired_figures as
 with parts as materialized (
     select pair_id, a.dataset, a.arm, count(*) over (partition by pair_id) as counted_arms
@@ -28,7 +29,7 @@ paired_values as materialized (
 
     select
         {'pair_id': pair_id, 'dataset': null, 'arm': null, 'figure': figure},
-        dataset, unit, item, weight, a_value, b_value - a_value
+        dataset, dataset || chr(31) || unit, item, weight, a_value, b_value - a_value
     from paired_items
     semi join parts using (pair_id, dataset, arm)
     semi join whole using (pair_id, figure)

@@ -7,6 +7,7 @@ import statistics
 import pytest
 
 from steady_eval.score import Session, compare
+from support.reports import graded_rows
 from support.rows import CITIES, order_rows, prompt_rows, write_archive, write_jsonl
 
 
@@ -253,3 +254,32 @@ def test_another_model_engine_or_quantization_is_comparable(tmp_path):
         edit_manifest(tmp_path / name, lambda manifest, asked=asked: manifest.update(settings=asked))
     comparison = compare(tmp_path / "a", tmp_path / "b", parser="strict")
     assert (comparison.comparable, len(comparison.settings)) == (True, 3)
+
+
+def test_an_id_in_two_datasets_is_two_items(saved):
+    rng = random.Random(0)
+    verdicts = {(run, dataset): [rng.random() < 0.6 for _ in range(30)] for run in "ab" for dataset in "xy"}
+    same_ids, other_ids = (
+        [
+            row
+            for (run, dataset), marks in verdicts.items()
+            for row in graded_rows(run, marks, dataset=dataset, first=first * (dataset == "y"))
+        ]
+        for first in (0, 1000)
+    )
+    one, other = (compare(saved("rows", rows), parser="strict").overall for rows in (same_ids, other_ids))
+    assert one.accuracy == other.accuracy
+
+
+def test_what_neither_archive_has_generated_yet_is_stated(tmp_path):
+    for name in "ab":
+        rows = write_archive(tmp_path / name)
+        done = [row for row in rows if row["variant"] != "2" and row["arm"] != "seed"]
+        write_jsonl(tmp_path / name / "generations" / "a.jsonl", done)
+        no_item_has = {"dataset": "d", "arm": "order", "variant": "E", "seeds": [0], "min_options": 5}
+        edit_manifest(tmp_path / name, lambda manifest, slot=no_item_has: manifest["conditions"].append(slot))
+    comparison = compare(tmp_path / "a", tmp_path / "b", parser="strict")
+    assert [(each.arm, each.reason, each.examples) for each in comparison.exclusions] == [
+        ("prompt", "condition", ["2"]),
+        ("seed", "arm", ["seed 1", "seed 2"]),
+    ]
