@@ -44,8 +44,10 @@ def label_of(result: Result | Stored) -> str:
 
 
 def read_baseline(path: Path) -> list[Stored]:
-    if not path.is_file():
+    if not path.exists():
         raise InputError(f"{path}: no such file. A baseline is a stored result. {_REMEDY}")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, and a baseline is a stored result. {_REMEDY}")
     try:
         document = files.read_json(path)
     except InputError as error:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,9 +15,14 @@ from .results import Result
 from .session import PathLike, Session
 
 R = TypeVar("R", Result, Stored)
+Arms = Set[tuple[str, str, str]]  # run, dataset, arm
 
 _FLAGS = {"accuracy": "--min-accuracy", "cr": "--min-cr", "accuracy_range": "--max-range"}
 _SLACK = 1e-9  # a figure that is at its limit passes, whatever the rounding
+_NO_SAMPLING = (
+    "every seed gave identical responses, so sampling probably did not happen. "
+    "Try `steady engine check`, or choose the other arms with --arm."
+)
 
 
 @dataclass(frozen=True)
@@ -68,13 +73,19 @@ def check(
     given = {"accuracy": min_accuracy, "cr": min_cr, "accuracy_range": max_range}
     limits = {figure: limit for figure, limit in given.items() if limit is not None}
     _validate(limits, baseline, tolerance)
-    stored = [] if baseline is None else read_baseline(Path(baseline))
+    stored = [] if baseline is None else read_baseline(Path(baseline).expanduser())
     with Session(paths, **reading) as session:
         results = session.results(average=average)
         by_category = any(result.category is not None for result in stored)
         matched = session.results(by_category=True, average=average) if by_category else results
         warnings, skipped = session.warnings(), session.skipped_rows
         unfinished = session.unfinished_sources
+        unsampled = {
+            (row["run"], row["dataset"], row["arm"])
+            for row in session.catalog.records(
+                "select run, dataset, arm from identical_seeds where every_seed"
+            )
+        }
         names = _runs([run for group in session.runs_by_path for run in group], runs)
 
     choice = _Choice(datasets, arms)
@@ -84,10 +95,12 @@ def check(
         own = [result for result in results if result.run == run]
         choice.insist(run, [*own, *expected])
         for result in choice.of(own):
-            criteria += _against_limits(result, limits)
+            criteria += _against_limits(result, limits, unsampled)
         if stored:
             parts = choice.of([result for result in matched if result.run == run])
-            criteria += _against_baseline(run, parts, choice.of(expected), tolerance or 0, baseline)
+            criteria += _against_baseline(
+                run, parts, choice.of(expected), tolerance or 0, baseline, unsampled
+            )
     if tolerance == 1:
         warnings.append("--tolerance 1 allows any fall at all. For one percentage point, write 0.01.")
     if max_range == 1:
@@ -164,19 +177,24 @@ def _unfinished(signs: Sequence[str]) -> Criterion:
     return Criterion(None, None, None, None, "unfinished", len(signs), 0, None, False, failure)
 
 
-def _against_limits(result: Result, limits: Mapping[str, float]) -> Iterator[Criterion]:
+def _against_limits(result: Result, limits: Mapping[str, float], unsampled: Arms) -> Iterator[Criterion]:
     gap = f"incomplete, with {counted(result.missing, 'row')} missing." if result.missing else None
     yield _criterion(result.run, result, "missing", result.missing, 0, None, gap)
     for figure, limit in limits.items():
         value = getattr(result, figure)
-        fault = _fault(figure, value, limit, f"{_FLAGS[figure]} {limit:g}")
-        if figure == "accuracy_range" and value == 0 and result.unparsed == 1 and not result.accuracy:
-            fault = "accuracy_range is 0 only because no response holds an answer. `steady audit` shows why."
+        fault = _fault(figure, value, limit, f"{_FLAGS[figure]} {limit:g}") or _hollow(
+            result, figure, unsampled
+        )
         yield _criterion(result.run, result, figure, value, limit, None, fault)
 
 
 def _against_baseline(
-    run: str, results: Sequence[Result], expected: Sequence[Stored], tolerance: float, path: PathLike | None
+    run: str,
+    results: Sequence[Result],
+    expected: Sequence[Stored],
+    tolerance: float,
+    path: PathLike | None,
+    unsampled: Arms,
 ) -> Iterator[Criterion]:
     ours = {place_of(result): result for result in results}
     theirs = {place_of(stored) for stored in expected}
@@ -193,9 +211,8 @@ def _against_baseline(
             if (before := getattr(stored, figure)) is not None:
                 value, limit = getattr(result, figure), max(0, round(before - tolerance, 12))
                 source = f"the baseline's {_shown(before, value)} less the tolerance of {tolerance:g}"
-                yield _criterion(
-                    run, stored, figure, value, limit, before, _fault(figure, value, limit, source)
-                )
+                fault = _fault(figure, value, limit, source) or _hollow(result, figure, unsampled)
+                yield _criterion(run, stored, figure, value, limit, before, fault)
     # A run that lacks part of the baseline has already failed, whatever else it holds.
     if ours.keys() > theirs:
         extra = next(result for place, result in ours.items() if place not in theirs)
@@ -213,6 +230,15 @@ def _fault(figure: str, value: float | None, limit: float, source: str) -> str |
     if figure == "accuracy_range":
         return f"{figure} {_shown(value, limit)} is above {source}." if value > limit + _SLACK else None
     return f"{figure} {_shown(value, limit)} is below {source}." if value < limit - _SLACK else None
+
+
+def _hollow(result: Result, figure: str, unsampled: Arms) -> str | None:
+    """Why a figure that meets its limit does so only because the run is broken."""
+    if figure == "accuracy_range" and result.unparsed == 1 and not result.accuracy:
+        return "accuracy_range is 0 only because no response holds an answer. `steady audit` shows why."
+    if figure != "accuracy" and (result.run, result.dataset, result.arm) in unsampled:
+        return f"{figure} proves nothing: {_NO_SAMPLING}"
+    return None
 
 
 def _shown(value: float, other: float | None) -> str:

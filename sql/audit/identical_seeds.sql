@@ -1,4 +1,5 @@
 -- One row per run, dataset, arm, variant and set of seeds that gave the same response to every item.
+-- `every_seed` says that no seed of the variant gave anything else.
 create or replace view identical_seeds as
 with seeded as (
     select run, dataset, arm, variant
@@ -17,7 +18,10 @@ signatures as (
     group by run, dataset, arm, variant, seed
 )
 
-select run, dataset, arm, variant, list(seed order by seed) as seeds
+select
+    run, dataset, arm, variant,
+    list(seed order by seed) as seeds,
+    count(*) over (partition by run, dataset, arm, variant) = 1 as every_seed
 from signatures
 group by run, dataset, arm, variant, signature
-having count(*) > 1
+qualify count(*) > 1

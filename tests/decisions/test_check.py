@@ -2,6 +2,7 @@ import csv
 import hashlib
 import io
 import json
+import os
 
 import pytest
 
@@ -82,6 +83,7 @@ def test_every_format_gives_the_verdict(gate):
         (["--min-cr", 0, "--dataset", "other"], "default/prompt"),
         (["--min-cr", 0, "--run", "other"], "no run called 'other'"),
         (["--baseline", "nowhere.json"], "no such file"),
+        (["--baseline", "."], "is a folder"),
     ],
 )
 def test_bad_input(gate, options, message):
@@ -222,3 +224,29 @@ def test_a_torn_line_in_a_whole_archive_passes(tmp_path):
 
 def test_silence_has_no_range_to_pass_with(gate):
     assert "no response holds" in gate(run_of([None] * 2), "--max-range", 0.1, status=1).stderr
+
+
+def seeded(*answers):
+    return [
+        {**row, "arm": "seed", "variant": "default", "seed": int(row["variant"])} for row in run_of(*answers)
+    ]
+
+
+def test_seeds_that_never_differ_prove_no_consistency(saved, stored):
+    def failed(rows, **criteria):
+        verdict = check(saved("run", rows), parser="strict", **criteria)
+        return [each.figure for each in verdict.criteria if not each.passed]
+
+    limits = {"min_accuracy": 0.3, "min_cr": 0.5, "max_range": 0.5}
+    still, partly = seeded("BBB", "CCC"), seeded("BBB", "CCD")
+    assert failed(still, **limits) == ["cr", "accuracy_range"]
+    assert failed(partly, **limits) == []
+    assert failed(still, baseline=stored(partly)[1]) == ["cr"]
+
+
+def test_a_baseline_may_be_a_pipe(gate, stored):
+    reader, writer = os.pipe()
+    os.write(writer, stored(GOOD)[1].read_bytes())
+    os.close(writer)
+    gate(WORSE, "--baseline", f"/dev/fd/{reader}", status=1)
+    os.close(reader)
