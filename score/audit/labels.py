@@ -137,19 +137,35 @@ def _meaning(text: str, row: Record, place: str, *, from_sheet: bool) -> str | N
     if row["kind"] == "math":
         if lowered in _NOTHING:
             raise InputError(f"{place}: the label {text!r} is unclear. Write {NO_ANSWER!r}, or ${text}$.")
-        if from_sheet and _DATE.fullmatch(text):
-            raise InputError(
-                f"{place}: the label {text!r} looks like a date that a spreadsheet made of a fraction. "
-                "Write it between dollar signs, as in $1/2$."
-            )
-        if from_sheet and _SPOILT.fullmatch(text):
-            raise InputError(
-                f"{place}: a spreadsheet seems to have changed this label to {text!r}. "
-                "Write it again between dollar signs."
-            )
-        if from_sheet and _DECIMAL_COMMA.fullmatch(text):
-            raise InputError(
-                f"{place}: the label {text!r} may be a decimal or a list. "
-                f"Write ${text.replace(',', '.')}$ or ${text.replace(',', ', ')}$."
-            )
+        if from_sheet:
+            _refuse_spoilt_math(text, place)
+    elif from_sheet and _looks_respelled(text) and text.lower() not in (row["response"] or "").lower():
+        raise _changed_by_a_spreadsheet(text, place)
     return text
+
+
+def _looks_respelled(text: str) -> bool:
+    """A short answer may well be a date, but `14-Dec-72` is a spreadsheet's spelling of one."""
+    return bool(_SPOILT.fullmatch(text) or (_DATE.fullmatch(text) and not re.search(r"\w \w", text)))
+
+
+def _refuse_spoilt_math(text: str, place: str) -> None:
+    if _DATE.fullmatch(text):
+        raise InputError(
+            f"{place}: the label {text!r} looks like a date that a spreadsheet made of a fraction. "
+            "Write it between dollar signs, as in $1/2$."
+        )
+    if _SPOILT.fullmatch(text):
+        raise _changed_by_a_spreadsheet(text, place)
+    if _DECIMAL_COMMA.fullmatch(text):
+        raise InputError(
+            f"{place}: the label {text!r} may be a decimal or a list. "
+            f"Write ${text.replace(',', '.')}$ or ${text.replace(',', ', ')}$."
+        )
+
+
+def _changed_by_a_spreadsheet(text: str, place: str) -> InputError:
+    return InputError(
+        f"{place}: a spreadsheet seems to have changed this label to {text!r}. "
+        "Write it again between dollar signs."
+    )

@@ -33,7 +33,7 @@ by_key as (
     qualify is_exact = max(is_exact) over (partition by position)
 )
 
-select position, row_id, run, dataset, item, arm, variant, seed, kind, n_options
+select position, row_id, run, dataset, item, arm, variant, seed, kind, n_options, if(kind = 'qa', response, null) as response
 from (from by_id union all select position, row_id from by_key)
 join generations using (row_id)
 order by position, row_id

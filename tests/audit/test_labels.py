@@ -140,3 +140,14 @@ def test_the_round_trip_through_a_spreadsheet(rows_file, steady, audited, tmp_pa
     assert "may hold labels" in steady("audit", renamed, "--sample", 1, "--out", out, status=2).stderr
     regenerated = rows_file({"item": item, "response": "The answer is A."} for item in chosen)
     assert "no response fits 4 of 4" in steady("audit", regenerated, "--labels", out, status=2).stderr
+
+
+def test_a_short_answer_that_a_spreadsheet_made_a_date_is_not_a_misreading(
+    rows_file, steady, audited, tmp_path
+):
+    answers = ("14 December 1972", "14 December 1972", "14-Dec-72", "Zo\u00eb")
+    path = rows_file({"kind": "qa", "options": None, "response": text} for text in answers)
+    spoilt = labels_file(tmp_path, "item,label\nq0,14-Dec-72\n")
+    assert "line 2: a spreadsheet seems" in steady("audit", path, "--labels", spoilt, status=2).stderr
+    whole = "item,label\nq0,14 December 1972\nq1,$14 December 1972$\nq2,14-Dec-72\nq3,Zoe\u0308\n"
+    assert audited(path, "--labels", labels_file(tmp_path, whole))["labels"][0]["found"] == 4
