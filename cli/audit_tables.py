@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..common.text import counted
-from .output import Table, percent
+from .output import Table, clipped, percent
 
 Record = Mapping[str, Any]
 
@@ -54,10 +54,6 @@ def condition(row: Record) -> str:
     if row["seed"]:
         parts.append(str(row["seed"]) if parts == ["seed"] else f"seed {row['seed']}")
     return " ".join(parts)
-
-
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def _counts(row: Record, *keys: str) -> list[str]:

@@ -7,8 +7,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..score.report.wording import NAMED_ARMS, condition
 from .output import Table, percent
-from .protocol_tables import NAMED_ARMS, reliability_tables, variant_name
+from .protocol_tables import reliability_tables
 
 if TYPE_CHECKING:
     from ..score.comparison import ArmComparison, Comparison
@@ -58,7 +59,7 @@ def compare_tables(comparison: Comparison) -> Iterator[Table]:
         yield Table(("figure", *_GAP_COLUMNS), rows, "Overall (datasets weigh equally, and so do their arms)")
     for result in comparison.results:
         if result.arm in NAMED_ARMS:
-            rows = [[variant_name(each), *_gap_cells(each.accuracy)] for each in result.conditions]
+            rows = [[condition(c.variant, c.seed), *_gap_cells(c.accuracy)] for c in result.conditions]
             yield Table(("variant", *_GAP_COLUMNS), rows, f"{result.dataset} / {result.arm}: accuracy")
     yield from reliability_tables(comparison.reliability)
     yield _movement_table(comparison.results)
@@ -98,7 +99,7 @@ def _movement_table(results: Sequence[ArmComparison]) -> Table:
 
 
 def _movement_row(result: ArmComparison) -> list[str]:
-    gaps = [condition.accuracy for condition in result.conditions]
+    gaps = [each.accuracy for each in result.conditions]
     leads = [[gap for gap in gaps if sign * gap.difference > 0] for sign in (-1, 1)]
     if not result.winner_changes:
         changes = "-" if result.winner_changes is None else "no"

@@ -28,7 +28,7 @@ def crs_tables(found: Reliability, *, diagrams: bool | None) -> Iterator[Table]:
         _alternatives("CRS (rank) under each preset's weights", found.presets, found.results),
         _alternatives("CRS (rank) without each dataset", found.leave_one_out, found.results),
         _stability(found.results),
-        _composite(found),
+        composite_table(found, commands=True),
     ]
     return (table for table in tables if table.rows)
 
@@ -161,7 +161,8 @@ def _stability(results: Sequence[Composite]) -> Table:
     )
 
 
-def _composite(found: Reliability) -> Table:
+def composite_table(found: Reliability, *, commands: bool) -> Table:
+    """The `commands` that supply missing pillars name the user's folders, so a model card goes without."""
     notes = ["Brackets hold 95% bootstrap intervals. Tiers: high from 0.8, moderate from 0.6."]
     if (reference := found.reference) and reference.kind == "fixed":
         notes.append(f"Calibration is against a fixed reference ECE of {reference.ece:g}.")
@@ -171,7 +172,7 @@ def _composite(found: Reliability) -> Table:
             "So it changes with the runs compared, unless you give --reference-ece."
         )
     for result in found.results:
-        remedies = dict.fromkeys(gap.remedy for gap in result.missing)
+        remedies = dict.fromkeys(gap.remedy for gap in result.missing if commands or not gap.is_command)
         notes += [f"{result.run} has no {gap.pillar}: {gap.reason}." for gap in result.missing]
         notes += [f"  {remedy}" for remedy in remedies]
     weights = ", ".join(f"{weight:.3g}" for weight in found.weights.values())

@@ -46,6 +46,8 @@ class _Steady(click.Group):
             place = f"{error.filename}: " if error.filename else ""
             raise _Failure(f"{place}{error.strerror or error}", 2) from error
         except Exception as error:
+            if isinstance(error, RuntimeError) and str(error) == "Query interrupted":  # Ctrl-C, within DuckDB
+                raise click.Abort from error
             if type(error).__name__ != "OutOfMemoryException":  # DuckDB's, which is too slow to import here
                 raise
             raise _Failure(

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import csv
+import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 import click
 
+from ..common.errors import InputError
 from ..common.text import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -51,9 +55,7 @@ def emit(
 ) -> None:
     """Print `document` as JSON, `records` as CSV, or `tables` for people."""
     if output_format == "json":
-        import orjson
-
-        click.echo(orjson.dumps(document, option=orjson.OPT_INDENT_2, default=str))
+        click.echo(_json(document))
     elif output_format == "csv":
         listed = list(records)
         columns = list(dict.fromkeys(column for record in listed for column in record))
@@ -84,10 +86,34 @@ def decimal(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def require_writable(out: Path) -> None:
+    """Refuse an output file before the work, and not after it."""
+    target = out.resolve()
+    if not target.parent.is_dir():
+        raise InputError(f"{out}: its folder does not exist.")
+    if not os.access(target.parent, os.W_OK | os.X_OK):
+        raise InputError(f"{out}: you may not write in its folder. Choose another with --out.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"{out}: it is read-only. Choose another name with --out.")
+
+
 def write_csv(stream: TextIO, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(map(_csv_cell, columns))
     writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def _json(document: Any) -> bytes:
+    import orjson
+
+    try:
+        return orjson.dumps(document, option=orjson.OPT_INDENT_2, default=str)
+    except orjson.JSONEncodeError:  # a warning names a file whose name is not UTF-8
+        return json.dumps(document, indent=2, default=str, ensure_ascii=False).encode(errors="replace")
 
 
 def _csv_cell(value: Any) -> Any:

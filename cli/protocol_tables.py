@@ -5,29 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from ..score.report.wording import NAMED_ARMS, condition
 from .output import Table, decimal, percent
 
 if TYPE_CHECKING:
-    from ..score.comparison import ConditionGap
     from ..score.crs.results import ReliabilityGap
-    from ..score.results import ArmCalibration, Result, Variant
+    from ..score.results import ArmCalibration, Result
 
-NAMED_ARMS = ("protocol", "format", "fewshot")
 _LOSSES = {"ece": "ECE", "brier": "Brier"}  # lower is better
 
 
-def variant_name(condition: Variant | ConditionGap) -> str:
-    return condition.variant + (f", seed {condition.seed}" if condition.seed else "")
-
-
 def variant_tables(results: Sequence[Result]) -> Iterator[Table]:
-    """These arms' variants have names, and users need to know which one scored what."""
     for result in results:
         if result.arm in NAMED_ARMS and result.category is None:
             yield Table(
                 title=f"{result.run} / {result.dataset} / {result.arm}",
                 columns=("variant", "accuracy"),
-                rows=[[variant_name(each), percent(each.accuracy)] for each in result.variants],
+                rows=[
+                    [condition(each.variant, each.seed), percent(each.accuracy)] for each in result.variants
+                ],
             )
 
 

@@ -12,10 +12,10 @@ from ..score.report.provenance import origins_of
 from ..score.report.ranking import Board
 from ..score.report.wording import listed
 from ..score.results import Result
-from .crs_tables import crs_tables
+from .crs_tables import composite_table
 from .output import Table, emit, percent
 from .protocol_tables import calibration_tables, variant_tables
-from .score_tables import span, spread_in_words
+from .score_tables import span, spread_in_words, with_interval
 
 
 def model_card(summary: Summary) -> str:
@@ -32,13 +32,9 @@ def _tables(summary: Summary) -> Iterator[Table]:
     yield from variant_tables(summary.results)
     yield from calibration_tables(summary.calibration)
     if summary.reliability and summary.has_crs:
-        yield list(crs_tables(summary.reliability, diagrams=False))[-1]
+        yield composite_table(summary.reliability, commands=False)
     yield Table((), (), notes=[_method(summary)])
     yield Table((), (), notes=[f"Note: {text}" for text in [*summary.exclusions, *summary.warnings]])
-
-
-def _with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    return "-" if value is None else f"{percent(value)} ({span(low, high)})"
 
 
 def _leaderboard(board: Board) -> Table:
@@ -46,8 +42,8 @@ def _leaderboard(board: Board) -> Table:
         [
             row.rank.replace("–", "-"),
             row.run,
-            _with_interval(row.overall.accuracy, row.overall.accuracy_low, row.overall.accuracy_high),
-            _with_interval(row.overall.cr, row.overall.cr_low, row.overall.cr_high),
+            with_interval(row.overall, "accuracy"),
+            with_interval(row.overall, "cr"),
             percent(row.unparsed),
         ]
         for row in board.standings
@@ -68,8 +64,8 @@ def _run(summary: Summary, board: Board, place: int) -> Table:
     overall = board.standings[place].overall
     rows = [_row(result) for result in summary.results if result.run == overall.run]
     if len(rows) > 1:
-        accuracy = _with_interval(overall.accuracy, overall.accuracy_low, overall.accuracy_high)
-        cr = _with_interval(overall.cr, overall.cr_low, overall.cr_high)
+        accuracy = with_interval(overall, "accuracy")
+        cr = with_interval(overall, "cr")
         arms = listed(dict.fromkeys(part.arm for part in board.parts), 8)
         rows.append(["Overall", arms, "-", accuracy, "-", "-", cr, "-"])
     columns = ("Dataset", "Arm", "Items", "Accuracy", "Min-max", "Spread", "CR", "Unparsed")
@@ -82,10 +78,10 @@ def _row(result: Result) -> list[str]:
         result.dataset,
         result.arm,
         f"{result.items:,}",
-        _with_interval(result.accuracy, result.accuracy_low, result.accuracy_high),
+        with_interval(result, "accuracy"),
         "-" if result.accuracy_range is None else span(result.accuracy_min, result.accuracy_max),
         spread_in_words(result.variant_effect_p),
-        _with_interval(result.cr, result.cr_low, result.cr_high),
+        with_interval(result, "cr"),
         percent(result.unparsed),
     ]
 

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 import click
 
-F = TypeVar("F", bound=Callable[..., Any])
+from .output import F
 
 
 def _renames(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -25,6 +22,15 @@ parser_option = click.option(
     help="default, strict, lm-eval, mmlu-pro, contains, logged, regex:PATTERN, or a .sql file.",
 )
 
+parsers_option = click.option(
+    "--parser",
+    "parsers",
+    multiple=True,
+    metavar="PARSER",
+    help="A parser's name, regex:PATTERN or a .sql file; repeat it to compare. Without it: default, strict, "
+    "and the source's own where there is one.",
+)
+
 profile_option = click.option(
     "--profile",
     type=click.Choice(["lm-eval"]),
@@ -35,6 +41,14 @@ average_option = click.option(
     "--average",
     type=click.Choice(["micro", "macro"]),
     help="Accuracy as a mean over items (micro, the default) or over categories.",
+)
+
+reference_ece_option = click.option(
+    "--reference-ece",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="X",
+    help="The ECE that scores 0 in the Composite Reliability Score. A lone run needs it.  "
+    "[default: the worst among the runs]",
 )
 
 

@@ -6,13 +6,12 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..score.report.wording import is_real, p_value
 from .output import Table, percent
 from .protocol_tables import calibration_tables, variant_tables
 
 if TYPE_CHECKING:
     from ..score.results import Overall, Result, Scores
-
-SIGNIFICANCE = 0.05
 
 _LEGEND = (
     "Figures are percentages, with 95% intervals in brackets.\n"
@@ -23,13 +22,16 @@ _LEGEND = (
 
 
 def spread_in_words(p: float | None) -> str:
-    if p is None:
-        return "-"
-    return f"{'real' if p < SIGNIFICANCE else 'unproven'}\n{'p<0.001' if p < 0.001 else f'p={p:.3f}'}"
+    return "-" if p is None else f"{'real' if is_real(p) else 'unproven'}\n{p_value(p)}"
 
 
 def span(low: float | None, high: float | None) -> str:
     return "-" if low is None else f"{percent(low)}-{percent(high)}"
+
+
+def with_interval(of: Result | Overall, figure: str) -> str:
+    value, low, high = (getattr(of, figure + end) for end in ("", "_low", "_high"))
+    return "-" if value is None else f"{percent(value)}\n({span(low, high)})"
 
 
 def score_tables(scores: Scores) -> Iterator[Table]:
@@ -79,8 +81,8 @@ def _overall_table(overall: Sequence[Overall]) -> Table:
                 row.run,
                 str(len({part.dataset for part in row.parts})),
                 str(len({part.arm for part in row.parts})),
-                _with_interval(row.accuracy, row.accuracy_low, row.accuracy_high).replace("\n", " "),
-                _with_interval(row.cr, row.cr_low, row.cr_high).replace("\n", " "),
+                with_interval(row, "accuracy").replace("\n", " "),
+                with_interval(row, "cr").replace("\n", " "),
             ]
             for row in overall
         ],
@@ -115,17 +117,12 @@ def _row(result: Result, name: str) -> list[str]:
     return [
         name,
         f"{result.items:,}",
-        _with_interval(result.accuracy, result.accuracy_low, result.accuracy_high)
-        + ("" if result.f1 is None else f"\nF1 {percent(result.f1)}"),
+        with_interval(result, "accuracy") + ("" if result.f1 is None else f"\nF1 {percent(result.f1)}"),
         "-" if result.accuracy_range is None else span(result.accuracy_min, result.accuracy_max),
         "-"
         if result.accuracy_range is None
         else f"{percent(result.accuracy_range)}\n({percent(result.noise_range)})",
         spread_in_words(result.variant_effect_p),
-        _with_interval(result.cr, result.cr_low, result.cr_high),
+        with_interval(result, "cr"),
         f"{percent(result.unparsed)}\n({percent(result.truncated)})",
     ]
-
-
-def _with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    return "-" if value is None else f"{percent(value)}\n({span(low, high)})"

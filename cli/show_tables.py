@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from ..common.labels import LETTERS
 from ..common.text import counted
-from .audit_tables import Record, clipped, condition
-from .output import Table
+from .audit_tables import Record, condition
+from .output import Table, clipped
 
 _CONTEXT = 100
 _LONGEST_PROMPT = 1500

@@ -7,8 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .audit_tables import clipped
-from .output import Table
+from .output import Table, clipped
 
 MOST_ROWS = 200
 

@@ -9,10 +9,9 @@ import click
 
 from ...common.errors import InputError
 from ...common.text import counted
-from ..audit_options import parsers_option
 from ..audit_tables import audit_tables
-from ..output import emit, format_option, note, warn, write_csv
-from ..score_options import paths_argument, reading_options
+from ..output import emit, format_option, note, require_writable, warn, write_csv
+from ..score_options import parsers_option, paths_argument, reading_options
 
 if TYPE_CHECKING:
     from ...score.audit.session import AuditSession
@@ -93,6 +92,7 @@ def _check_sample_options(sample: int | None, out: Path | None, output_format: s
         raise InputError("--out names the file for --sample N. To save an audit, redirect its output.")
     if out.suffix.lower() != ".csv":
         raise InputError(f"{out}: the sample is a CSV file. End the name with .csv.")
+    require_writable(out)
     if out.exists():
         raise InputError(f"{out}: it exists, and may hold labels. Choose another name.")
 

@@ -8,17 +8,12 @@ import click
 from ...common.errors import InputError
 from ..crs_tables import crs_tables
 from ..output import emit, format_option, warn
-from ..score_options import parser_option, paths_argument, reading_options
+from ..score_options import parser_option, paths_argument, reading_options, reference_ece_option
 
 
 @click.command("crs")
 @paths_argument
-@click.option(
-    "--reference-ece",
-    type=float,
-    metavar="X",
-    help="The ECE that scores 0. A lone run needs it.  [default: the worst among the runs]",
-)
+@reference_ece_option
 @click.option(
     "--weights",
     default="balanced",
@@ -64,17 +59,16 @@ def command(
 
     It combines calibration, robustness and uncertainty. `steady generate --arms crs` makes all that it needs.
     """
-    from ...score import Session
     from ...score.crs import reliability
     from ...score.crs.advice import REFERENCE_REMEDY
+    from ...score.crs.session import DatasetSession
 
-    with Session(paths, **reading) as session:
+    with DatasetSession(paths, datasets, **reading) as session:
         found = reliability(
             session,
             weights=weights,
             reference_ece=reference_ece,
             ensembles=[[run.strip() for run in ensemble.split(",")] for ensemble in ensembles],
-            datasets=datasets,
             bins=bins,
             resamples=resamples,
             seed=seed,

@@ -6,8 +6,15 @@ from typing import Any
 
 import click
 
-from ..output import note, warn
-from ..score_options import average_option, parser_option, paths_argument, profile_option, reading_options
+from ..output import note, require_writable, warn
+from ..score_options import (
+    average_option,
+    parser_option,
+    paths_argument,
+    profile_option,
+    reading_options,
+    reference_ece_option,
+)
 
 
 @click.command("report")
@@ -26,12 +33,7 @@ from ..score_options import average_option, parser_option, paths_argument, profi
 @parser_option
 @profile_option
 @average_option
-@click.option(
-    "--reference-ece",
-    type=click.FloatRange(0, 1, min_open=True),
-    metavar="X",
-    help="The ECE that scores 0 in the Composite Reliability Score. A lone run needs it.",
-)
+@reference_ece_option
 @reading_options
 def command(
     paths: tuple[str, ...],
@@ -55,6 +57,7 @@ def command(
         out = Path("report.html")
     if out:
         out = out.expanduser()
+        require_writable(out)
         check_destination(out, output_format, paths)
     with Session(paths, **reading) as session:
         summary = summarise(session, average=average, reference_ece=reference_ece)

@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from ..audit_options import parsers_option
 from ..output import emit, format_option, warn
-from ..score_options import paths_argument, reading_options
+from ..score_options import parsers_option, paths_argument, reading_options
 from ..show_tables import show_tables
 
 
@@ -37,7 +36,7 @@ def command(
 
     filters = {name: options.pop(name) for name in ("run", "dataset", "arm", "variant", "seed")}
     with closing(AuditSession(paths, parsers, **options)) as session:
-        generations = item_generations(session, item.strip(), filters)
+        generations = item_generations(session, item.strip().encode(errors="replace").decode(), filters)
         warnings = list(dict.fromkeys(session.notes))
     records = (
         {**{key: value for key, value in row.items() if key != "readings"}, **reading}

@@ -26,11 +26,11 @@ def command(paths: tuple[str, ...], query: str, output_format: str, **reading: A
     """
     from ...score.audit.query import QuerySession, check_syntax
 
-    query = sys.stdin.read() if query == "-" else query
+    query = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape") if query == "-" else query
     check_syntax(query)
     with closing(QuerySession(paths, **reading)) as session:
         columns, rows = session.run(query, MOST_ROWS + 1 if output_format == "table" else None)
-        warnings = session.notes()
+        warnings = list(dict.fromkeys(session.reading_warnings))  # the others would need every row parsed
     if output_format == "csv":
         write_csv(sys.stdout, columns, rows)
     else:

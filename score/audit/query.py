@@ -18,6 +18,8 @@ _ASKS_FOR_ALL = re.compile(r"\bshow\s+(all\s+)?tables\b|\binformation_schema\b",
 
 
 def check_syntax(query: str) -> None:
+    if re.search("[\ud800-\udfff]", query):
+        raise InputError("The query is not UTF-8 text. Save it as UTF-8.")
     try:
         statements = duckdb.extract_statements(query)
     except duckdb.Error as error:
@@ -41,10 +43,6 @@ class QuerySession(Session):
         except duckdb.Error as error:
             raise _failure(error) from error
         return columns, [[_plain(value) for value in row] for row in rows]
-
-    def notes(self) -> list[str]:
-        """What was inferred or skipped while reading. Unlike `warnings`, this parses nothing."""
-        return list(dict.fromkeys(self._stage.notes.warnings))
 
 
 def _failure(error: duckdb.Error) -> InputError:

@@ -29,7 +29,7 @@ class AuditSession(Session):
         for name in parsers:
             find_parser(name)  # a mistyped name should not wait for the files to load
         super().__init__(paths, **reading)
-        self.notes = list(self._stage.notes.warnings)
+        self.notes = self.reading_warnings
         self.parsers = list(dict.fromkeys(parsers)) or self._usual_parsers()
         for name in _COMPARISONS:
             self.catalog.provide(f"{name}_verdicts", functools.partial(self._compare_math, name))

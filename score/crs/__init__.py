@@ -16,6 +16,7 @@ from .pillars import PILLARS, read_weights
 from .results import Reliability
 from .samples import sample_figures
 from .scope import Scope
+from .session import require_datasets
 
 __all__ = ["Reliability", "reliability"]
 
@@ -42,8 +43,8 @@ def reliability(
     _check(reference_ece, bins, resamples, seed)
     catalog = session.catalog
     coverage = {(row["run"], row["dataset"]): row for row in catalog.records(sql.text("crs_coverage.query"))}
-    if unknown := set(datasets) - (known := {dataset for _, dataset in coverage}):
-        raise InputError(f"--dataset {min(unknown)}: no run has it. They have {', '.join(sorted(known))}.")
+    known = {dataset for _, dataset in coverage}
+    require_datasets(datasets, known)
     _set_ensembles(session, ensembles, sorted({run for run, _ in coverage}))
     items = read_items(catalog, bins, seed)
     measures = read_measures(catalog, [key for key in coverage if key[1] in (datasets or known)], items, bins)
@@ -63,7 +64,11 @@ def reliability(
         presets=ranking.presets(),
         leave_one_out=ranking.leave_one_out(),
         measures=measures,
-        warnings=[*advice.cautions(scope, coverage), *advice.unchanged(scope, catalog)],
+        warnings=[
+            *advice.absent_runs(scope, session),
+            *advice.cautions(scope, coverage),
+            *advice.unchanged(scope, catalog),
+        ],
     )
 
 

@@ -96,6 +96,11 @@ def _section(document: Mapping[str, Any], name: str) -> Any:
     return section if isinstance(section := document.get(name), Mapping) else {}
 
 
+def absent_runs(scope: Scope, session: Session) -> Iterator[str]:
+    for run in (run for group in session.runs_by_path for run in group if run not in scope.by_run):
+        yield f"{run} has no rows in the datasets that are scored, and is left out."
+
+
 def cautions(scope: Scope, coverage: Mapping[Key, Mapping[str, Any]]) -> Iterator[str]:
     if not scope.comparable:
         yield "The runs have no dataset in common, so they are not ranked."

@@ -96,6 +96,10 @@ class Missing:
     reason: str
     remedy: str
 
+    @property
+    def is_command(self) -> bool:
+        return self.remedy.startswith("steady ")
+
 
 @dataclass(frozen=True)
 class Composite:

@@ -52,7 +52,7 @@ def read_examples(catalog: sql.Catalog, details: Sequence[Stability]) -> list[Ex
     if not chosen:
         return []
     catalog.execute(
-        "create table example_items "
+        "create or replace table example_items "
         "(example_id integer, run varchar, dataset varchar, arm varchar, item varchar)"
     )
     catalog.connection.executemany(

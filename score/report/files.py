@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,8 +17,6 @@ SUFFIXES = {"html": (".html", ".htm"), "markdown": (".md", ".markdown")}
 def check_destination(out: Path, output_format: str, paths: Sequence[str]) -> None:
     if out.suffix.lower() not in SUFFIXES[output_format]:
         raise InputError(f"{out}: the name of this report must end with {SUFFIXES[output_format][0]}.")
-    if not out.absolute().parent.is_dir():
-        raise InputError(f"{out}: its folder does not exist.")
     # In a folder, files with these suffixes are never read as generations. One named outright may be.
     named = [path for found in discover(paths) if found.named for path in found.files]
     if out.exists() and any(map(out.samefile, named)):
@@ -33,10 +32,14 @@ def without_folders(messages: Sequence[str], paths: Sequence[str]) -> list[str]:
 
 
 def write_whole(out: Path, text: str) -> None:
-    partial = out.absolute().with_name(f".steady-report.{os.getpid()}.partial")
+    """An earlier file keeps its permissions, and a link to it stays a link."""
+    target = out.resolve()
+    partial = target.with_name(f".steady-report.{os.getpid()}.partial")
     try:
         partial.write_bytes(text.encode())
-        partial.replace(out)
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
     except OSError as error:
         raise InputError(f"{out}: it cannot be written: {error.strerror}.") from error
     finally:

@@ -11,9 +11,8 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from .content import Record, Summary
-from .wording import condition
+from .wording import NAMED_ARMS, condition
 
-NAMED_ARMS = ("protocol", "format", "fewshot")
 SHADES = 20
 _MOST_CELLS = 8000  # in a section
 _MOST_ROWS = 100

@@ -1,4 +1,4 @@
-"""Figures and names as a report writes them."""
+"""Figures and names as reports and tables write them. `steady --help` loads this, so it stays light."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ...common.text import printable
 
 SIGNIFICANCE = 0.05
+NAMED_ARMS = ("protocol", "format", "fewshot")  # their variants have names that users need to see
 
 
 def percent(rate: float | None) -> str:

@@ -60,6 +60,7 @@ def test_like_prompts_are_shown_by_their_difference(rows_file, steady):
         (("--item", "12"), "The nearest are: lsat/12, "),
         (("--item", "7"), "The nearest are: 007, "),
         (("--item", "x' or 1=1 --"), "There is no item"),
+        (("--item", "caf\udce9"), "There is no item"),
         (("--item", "bad"), "gold F is past the last of 4 options"),
         (("--item", "007", "--arm", "seed"), "has no arm 'seed' here. Use one of: default."),
     ],

@@ -1,9 +1,12 @@
 import json
+import os
 import re
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from steady_eval.cli.main import main
 from steady_eval.score import Session
 from steady_eval.score.audit.query import VIEWS
 from support.rows import write_archive
@@ -110,3 +113,27 @@ def test_a_failed_query_gets_one_message(query, text, message):
     result = query(text, status=2)
     assert result.stdout == ""
     assert message in result.stderr
+
+
+def test_a_query_from_stdin_may_have_a_byte_order_mark(rows_file):
+    def run(encoding):
+        arguments = ["sql", str(rows_file(["B"])), "--query", "-", "--format", "csv"]
+        return CliRunner().invoke(main, arguments, input="select 'é' as a".encode(encoding))
+
+    assert run("utf-8-sig").stdout == "a\né\n"
+    assert all("Save it as UTF-8" in run(encoding).stderr for encoding in ("cp1252", "utf-16"))
+
+
+def test_ctrl_c_within_a_query_is_no_traceback(query, monkeypatch):
+    def interrupt(*_):
+        raise RuntimeError("Query interrupted")  # as DuckDB does
+
+    monkeypatch.setattr(Session, "sql", interrupt)
+    assert query("select 1", status=1).stderr.strip() == "Aborted!"
+
+
+def test_json_can_name_a_file_whose_name_is_not_utf8(rows_file, steady):
+    path = rows_file(["B"], os.fsdecode(b"caf\xe9"))
+    path.write_text(path.read_text() + '{"ite')
+    [warning] = json.loads(steady("sql", path, "--query", "select 1", "--format", "json").stdout)["warnings"]
+    assert "caf?.jsonl, line 2" in warning

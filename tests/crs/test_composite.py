@@ -189,3 +189,13 @@ def test_compare_calls_the_lower_error_better_and_names_protocols(tmp_path, stea
     lines = [" ".join(line.split()) for line in shown.splitlines()]
     assert "default ECE 0.400 0.100 -0.300 -0.300 to -0.300 B" in lines
     assert any(line.startswith("letter 20 100.0 100.0") for line in lines)
+
+
+def test_other_datasets_draw_no_warnings(tmp_path, steady):
+    rows = stated_rows([(0.5, 1)], run="m", dataset="x")
+    rows += [{"run": run, "dataset": "other", "item": "q", "gold": "B", "response": "Hmm."} for run in "mn"]
+    path = write_jsonl(tmp_path / "rows.jsonl", rows)
+    assert "m, other" in steady("crs", path, "--reference-ece", 0.5).stderr
+    warnings = steady("crs", path, "--reference-ece", 0.5, "--dataset", "x").stderr
+    assert "other" not in warnings
+    assert "n has no rows in the datasets that are scored" in warnings

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from support.instant_engine import InstantEngine
 from support.reliability import likelihood_rows
 from support.reports import Page, full_rows, graded_rows
-from support.rows import write_jsonl
+from support.rows import write_archive, write_jsonl
 
 
 @pytest.fixture
@@ -85,3 +86,20 @@ def test_the_demo_prints_position_bias_and_writes_a_report(steady, tmp_path, mon
     assert "position bias" in steady("demo", "--out", tmp_path / "run").stdout
     page = Page(tmp_path / "run" / "report.html")
     assert [row[1] for row in page.rows["results"][1:]] == ["prompt", "order", "seed"]
+
+
+def test_a_model_card_gives_no_command_with_the_users_folders(steady, tmp_path):
+    write_archive(tmp_path / "run")
+    manifest = tmp_path / "run" / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"engine": {"engine": "transformers"}}))
+    card = steady("report", tmp_path / "run", "--format", "markdown", "--reference-ece", 0.5).stdout
+    assert "run has no robustness" in card
+    assert str(tmp_path) not in card.replace("\\", "")
+
+
+def test_a_replaced_report_keeps_its_permissions_and_its_link(steady, rows):
+    Path("private.md").touch(mode=0o600)
+    Path("link.md").symlink_to("private.md")
+    steady("report", rows, "--out", "link.md")
+    assert "Leaderboard" in Path("private.md").read_text(encoding="utf-8")
+    assert Path("private.md").stat().st_mode & 0o777 == 0o600
