@@ -44,6 +44,11 @@ class Request:
     logprobs: bool = False
 
 
+def stop_position(text: str, stop: Iterable[str]) -> int | None:
+    """Where the first of a request's stop strings begins. An empty one stops nothing."""
+    return min((text.index(string) for string in stop if string and string in text), default=None)
+
+
 @dataclass(frozen=True, slots=True)
 class Completion:
     id: int

@@ -6,7 +6,7 @@ import bisect
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any
 
 from ..common.errors import InputError
 from .base import EngineConfig, Message, Prompt
-from .weights import first_line, model_folder
+from .weights import first_line, model_folder, model_json
 
 _CONTEXT_FIELDS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length", "context_length")
 # Stands in for the context length of recurrent and ALiBi models, which state none.
@@ -42,7 +42,7 @@ class ChatTokenizer:
             self._template = self._tokenizer.get_chat_template()
         self._kwargs = dict(config.chat_template_kwargs)
         self._check_kwargs()
-        self._date = _parse_date(config.template_date)
+        self._date = parse_date(config.template_date)
         self._date_fields = _date_fields(self._date) if self._template_uses("strftime_now") else {}
         self._opening_ids = _opening_ids(self._tokenizer)
         self.end_token_ids = _end_token_ids(self._folder, self._tokenizer, model_config)
@@ -185,7 +185,8 @@ def _load(folder: Path, config: EngineConfig) -> tuple[Any, Any]:
     return tokenizer, model_config
 
 
-def _parse_date(text: str | None) -> date:
+def parse_date(text: str | None) -> date:
+    """The day that `--template-date` names, or today."""
     try:
         return date.fromisoformat(text) if text else date.today()
     except ValueError:
@@ -210,18 +211,10 @@ def _end_token_ids(folder: Path, tokenizer: Any, model_config: Any) -> frozenset
         tokenizer.eos_token_id,
         getattr(model_config, "eos_token_id", None),
         getattr(model_config.get_text_config(), "eos_token_id", None),
-        _generation_config(folder).get("eos_token_id"),
+        model_json(folder, "generation_config.json").get("eos_token_id"),
     ]
     lists = [ids if isinstance(ids, list | tuple) else [ids] for ids in found]
     return frozenset(token for ids in lists for token in ids if token is not None and token >= 0)
-
-
-def _generation_config(folder: Path) -> Mapping[str, Any]:
-    path = folder / "generation_config.json"
-    try:
-        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path} is not a JSON object ({error}). Mend or remove it.") from error
 
 
 def _context_length(model_config: Any) -> int:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..common.errors import InputError
-from .base import Completion, Engine, LikelihoodRequest, Likelihoods, Request
+from .base import Completion, Engine, LikelihoodRequest, Likelihoods, Request, stop_position
 from .chat import ChatTokenizer
 
 _log = logging.getLogger(__name__)
@@ -144,7 +144,7 @@ class TokenEngine(Engine):
         stopped = output.stopped or len(tokens) < len(output.ids)
         text = self._chat.decode(tokens)
         kept = len(tokens)
-        if _stop_position(text, job.stop) is not None:
+        if stop_position(text, job.stop) is not None:
             tokens, text = self._cut_at_stop(tokens, job.stop)
             stopped, kept = True, self._chat.tokens_in(text, tokens)
         logprobs = tuple(output.logprobs[: len(tokens)])
@@ -163,11 +163,11 @@ class TokenEngine(Engine):
         """A runtime that matches token sequences runs past a stop string that was split another way."""
 
         def holds_stop(count: int) -> bool:
-            return _stop_position(self._chat.decode(tokens[:count]), stop) is not None
+            return stop_position(self._chat.decode(tokens[:count]), stop) is not None
 
         kept = tokens[: bisect.bisect_left(range(len(tokens)), True, key=holds_stop)]
         text = self._chat.decode(kept)
-        return kept, text[: _stop_position(text, stop)]
+        return kept, text[: stop_position(text, stop)]
 
     def _scoring(self, request: LikelihoodRequest) -> _Scoring:
         if request.dropout:
@@ -203,7 +203,3 @@ def _likelihoods(scoring: _Scoring) -> Likelihoods:
 
 def _are_complete(logprobs: Sequence[float], count: int) -> bool:
     return len(logprobs) == count and all(map(math.isfinite, logprobs))
-
-
-def _stop_position(text: str, stop: tuple[str, ...]) -> int | None:
-    return min((text.index(string) for string in stop if string in text), default=None)

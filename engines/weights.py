@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO
 
 from ..common.errors import InputError
@@ -60,6 +61,21 @@ def model_folder(config: EngineConfig) -> Path:
     raise InputError(f"{config.model} has no config.json. Pass a model in the Hugging Face layout.")
 
 
+def model_json(folder: Path, name: str) -> dict[str, Any]:
+    """One of a model's JSON files, or nothing if it has none of that name."""
+    path = folder / name
+    try:
+        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is not a JSON object ({error}). Mend it, or fetch it again.") from error
+
+
+def without_folders(model: str) -> str:
+    """A model's name for the manifest, which must hold no absolute path."""
+    path = PureWindowsPath(model)  # it splits at either slash
+    return path.name if path.root or model.startswith("~") else model
+
+
 def _local_folder(config: EngineConfig) -> Path | None:
     path = Path(config.model).expanduser()
     if path.is_file():
@@ -106,11 +122,21 @@ def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
             name, revision=revision, allow_patterns=patterns, ignore_patterns=_OTHER_RUNTIMES
         )
     except Exception as error:  # the hub client's exception types change with its HTTP library
+        blame_hub_cache(name, error)
         raise InputError(
             f"{name} is not a folder here, and could not be fetched from the Hugging Face hub "
             f"({first_line(error)}). Check the name and revision; a gated model needs `hf auth login`."
         ) from error
     return Path(folder)
+
+
+def blame_hub_cache(name: str, error: Exception) -> None:
+    """Raise if a download failed on this machine's disk, rather than on the hub."""
+    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS, errno.ENOSPC, errno.EDQUOT):
+        raise InputError(
+            f"{name} cannot be saved in the Hugging Face cache ({first_line(error)}). "
+            "Set HF_HOME to a folder that you can write to, and that has room."
+        ) from error
 
 
 def first_line(error: BaseException) -> str:

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 from ..common.errors import InputError
 from ..engines.base import Capability, Engine, EngineConfig
-from ..engines.chat import ChatTokenizer
+from ..engines.chat import ChatTokenizer, parse_date
 from ..engines.registry import capabilities_of, open_engine, resolve_engine
-from ..engines.weights import resolve_model
+from ..engines.weights import resolve_model, without_folders
 from .framing import Traits
 from .reporter import Reporter
 
@@ -33,10 +32,7 @@ class NamedModel:
     def __post_init__(self) -> None:
         if self.replicas is not None and (self.ray is None or self.replicas < 1):
             raise InputError("--replicas takes a number from 1 up, and needs --ray.")
-        try:
-            date.fromisoformat(self.config.template_date or date.min.isoformat())
-        except ValueError:
-            raise InputError(f"--template-date {self.config.template_date}: expected YYYY-MM-DD.") from None
+        parse_date(self.config.template_date)
 
     def pinned(self, template_date: str) -> NamedModel:
         config = replace(self.config, template_date=self.config.template_date or template_date)
@@ -65,12 +61,9 @@ class NamedModel:
     def settings(self) -> dict[str, Any]:
         """What was asked of the engine, which a later call can compare without reading a file."""
         model = self.config.model
-        if Path(model).is_dir() and self.engine != "openai":
-            model = Path(model).resolve().name
-        elif PureWindowsPath(model).root or model.startswith("~"):
-            model = PureWindowsPath(model).name  # it splits at either slash
+        is_folder = self.engine != "openai" and Path(model).is_dir()
         return {
-            "model": model,
+            "model": Path(model).resolve().name if is_folder else without_folders(model),
             "engine": self.engine,
             "quantization": self.config.quantization and self.config.quantization.lower(),
             "chat_template_kwargs": self.config.chat_template_kwargs,

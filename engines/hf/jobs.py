@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..base import Completion, FinishReason, LikelihoodRequest, Likelihoods, Request
+from ..base import Completion, FinishReason, LikelihoodRequest, Likelihoods, Request, stop_position
 from ..chat import ChatTokenizer
 
 _NOT_NUMBERS = "The model's output is not a number. In float16, try --dtype bfloat16 or float32."
@@ -53,16 +53,13 @@ class Generation:
 
     def _reached_stop(self) -> bool:
         # A token holds at least a byte. The tail alone can decode differently, so the whole text decides.
-        reach = max(len(stop) for stop in self.request.stop) * 4 + 1
-        tail = self.tokens[-reach:]
-        return all(self._stop_index(self.chat.decode(ids)) is not None for ids in (tail, self.tokens))
-
-    def _stop_index(self, text: str) -> int | None:
-        return min((text.index(stop) for stop in self.request.stop if stop and stop in text), default=None)
+        stop = self.request.stop
+        tail = self.tokens[-(4 * max(map(len, stop)) + 1) :]
+        return all(stop_position(self.chat.decode(ids), stop) is not None for ids in (tail, self.tokens))
 
     def _finish(self, reason: FinishReason) -> Completion:
         text = self.chat.decode(self.tokens)
-        cut = self._stop_index(text)
+        cut = stop_position(text, self.request.stop)
         kept = len(self.tokens) if cut is None else self.chat.tokens_in(text[:cut], self.tokens)
         return Completion(
             self.request.id,

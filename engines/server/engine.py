@@ -6,7 +6,6 @@ import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from pathlib import PureWindowsPath
 from typing import Any
 
 import openai
@@ -14,6 +13,7 @@ import openai
 from ...common.errors import InputError, SteadyError
 from ..base import Completion, Engine, EngineConfig, EngineInfo, Message, Prompt, Request
 from ..settings import read_options, refuse_settings
+from ..weights import without_folders
 from ..window import as_finished
 from .client import Client, Refusal
 from .reply import read_reply
@@ -73,8 +73,8 @@ class ServerEngine(Engine):
     def describe(self) -> EngineInfo:
         identity = {
             "engine": self.name,
-            "model": _without_folders(self._model),
-            "served_model": _without_folders(str(self._served_model or self._model)),
+            "model": without_folders(self._model),
+            "served_model": without_folders(str(self._served_model or self._model)),
             "chat_template_kwargs": self._template_kwargs,
             "sends_seed": "seed" in self._accepted,
             "request_fields": self._neutral_sampling(self._accepted) | self._extra,
@@ -195,9 +195,3 @@ class ServerEngine(Engine):
 
 def _is_too_long(refusal: Refusal) -> bool:
     return refusal.status in (*_INVALID, 413) and _TOO_LONG.search(str(refusal)) is not None
-
-
-def _without_folders(model: str) -> str:
-    """Servers often name a model by its path, which a manifest must not hold."""
-    path = PureWindowsPath(model)  # it splits at either slash
-    return path.name if path.root or model.startswith("~") else model

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ..base import Completion, FinishReason, Request
+from ..base import Completion, FinishReason, Request, stop_position
 
 _FINISH_REASONS: dict[str, FinishReason] = {
     **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence"), "stop"),
@@ -29,8 +29,8 @@ def _completion(request: Request, answer: Any) -> Completion:
     reasoning = reasoning or _text(_parts(message.get("content"), "thinking"))
     reason = _finish_reason(choice.get("finish_reason"), (tokens or 0) >= request.max_tokens)
     logprobs = _logprobs(choice, text if reason == "stop" else None) if request.logprobs else None
-    if cuts := [text.index(stop) for stop in request.stop if stop and stop in text]:
-        text, reason = text[: min(cuts)], "stop"
+    if (cut := stop_position(text, request.stop)) is not None:
+        text, reason = text[:cut], "stop"
     return Completion(
         request.id,
         text,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import importlib
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from ..base import EngineConfig
 from ..chat import ChatTokenizer
 from ..runtime import output_to_stderr
 from ..settings import read_options, refuse_settings
-from ..weights import first_line, resolve_model
+from ..weights import first_line, model_json, resolve_model
 from .release import BUILDER_MODULE, gpu_architecture, installed_release
 from .store import RECORD, BuiltEngine, EngineSpec, find_or_build, read_engine
 
@@ -72,8 +71,8 @@ class Plan:
 
     def checkpoint_quantization(self) -> Any:
         """How the weights were quantized before they got here, if they were."""
-        stated = self._model_json("hf_quant_config.json").get("quantization")
-        return stated or self._model_json("config.json").get("quantization_config")
+        stated = model_json(self.snapshot.folder, "hf_quant_config.json").get("quantization")
+        return stated or model_json(self.snapshot.folder, "config.json").get("quantization_config")
 
     def engine(self, likelihood: bool) -> BuiltEngine:
         spec = replace(self.spec, likelihood=likelihood)
@@ -170,17 +169,10 @@ class Plan:
 
     def _dtype(self) -> str:
         """Spelling out what `auto` means lets both spellings share one engine."""
-        model_config = self._model_json("config.json")
+        model_config = model_json(self.snapshot.folder, "config.json")
         stored = model_config.get("dtype") or model_config.get("torch_dtype")
         is_half = stored in ("bfloat16", "float16")
         return str(stored) if self._config.dtype == "auto" and is_half else self._config.dtype
-
-    def _model_json(self, name: str) -> dict[str, Any]:
-        path = self.snapshot.folder / name
-        try:
-            return dict(json.loads(path.read_bytes())) if path.is_file() else {}
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{path} is not a JSON object. Fetch it again.") from error
 
     def _adopt(self, folder: Path) -> BuiltEngine:
         """The engine in `folder`, if it suits this machine and model and all that the user asked for."""

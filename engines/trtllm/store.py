@@ -69,7 +69,9 @@ def read_engine(folder: Path) -> BuiltEngine:
 
 
 def cached_folders() -> list[Path]:
-    return sorted(path for path in cache_folder("engines").glob("[!.]*") if path.is_dir())
+    cache = cache_folder("engines")
+    paths = cache.iterdir() if cache.exists() else ()  # `glob` would take an unreadable folder for empty
+    return sorted(path for path in paths if path.is_dir() and not path.name.startswith("."))
 
 
 def find_or_build(spec: EngineSpec, model: str, build: Callable[[Path], None]) -> BuiltEngine:
@@ -77,13 +79,18 @@ def find_or_build(spec: EngineSpec, model: str, build: Callable[[Path], None]) -
     folder = cache_folder("engines") / spec.key
     if found := _usable(folder, spec):
         return found
-    folder.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder.with_name(f".{spec.key}.lock"))
     try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=0)
     except Timeout:
         _log.warning(f"Waiting for another process to build engine {spec.key}.")
         lock.acquire()
+    except OSError as error:
+        raise InputError(
+            f"An engine cannot be built in {folder.parent} ({error.strerror}). "
+            "Set STEADY_CACHE to a folder that you can write to."
+        ) from error
     try:
         return _usable(folder, spec) or _build_into(folder, spec, model, build)
     finally:

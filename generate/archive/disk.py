@@ -8,15 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ...common.errors import SteadyError
+from ...common.errors import InputError, SteadyError
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Say what to do about a full disk."""
+    """Say what to do about a read-only folder or a full disk."""
     try:
         yield
     except OSError as error:
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR):
+            raise InputError(
+                f"Cannot write {path} ({error.strerror}). Give --out a folder that you can write to. "
+                "To carry on a read-only run, copy it there first."
+            ) from error
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise SteadyError(

@@ -29,13 +29,12 @@ def folder_lock(out: Path) -> Iterator[None]:
 def shard_lock(out: Path, shard: Shard) -> Iterator[None]:
     """Held while writing. Shards of different N, such as 0/2 and 0/4, also exclude each other."""
     with ExitStack() as stack:
-        with folder_lock(out):
+        with folder_lock(out), writing(out):
             for path in sorted((out / LOCKS).glob("shard-*.lock")):
                 other = Shard.of_file(path.name)
                 if other.overlaps(shard):
                     _take(out, other).release()
-            with writing(out):
-                stack.callback(_take(out, shard).release)
+            stack.callback(_take(out, shard).release)
         yield
 
 

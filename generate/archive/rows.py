@@ -67,8 +67,10 @@ def read_written(out: Path, shard: Shard, *, repair: bool) -> Written:
 
 
 def _files(folder: Path, shard: Shard) -> list[Path]:
-    paths = sorted(folder.glob("[!.]*.jsonl"))
-    return [path for path in paths if Shard.of_file(path.name).overlaps(shard)]
+    # Not `glob`, which takes an unreadable folder for an empty one: its rows would be generated again.
+    names = sorted(path.name for path in folder.iterdir()) if folder.exists() else []
+    names = [name for name in names if name.endswith(".jsonl") and not name.startswith(".")]
+    return [folder / name for name in names if Shard.of_file(name).overlaps(shard)]
 
 
 def _rows(path: Path) -> Iterator[tuple[int, Key, dict[str, Any]]]:

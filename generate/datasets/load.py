@@ -73,8 +73,14 @@ def _name_and_path(spec: str) -> tuple[str | None, Path | None]:
 
 
 def _exists(path: str) -> bool:
-    """Unlike pathlib's, these raise for no name, however odd."""
-    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111
+    """False for any name that cannot be a file's, however odd."""
+    try:
+        Path(path).expanduser().stat()
+    except PermissionError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}.") from error
+    except (OSError, ValueError, RuntimeError):
+        return False
+    return True
 
 
 def _same_name(one: str, other: str) -> bool:

@@ -11,6 +11,7 @@ from ...common.errors import InputError
 from ...common.files import data_stem
 from ...common.tables import column_key, read_records
 from ...common.text import counted
+from ...engines.weights import blame_hub_cache, first_line
 from ..items import Dataset, Item
 from .benchmark import Benchmark, Question, Row, Split, cluster_of, slug
 from .folders import source_name, split_files
@@ -61,9 +62,9 @@ def _hub_rows(name: str, repository: str, config: str | None, split: str) -> Ite
     try:
         records = datasets.load_dataset(repository, config, split=split)
     except Exception as error:  # each release of datasets and of its HTTP client raises different ones
-        reason = str(error).partition("\n")[0] or type(error).__name__
+        blame_hub_cache(repository, error)
         raise InputError(
-            f"Could not load {repository} from the Hugging Face hub ({reason}). "
+            f"Could not load {repository} from the Hugging Face hub ({first_line(error)}). "
             f"Check the connection, or give a local copy as {name}=PATH."
         ) from error
     origin = (slug(repository), slug(config or ""))
