@@ -40,6 +40,7 @@ def config_option(function: F) -> F:
 def _set_defaults(ctx: click.Context, own: click.Parameter, path: Path | None) -> None:
     if path is None:
         return
+    from ..generate.escapes import refuse_lost_backslashes
     from ..generate.toml import read_toml
 
     flags = {param.opts[0].removeprefix("--"): param for param in ctx.command.params if param is not own}
@@ -53,6 +54,7 @@ def _set_defaults(ctx: click.Context, own: click.Parameter, path: Path | None) -
         param = flags[name]
         if param.name in defaults:
             raise InputError(f"{path}: {name} is set twice. Keep one.")
+        refuse_lost_backslashes(value, f"{path}: {key}")
         try:
             typed = _as_typed(value, param)
             param.type_cast_value(ctx, typed)

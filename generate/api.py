@@ -67,7 +67,7 @@ def generate(
     """
     names = arms.split(",") if isinstance(arms, str) else arms
     settings = Settings(
-        arms=tuple(names),
+        arms=tuple(name.strip().lower() for name in names if name.strip()),
         limit=limit,
         max_tokens=max_tokens,
         seeds=tuple(seeds),
@@ -100,7 +100,7 @@ def generate(
         columns=columns or {},
     )
     plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
-    return write_run(plan, source, Path(out), part, reporter)
+    return write_run(plan, source, Path(out).expanduser(), part, reporter)
 
 
 def load_datasets(

@@ -29,9 +29,6 @@ class Examples:
         for entry in self._all:
             self._by_category[entry[1].category].append(entry)
 
-    def __len__(self) -> int:
-        return len(self._all)
-
     def ranked(self, item: Item, most: int) -> list[Item]:
         """Those of the item's category first. None has its wording, or its passage."""
         wording = _wording(item)

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from ..common.errors import InputError
 from ..common.files import data_suffix, read_json
+from .escapes import refuse_lost_backslashes
 from .items import Dataset, Kind
 from .templates import OPTION_FIELDS, PROMPT_FIELDS, Template, Templates, placeholders
 from .toml import read_toml
@@ -136,6 +137,7 @@ def _read_one(entry: Any, place: str) -> Template:
         or not set(fields) <= {"prompt", "options_format"}
     ):
         raise InputError(f'{place}: expected text, or text under "prompt" and optionally "options_format".')
+    refuse_lost_backslashes(fields, place)
     template = Template(prompt, options_format)
     if "letters" in _check(prompt, PROMPT_FIELDS, place) and not template.shows_options:
         raise InputError(f"{place} names {{letters}} but does not show {{options}}. Add it.")

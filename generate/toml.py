@@ -19,7 +19,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     with open_text(path) as file:
         text = file.read()
     try:
-        document: dict[str, Any] = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        document: dict[str, Any] = tomllib.loads(text)
     except ValueError as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Text needs quotes, and 'single' ones keep backslashes."

@@ -47,13 +47,15 @@ def conditions(context: Context) -> Iterator[Condition]:
     full = WithExamples.usual(context, arm="fewshot", variant=f"{shots}_shot", pool=pool, shots=shots)
     for count in sorted({0, 1, (shots + 1) // 2, shots}):
         yield replace(full, variant=f"{count}_shot", shots=count)
+    # A pool may hold the item itself. A set that starts past the rest would only repeat the first set.
+    usable = max(len(pool.ranked(item, _SETS * shots)) for item in context.dataset.items)
     for number in range(2, _SETS + 1):
-        if len(pool) > (number - 1) * shots:
+        if usable > (number - 1) * shots:
             yield replace(full, variant=f"{full.variant}_set_{number}", example_set=number)
-    if len(pool) == shots:
+    if usable == shots:
         context.warn(
-            f"{context.dataset.name} has only {counted(shots, 'example')}, so the fewshot arm cannot vary "
-            "their choice. Give more, or lower --shots."
+            f"{context.dataset.name} has only {counted(shots, 'example')} for an item, so the fewshot arm "
+            "cannot vary their choice. Give more, or lower --shots."
         )
     if shots > 1:
         yield replace(full, variant=f"{full.variant}_reversed", order="reversed")

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...common.errors import InputError
 from ...common.files import data_suffix
 from ...common.tables import SUFFIXES
+from ...common.text import counted
 from .benchmark import Split, slug
 
 _SPLIT_WORDS = {
@@ -47,7 +48,8 @@ def split_files(
         )
     if split == "test":
         unusual = f"{path} has no {test_split} split, so its {evaluated} split is evaluated."
-        return by_split[evaluated], [] if evaluated in usual else [unusual]
+        warnings = [] if evaluated in usual else [unusual]
+        return by_split[evaluated], warnings + _passed_over(path, by_split, evaluated)
     for name in ("dev", "validation", "train") if test_split == "test" else ("train",):
         if name in by_split and name != evaluated:
             return by_split[name], []
@@ -62,10 +64,32 @@ def source_name(path: Path) -> str:
     return Path(os.path.normpath(path.absolute())).name
 
 
+def _passed_over(folder: Path, by_split: dict[str, list[Path]], evaluated: str) -> list[str]:
+    """Beside files that name no split, `blood_test.csv` or `train_times.csv` may not mean one either."""
+    others = [file for name, files in by_split.items() if name != evaluated for file in files]
+    if _UNNAMED not in by_split or not others:
+        return []
+    names = ", ".join(str(file.relative_to(folder)) for file in others[:3]) + (", ..." if others[3:] else "")
+    return [
+        f"{folder}: words such as test and train in a path name its split, which leaves "
+        f"{counted(len(others), 'file')} out of the evaluation: {names}."
+    ]
+
+
 def _data_files(folder: Path) -> list[Path]:
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    """Also under linked folders. One that cannot be read is an error, or its questions would be lost."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: cannot read it: {error.strerror}.") from error
+
+    found: list[Path] = []
+    visited: set[Path] = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         found += [Path(parent, name) for name in names if not name.startswith(".") and name not in _METADATA]
     return sorted(file for file in found if data_suffix(file) in SUFFIXES)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ...common.errors import InputError
 from ...common.files import data_stem
 from ...common.labels import LETTERS, split_label, strip_labels
 from ...common.tables import as_list, option_cells, read_records
+from ..escapes import refuse_lost_backslashes
 from ..items import Dataset, Item, Kind
 from .benchmark import Row, Split, accepted_answers, cluster_of, slug, with_passage
 from .folders import source_name, split_files
@@ -42,6 +44,9 @@ def load_own(
     if not rows:
         raise InputError(f"{path}: it holds no questions. Give a header, then one question a row.")
     layout = find_layout(rows, mapped, str(path))
+    read = (*layout.fields.values(), *layout.option_columns)
+    for row in rows:
+        refuse_lost_backslashes([row.record.get(column) for column in read], row.place)
     kind, answers, notes = _answers(rows, layout, kind or _stated_kind(rows, layout), answer_base, str(path))
     categories = [(layout.optional(row, "category") or "".join(row.origin)).strip() or None for row in rows]
 
@@ -53,6 +58,11 @@ def load_own(
         question = with_passage(passage and passage.strip(), _required(row, layout, "question"))
         cluster = (layout.optional(row, "cluster") or "").strip() or cluster_of(passage)
         items.append(Item(name, item_id, kind, question, gold, options, aliases, category, cluster))
+    if layout.others:
+        notes.append(
+            f"Not read: the {'columns' if layout.others[1:] else 'column'} {', '.join(layout.others)}. "
+            "If a passage or an option is there, name it with --map."
+        )
     warnings += [f"{path}: {note}" for note in (*notes, *_look_alikes(categories))]
     return Dataset(name, kind, tuple(items), source_name(path), tuple(warnings))
 
@@ -69,7 +79,7 @@ def _required(row: Row, layout: Layout, field: str) -> str:
 
 
 def _stated_kind(rows: Sequence[Row], layout: Layout) -> Kind | None:
-    stated = {layout.optional(row, "kind") for row in rows}
+    stated = {(layout.optional(row, "kind") or "").strip().lower() for row in rows}
     kinds: tuple[Kind, ...] = ("mcq", "math", "qa")
     return next((kind for kind in kinds if stated == {kind}), None)
 
@@ -156,8 +166,15 @@ def _math_gold(row: Row, layout: Layout) -> str:
     """The answer, which may stand at the end of a worked solution."""
     answer = _required(row, layout, "answer")
     written = row.record[layout.fields["answer"]]
-    if isinstance(written, list) and len(written) == 1:
-        answer = row.texts(layout.fields["answer"])[0]
+    # A list of texts lists answers, whereas [0, 1] is an interval.
+    is_list = re.match(r"""\[\s*['"]""", answer) or (isinstance(written, list) and len(written) < 2)
+    if is_list and (listed := as_list(written)) is not None:
+        if len(listed) != 1 or not listed[0].strip():
+            raise row.error(
+                f"{answer[:60]} is not one answer. Give one, which is graded by its value, "
+                "or --kind qa to accept any of several texts."
+            )
+        answer = listed[0].strip()
     return next(reversed(boxes(answer)), None) or after_hashes(answer) or answer
 
 

@@ -80,10 +80,12 @@ def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> 
 
     answer_fields = [field for field in _ANSWER_FIELDS if field in mapped]
     answer_fields += [field for field in _ANSWER_FIELDS if field in fields]
-    if "question" not in fields:
-        raise refuse("found no questions", "question")
-    if not answer_fields:
-        raise refuse("found no answers", "answer")
+    for field, is_found in (("question", "question" in fields), ("answer", answer_fields)):
+        if is_found:
+            continue
+        if blank := next((name for name in NAMES[field] if name in free), None):
+            raise InputError(f"{source}: the column {blank!r} is blank in every row. Fill it in.")
+        raise refuse(f"found no {field}s", field)
     fields["answer"] = fields[answer_fields[0]]
     if not listed and "options" not in fields:
         listed = option_columns(dict.fromkeys(free))

@@ -108,6 +108,10 @@ def test_a_base_that_was_deduced_is_stated(load):
         ([{"correct_answer": "Rome", "incorrect_answer_1": "Oslo"}], "'incorrect_answer_1' may hold"),
         ([{"answer": "Rome"}, {"answer": "1969"}], "Give --kind math"),
         ([], "no questions"),
+        ([{"answer": ""}], "the column 'answer' is blank in every row"),
+        # What a JSON parser makes of LaTeX with single backslashes.
+        ([{"answer": "1"}, {"answer": "\frac{1}{2}"}], r"line 2: the \\f of \\frac .* twice: \\\\frac"),
+        (answered(["A"], ["2 \times 3", "7"]), r"line 1: the \\t of \\times"),
     ],
 )
 def test_what_is_unclear_is_refused_with_a_remedy(load, records, message):
@@ -142,6 +146,7 @@ def test_ids(load):
         (["1,000", "1/2", r"\sqrt{2}"], None, "math", ["1,000", "1/2", r"\sqrt{2}"]),
         ([r"So $\boxed{7}$.", "So.\n#### 1,200"], None, "math", ["7", "1200"]),
         (["[0, 1]", "x + 1"], "math", "math", ["[0, 1]", "x + 1"]),
+        ([["4"], "['1/2']", [0, 1]], "math", "math", ["4", "1/2", "[0, 1]"]),
         (["Rome", "None"], None, "qa", ["Rome", "None"]),
         ([["1969", "in 1969"], []], None, "qa", ["1969", ""]),
         (["1969", "Rome"], "qa", "qa", ["1969", "Rome"]),
@@ -151,6 +156,48 @@ def test_open_questions(load, answers, given, kind, expected):
     dataset = load([{"answer": answer} for answer in answers], kind=given)
     assert (dataset.kind, golds(dataset)) == (kind, expected)
     assert len(dataset.warnings) == (given is None)
+
+
+@pytest.mark.parametrize("answer", [["1/2", "0.5"], '["1/2", "0.5"]', [], [""]])
+def test_a_math_answer_is_never_the_text_of_a_list(load, answer):
+    with pytest.raises(InputError, match=r"line 1: .* is not one answer"):
+        load([{"answer": answer}], kind="math")
+
+
+def test_a_stated_kind_may_be_in_capitals(load):
+    assert load("question,answer,kind\nWhich year?,1969,QA \n").kind == "qa"
+
+
+def test_tabs_and_page_breaks_before_words_are_only_text(load):
+    text = "Name\textra\ttext\fraces\r\nright?"
+    assert load([{"question": text, **answered("A")[0]}]).items[0].question == text
+
+
+@pytest.mark.parametrize("stray", ["d", "opton_c", "input"])
+def test_a_column_that_is_not_read_is_named(load, stray):
+    (warning,) = load(f"question,a,b,{stray},notes,answer\nQ?,x,y,z,,B\n").warnings
+    assert f"Not read: the column {stray}." in warning
+
+
+@pytest.mark.parametrize(
+    ("other", "read", "left_out"),
+    [("blood_test", "blood_test", "anatomy"), ("train_times", "anatomy", "train_times")],
+)
+def test_a_file_that_is_taken_for_another_split_is_named(tmp_path, other, read, left_out):
+    for name in ("anatomy", other):
+        write(tmp_path / f"{name}.csv", f"question,a,b,answer\n{name},x,y,A\n")
+    dataset = load_dataset(str(tmp_path))
+    assert [item.question for item in dataset.items] == [read]
+    assert f"1 file out of the evaluation: {left_out}.csv" in dataset.warnings[0]
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for name in ("quiz/one.csv", "elsewhere/two.csv"):
+        write(tmp_path / name, f"question,a,b,answer\n{name},x,y,A\n")
+    (tmp_path / "quiz/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "elsewhere/loop").symlink_to(tmp_path / "quiz")
+    items = load_dataset(str(tmp_path / "quiz")).items
+    assert [item.question for item in items] == ["elsewhere/two.csv", "quiz/one.csv"]
 
 
 def test_categories_that_look_alike_get_a_warning(load):
@@ -194,7 +241,7 @@ def test_an_answer_is_read_rightly_or_refused_never_misread(tmp_path, seed):
         records = [
             {"question": "Q?", "options": row[0], "answer": a} for row, a in zip(rows, answers, strict=True)
         ]
-        suffix = rng.choice([".csv", ".csv", ".jsonl", ".json", ".parquet"])
+        suffix = rng.choices([".csv", ".jsonl", ".json", ".parquet"], [10, 5, 4, 1])[0]  # Parquet is slow
         path = tmp_path / f"quiz{suffix}"
         if suffix == ".csv":
             cells = [["Q?", *[*r["options"], "", ""][:4], r["answer"]] for r in records]

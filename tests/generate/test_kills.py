@@ -22,6 +22,7 @@ from steady_eval.generate import generate, session
 from support.instant_engine import InstantEngine
 
 session.check_seeds = lambda engine: []
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 trials, options = map(json.loads, sys.argv[1:])
 
 def die_at(stop, kind, step):

@@ -129,7 +129,7 @@ def test_seeds_that_do_nothing_stop_the_run_and_are_recorded(run, out):
 
 
 def test_greedy_arms_need_no_seed_check(run, out):
-    run(InstantEngine(seeded=False), arms="prompt,order")
+    run(InstantEngine(seeded=False), arms="prompt, Order")
     assert manifest_of(out)["checks"] == []
 
 

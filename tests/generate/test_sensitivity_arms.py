@@ -203,6 +203,12 @@ def test_an_example_never_shares_the_passage(run, out, tmp_path):
     assert sorted(re.findall(r"Who (\d)", variants(out)["2_shot"])) == ["0", "2", "3"]
 
 
+def test_no_set_of_examples_repeats_another_when_the_pool_holds_the_item(run, out, questions):
+    summary = run(arms="fewshot", examples=questions, shots=11, limit=2)
+    assert len(set(variants(out, next(iter(rows_of(out)))[1]).values())) == summary.rows / 2 == 6
+    assert "cannot vary their choice" in summary.warnings[0]
+
+
 def test_changed_examples_are_refused(run, out, examples):
     run(arms="fewshot", examples=examples, limit=2)
     assert len({each["settings"]["examples_fingerprint"] for each in manifest_of(out)["conditions"]}) == 1

@@ -50,6 +50,7 @@ def test_every_label_style():
     [
         (["{question} \\boxed{}"], r"instruction 0: \{\} is not one of"),
         (["{question}", "{question} {answer}"], r"instruction 1: \{answer\} is not one of"),
+        (["{question} \boxed{{}}"], r"instruction 0: the \\b of \\boxed was read as a control character"),
         (["{question.upper}"], "is not one of"),
         (["{question:>999}"], "is not one of"),
         (["{question} }"], "brace has no partner"),
