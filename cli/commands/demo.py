@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from ..output import note
+from ..output import Table, emit, note, percent
 from .generate import require_complete, resumable
+
+if TYPE_CHECKING:
+    from ...score.results import Result
 
 _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _MAX_TOKENS = 32
+_CHANGES = {"prompt": "10 wordings", "order": "4 orders of the options", "seed": "5 random seeds"}
 
 
 @click.command("demo")
@@ -22,9 +29,11 @@ _MAX_TOKENS = 32
     metavar="DIR",
     help="Where to keep the run.",
 )
-@click.pass_context
-def command(ctx: click.Context, out: Path) -> None:
+def command(out: Path) -> None:
     """Run all three arms with a small model on a few questions, score them and write a report."""
+    note("Asking a small model 8 easy questions, each in 19 ways that should not matter.")
+    note("The first run downloads the model (270 MB).\n")
+
     from importlib.resources import as_file, files
 
     from ...generate import generate
@@ -33,18 +42,48 @@ def command(ctx: click.Context, out: Path) -> None:
     from ...score.report.files import write_whole
     from ...score.report.findings import findings
     from ...score.report.page import render
-    from . import score
 
     out = out.expanduser()
     with as_file(files("steady_eval.generate") / "demo.jsonl") as questions, resumable():
         summary = generate(_MODEL, f"demo={questions}", out, engine="transformers", max_tokens=_MAX_TOKENS)
     require_complete(summary)
-    note(f"The run is in {out}. Its scores:\n")
-    ctx.invoke(score.command, paths=(out,), details=True)
     with Session(out) as session:
         content = summarise(session)
         evidence = gather_evidence(session, content)
     write_whole(out / "report.html", render(content, evidence))
-    for sentence in findings(content, evidence.details):
-        click.echo(f"\n{click.wrap_text(sentence)}")
-    note(f"\nOpen {out / 'report.html'} in a browser for the report.")
+    note("")
+    found = [click.wrap_text(sentence) for sentence in findings(content, evidence.details)]
+    tables = [
+        _scores(content.results),
+        *(Table((), (), notes=[text]) for text in found[:2]),
+        _next_steps(out),
+    ]
+    emit("table", document=None, records=(), tables=tables)
+
+
+def _scores(results: Sequence[Result]) -> Table:
+    return Table(
+        columns=("arm", "asks in", "accuracy", "lowest", "highest", "consistency"),
+        rows=[
+            [
+                r.arm,
+                _CHANGES.get(r.arm, ""),
+                *map(percent, (r.accuracy, r.accuracy_min, r.accuracy_max, r.cr)),
+            ]
+            for r in results
+        ],
+        notes=["In percent. Consistency is how often two answers to one question agree."],
+    )
+
+
+def _next_steps(out: Path) -> Table:
+    return Table(
+        columns=(),
+        rows=(),
+        title="Next",
+        notes=[
+            f"Open the report in a browser: {out / 'report.html'}",
+            f"See intervals and position bias: steady score {shlex.quote(str(out))} --details",
+            "Try your own: steady generate --model MODEL --dataset questions.csv --out RUN",
+        ],
+    )

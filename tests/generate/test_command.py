@@ -112,6 +112,7 @@ def test_a_config_file_gives_defaults_and_flags_override_it(steady, opened, ques
         ("limit = 1.5", "limit: '1.5' is not a valid integer"),
         ("limit = true", "limit: true and false do not apply"),
         ("system = ['a']", "system: expected one value"),
+        ('system = "Answer in \\boxed{}."', "system: the \\b of \\boxed was read as a control character"),
         ("max_tokens = 5\nmax-tokens = 6", "set twice"),
         ("limit = 5\nsystem = hello", "line 2"),
     ],
@@ -123,13 +124,18 @@ def test_a_bad_config_file_is_refused(generate, opened, tmp_path, text, message)
     assert message in stderr
 
 
-def test_the_demo_prints_scores_and_can_be_repeated(steady, opened, tmp_path, monkeypatch):
+def test_the_demo_prints_its_scores_on_one_screen_and_can_be_repeated(steady, opened, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("steady_eval.score.report.page.render", lambda *_: "")  # the report's tests draw it
     first, second = steady("demo"), steady("demo")
-    assert all(word in first.stdout for word in ("prompt", "order", "seed", "accuracy"))
+    for result in json.loads(steady("score", "steady-demo", "--format", "json").stdout)["results"]:
+        figures = [f"{100 * result[name]:.1f}" for name in ("accuracy", "accuracy_min", "accuracy_max", "cr")]
+        (row,) = [line.split() for line in first.stdout.splitlines() if line.startswith(result["arm"] + "  ")]
+        assert (int(row[1]), row[-4:]) == (len(result["variants"]), figures)
+    assert len(first.stdout.splitlines()) <= 24
     assert second.stdout == first.stdout
     assert len(opened) == 1
-    assert set(rows_of(tmp_path / "steady-demo")) == expected_keys(tmp_path / "steady-demo")
+    assert len(rows_of(tmp_path / "steady-demo")) == len(expected_keys(tmp_path / "steady-demo")) == 8 * 19
 
 
 def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypatch):
