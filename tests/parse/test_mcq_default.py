@@ -177,6 +177,7 @@ def test_each_rule_shows_its_evidence():
         "It is hot.\nB": ("last_line", "B"),
         "The answer is Venus.": ("option_text", "Venus"),
         "The hottest is Venus.": ("closing_words", "Venus"),
+        "VENUS is the hottest.": ("only_named", "VENUS"),
         "Clouds suggest Venus (B).": ("only_cited", "(B)"),
     }
     readings = parse("default.mcq", [{"response": text, "options": PLANETS} for text in evidence])

@@ -48,10 +48,13 @@ WORDING = [
         r"$\boxed{1.5}$",
         r"So $d = 1.5 \text{ m}$.",
         "1.5",
+        "Each part is 3 m divided by 2, or 1.5 m.",
+        "The length is 1.5 m.\n\nLet me know if you have any questions!",
         r"\boxed{d = 1.5\,\text{m}}",
         options=LENGTHS,
     ),
     *cases("C", "The answer is 2400.", options=LENGTHS),
+    *cases("B", "The risk is 1 in 10,000.", options=["1 in 1000", "1 in 10 000"]),
     *cases("D", "The answer is −30 m.", options=LENGTHS),
     *cases(
         None,
@@ -130,6 +133,33 @@ LABELS = [
 
 def test_option_texts_and_values():
     assert misread(WORDING) == []
+
+
+def test_the_only_option_named_counts_if_it_is_put_forward():
+    rows = cases(
+        "B",
+        "Venus is the hottest",
+        "**Venus** is the hottest planet. Its air traps heat.",
+        "Air traps heat. Therefore, Venus is the hottest.",
+        "Venus, because of its air.",
+        "The hottest is Venus. Its air traps heat.",
+        "It's Venus.",
+        "I'd go with Venus.",
+    )
+    rows += cases("B", "The superego is the conscience.", options=["ego", "superego", "id"])
+    rows += cases(
+        None,
+        "Venus is not the hottest.",
+        "Venus is the wrong answer.",
+        "Venus is the hottest. Mars is the coldest.",
+        "Venus is the second planet. I need more context to answer.",
+        "Venus is the second planet, but size matters more.",
+        "Heat builds up on Venus.",
+        "Is Venus the hottest?",
+    )
+    rows += cases(None, "12 m is the height. We need the width.", options=LENGTHS)
+    rows += cases(None, "Venus is the second planet.", "Clouds suggest Venus (B).", finish_reason="length")
+    assert misread(rows) == []
 
 
 def test_numeric_roman_and_late_labels():

@@ -1,11 +1,10 @@
 """The parsers that keep to a fixed pattern: strict, mmlu-pro and lm-eval."""
 
 import json
-import zipfile
 
 import pytest
 
-from support.parsing import parse
+from support.parsing import parse, published_outputs
 
 
 def answers(parser, responses, **columns):
@@ -58,12 +57,8 @@ def test_mmlu_pro_takes_the_first_match_faults_and_all():
     ],
 )
 def test_mmlu_pro_reproduces_the_benchmark(shared, model, right, nothing):
-    with zipfile.ZipFile(shared / f"data/archives/mmlu_pro/model_outputs_{model}_5shots.zip") as archive:
-        name = next(name for name in archive.namelist() if name.endswith(".json") and "MACOSX" not in name)
-        records = [record for record in json.loads(archive.read(name)) if isinstance(record, dict)]
-    found = answers(
-        "mmlu-pro.mcq", [record.get("generated_text", record.get("model_outputs")) for record in records]
-    )
+    records = published_outputs(shared / f"data/archives/mmlu_pro/model_outputs_{model}_5shots.zip")
+    found = answers("mmlu-pro.mcq", [record["response"] for record in records])
     assert sum(answer == record["answer"] for answer, record in zip(found, records, strict=True)) == right
     assert found.count(None) == nothing
 

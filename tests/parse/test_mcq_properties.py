@@ -2,12 +2,11 @@
 
 import json
 import random
-import zipfile
 
 import pytest
 
 from steady_eval.sql import catalog
-from support.parsing import parse, with_responses
+from support.parsing import parse, published_outputs, with_responses
 
 OPTIONS = ["Mercury", "Venus", "Earth", "Mars", "Jupiter"]
 STATEMENTS = [
@@ -69,6 +68,11 @@ FRAGMENTS = [
     "If it were so, the",
     "Which?\nA. x",
     "Probably @.",
+    "The next best",
+    "The answer is @.",
+    "总结以上答案：",
+    "\n@. Venus ✅",
+    "Venus is the hottest.",
 ]
 
 
@@ -166,20 +170,8 @@ def test_the_shortcut_agrees_with_the_full_reading_of_random_responses():
 
 
 def test_the_shortcut_agrees_with_the_full_reading_of_real_responses(shared):
-    rows = []
-    for path in sorted((shared / "data/archives/mmlu_pro").glob("*.zip")):
-        with zipfile.ZipFile(path) as archive:
-            name = next(
-                name for name in archive.namelist() if name.endswith(".json") and "MACOSX" not in name
-            )
-            records = [record for record in json.loads(archive.read(name))[::6] if isinstance(record, dict)]
-        rows += [
-            {
-                "response": record.get("generated_text", record.get("model_outputs")),
-                "options": record["options"],
-            }
-            for record in records
-        ]
+    paths = sorted((shared / "data/archives/mmlu_pro").glob("*.zip"))
+    rows = [record for path in paths for record in published_outputs(path)[::6]]
     assert len(rows) > 10_000
     assert_shortcut_changes_nothing(rows)
 

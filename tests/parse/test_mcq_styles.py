@@ -43,6 +43,21 @@ def test_informal_choices():
         "A. Mercury - Incorrect.\nB. Venus - Correct.\nC. Earth - Incorrect.",
         "The answer is not listed, but the closest option is (B",
         "答案选B",
+        "**答案**：B",
+        "B、Venus",
+        "A resposta correta é a letra B.",
+        "I'm fairly confident it's B.",
+        "It has to be B.",
+        "Going with B.",
+        "The most accurate description is B.",
+        "The answer you're looking for is B.",
+        "The most likely answer, given the clues, is B.",
+        "A is wrong and B is correct.",
+        "**Answer** B",
+        "Great question!\n\n**B. Venus**\n\nWould you like to know more?",
+        "<response>B</response>",
+        "```text\nB\n```",
+        '{"result": "B"}',
     )
     rows += cases(None, "Solution: A. Let x be the mass.", "That makes B wrong.", "Probably B or C.")
     assert misread(rows) == []
@@ -59,6 +74,43 @@ def test_a_remark_does_not_displace_the_answer():
         "**B. Venus**\n\nThe main alternative is (C), but it is mild.",
         "Boat A is the best choice. The answer is (B).",
         "The answer to (a) is (C). The one that fits both parts is (B).",
+        "The answer is (B). The next best option is (C).",
+        "The best fit is (B). The second-best answer is C.",
+        "The answer is (B). The least likely answer is (D).",
+        "The hottest is (B). A common wrong choice is (A).",
+        "**Answer: B**\n\nFor the nearest planet, the answer would be A.",
+        "The answer is B, although I initially thought the answer was A.",
+        "At first glance the answer is A, but air matters, so B.",
+        "The answer is B. My earlier answer was A.",
+        "The answer is B. Option A is the correct answer to a different question.",
+        "Option A would be correct for the nearest. Option B is correct.",
+        "B. Venus\n\nExplanation: the nearest is (A), and the reddest is (D).",
+        '{"answer": "B", "explanation": "For distance the answer is A."}',
+    )
+    assert misread(rows) == []
+
+
+def test_a_question_may_ask_for_the_worst_option():
+    rows = cases(
+        "D",
+        "The least likely answer is (D).",
+        "The hottest is (B). Therefore, the least likely answer is (D).",
+        "The answer is not listed. The next best option is (D).",
+    )
+    assert misread(rows) == []
+
+
+def test_one_tick_in_a_walk_through_the_options_chooses():
+    rows = cases(
+        "B",
+        "Let's check:\n\n- **A. Mercury** – airless ❌\n- **B. Venus** – hot ✅\n- **C. Earth** ❌",
+        "A) Mercury: Incorrect. No air.\nB) Venus: Correct. Thick air.\nC) Earth: Incorrect.",
+        "A. Mercury\nB. Venus (correct)\nC. Earth",
+        "Answer: B\n\nCheck:\nA. Mercury is airless ✓\nB. Venus is hot ✓\nC. Earth is mild ✓",
+    )
+    rows += cases("A", "A. Mercury ✓\nB. Venus ✗\nC. Earth ✗")
+    rows += cases(
+        None, "A. Mercury ✅\nB. Venus ✅\nC. Earth ❌", "A. Mercury\nB. Venus: Correct name unknown"
     )
     assert misread(rows) == []
 
@@ -68,6 +120,8 @@ def test_a_short_correction_does():
         "B",
         "The answer is A... no, B.",
         "Answer: A\n\nCorrection: B",
+        "The answer is A. No wait, B.",
+        "The answer is A.\n\nWait, that has no air. It should be B.",
         "At first I thought the answer is A, but actually it's B.",
     )
     assert misread(rows) == []
@@ -102,5 +156,17 @@ def test_names_doubts_and_examples_choose_nothing():
         "A: I don't know.",
         "One possibility is (A). Another is (C). Another",
         "答案是A或B",
+        "I'm not sure the answer is B.",
+        "I don't think it is B.",
+        "Let me think about whether it is B.",
+        "It could be (B), or it could be (C).",
+        "It is unlikely to be (B).",
+        "The closest is (B), but we cannot select a correct answer.",
+        "The answer is (B) and also (C).",
+        "The answer is **B. Venus** and **C. Earth**.",
+        "Answer: B; C",
+        "Answer:\n- B\n- C",
+        r"\boxed{B \text{ and } C}",
+        "Let's evaluate.\n\n**A. Mercury**\nThis one is small.",
     )
     assert misread(rows) == []

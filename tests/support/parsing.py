@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+import zipfile
 from collections import namedtuple
 from pathlib import Path
 
@@ -76,4 +77,15 @@ def misread(labelled_rows):
         for (expected, row), reading in zip(labelled_rows, readings, strict=True)
         if reading.answer != expected
         or (expected and not (reading.matched and reading.matched in row["response"]))
+    ]
+
+
+def published_outputs(path):
+    """The records in one of MMLU-Pro's zip files, with the model's text under `response`."""
+    with zipfile.ZipFile(path) as archive:
+        name = next(name for name in archive.namelist() if name.endswith(".json") and "MACOSX" not in name)
+        records = [record for record in json.loads(archive.read(name)) if isinstance(record, dict)]
+    return [
+        {**record, "response": record.get("generated_text", record.get("model_outputs"))}
+        for record in records
     ]

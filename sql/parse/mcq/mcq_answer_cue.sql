@@ -7,6 +7,6 @@ create macro mcq_answer_cue(aside) as
     || aside || '(?:[*_"''`}\\, ]|</b>|</strong>)*(?:(?:therefore|then|thus|however|I think),? )?'
     || '(?:(?:is|was|''s|(?:would|should|must|will|has (?:got )?to|seems to|appears to)(?: likely| probably)? be'
     || '|remains)\b|[:：=\n]|[-–—→] )'
-    || '|<(?:final_)?answer>|\[answer\]|"(?:choice|option|letter|label|prediction|selected)" ?:|\bans ?[:.]'
+    || '|<(?:(?:final_)?answer|choice)>|\[answer\]|"(?:choice|option|letter|label|prediction|result|selected)" ?:|\bans ?[:.]'
     || '|(?:respuesta|resposta|risposta|réponse|antwort|ответ)(?: corr\w+)? ?(?::|est?\b|[éè]|ist\b|lautet\b)'
-    || '|答案(?:应该)?[是为為：:]|正确选项[是为]|(?:故|答案|应该?|(?:因此|所以),?)选择?|答えは|正解は|정답[은:])';
+    || '|答案(?:应该|\*\*)?[是为為：:]|正确选项[是为]|(?:故|答案|应该?|(?:因此|所以),?)选择?|答えは|正解は|정답[은:])';

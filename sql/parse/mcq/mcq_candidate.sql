@@ -10,7 +10,8 @@ create macro mcq_candidate(label) as
         mcq_displayed(),
         mcq_offered(),
         '(?:\b[A-Z]|[Oo]ption \(?' || label || ')[)*",]*' || mcq_verdict(),
-        ' is the (?:correct|right|best|closest) (?:answer|option|choice)| [-–—] \**Correct\b',
+        ' is the (?:correct|right|best|closest) (?:answer|option|choice)',
+        mcq_tick(),
         mcq_opening(label) || '(?:[)*]*' || mcq_verdict() || ')?',
         mcq_last_line()
     ) || ')';

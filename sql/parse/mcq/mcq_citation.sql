@@ -1,2 +1,3 @@
--- Pattern: a letter cited in running text: "(B)", "option B", or "by B. Madrid".
-create macro mcq_citation() as '(?:[\s*"]\([A-Z]\)|\b[Oo]ptions? \(?[A-Z]\b\)?|[a-z]{2} [A-Z]\. |\bis [A-Z]\) )';
+-- Pattern: a letter cited in running text: "(B)", "option B", "by B. Madrid" or "**B. Madrid**".
+create macro mcq_citation() as
+    '(?:[\s*"]\([A-Z]\)|\b[Oo]ptions? \(?[A-Z]\b\)?|[a-z]{2} [A-Z]\. |\bis [A-Z]\) |\*\*[A-Z][.)] )';

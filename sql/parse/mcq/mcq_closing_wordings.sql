@@ -12,7 +12,8 @@ create macro mcq_closing_wordings(text, finish_reason) as [
     ),
     if(
         mcq_ends_its_thought(text, finish_reason),
-        regexp_replace(text, '(?:\s*(?:Therefore, t|T)he(?: answer(?: is[ (:.]*)?)?|\s*\\\]|\s*Final Answer:)*\s*$', '')
+        regexp_replace(text, '(?:\s*(?:Therefore, t|T)he(?: answer(?: is[ (:.]*)?)?|\s*\\\]|\s*Final Answer:'
+            || '|\s*(?:Let me know|(?:I h|H)ope (?:this|that|it)|Feel free|Would you like)[^.!?\n]*[.!?])*\s*$', '')
             .regexp_extract(mcq_result_verb() || '(?:[^.\n=≈]|\.\S)+\.?$')
             .regexp_replace('(?s)^.*' || mcq_result_verb(), ''),
         null

@@ -7,6 +7,8 @@ create macro mcq_commits(rule, lead_up, phrase, label, trail, slot, options) as
         when regexp_matches(
             lead_up, mcq_disowning() || '(?i:answer(?: choice| option)?)\W*(?:is|would be|were)?\W*(?:option )?\w+$'
         ) then false
+        when regexp_matches(lead_up, '(?i)(?:\b(?:if|whether|unless|suppose|doubt|maybe|perhaps)|(?:not|n''t) (?:think|believe|sure))'
+            || '(?: that)? it(?:''s| is| \w+ be)\W*(?:option )?\w$') then false
         -- the second half of a hedge
         when regexp_matches(lead_up, '^[)}$*]*,? (?:or|and) \W*(?:boxed\W*)?\w+$') then false
         when not mcq_fits_rule(rule, lead_up, label, trail, options[slot]) then false

@@ -1,13 +1,6 @@
 -- Whether a commitment is outright, so that a later mention in passing cannot displace it.
 create macro mcq_is_firm(rule, lead_up) as
     case
-        -- not the answer to an altered question, nor to one part of the question
-        when rule in ('stated', 'boxed') then not regexp_matches(
-            lead_up,
-            '(?i)\b(?:if (?:[^.\n]* )?(?:were|had|meant|asked|instead)\b[^.\n]*,(?: then)? (?:the|my) (?:\w+ )?answer is'
-            || '|if [^.\n]*,(?: then)? (?:the|my) (?:\w+ )?answer would be'
-            || '|answer (?:to|for) (?:part )?\([a-d]\) is)\W*(?:boxed\W*)?\w+$'
-        )
         -- not "Boat A is the best choice"
         when rule = 'endorsed' then
             regexp_matches(lead_up, ' is the \w+ (?:answer|option|choice)$')
@@ -15,5 +8,5 @@ create macro mcq_is_firm(rule, lead_up) as
                 not regexp_matches(lead_up, '\w [A-Z] is the \w+ (?:option|choice)$')
                 or regexp_matches(lead_up, '(?i)\b(?:option|choice|answer|so|thus|hence|therefore|but|that|think) \w is the \w+ \w+$')
             )
-        else false
+        else rule in ('stated', 'boxed')
     end;

@@ -8,9 +8,13 @@ create macro mcq_is_hedged(trail) as
         || '(?:(?:[B-HJ-Zb-hj-z]|[IVX]{2,}|\d\d?)\b|[AIai](?:[^\w ]|$| or | depending))'
         || '| ?(?:或者?|、|和) ?\(?[A-Z]\b'
         -- "A, C and D", "A/B", but not "B, and C is wrong"
-        || '|(?:(?:,? and |, ?| ?[/&] ?| )(?:option )?(?:\\boxed|[(\[{*$''"])*(?:[A-Z]|[IVX]{2,})[)\]}*$''"]*)+'
+        || '|(?:(?:,? and (?:also )?|[,;] ?| ?[/&] ?| ?\\text\{ ?(?:and|or) ?\} ?| )(?:option )?(?:\\boxed|[(\[{*$''"])*(?:[A-Z]|[IVX]{2,})[)\]}*$''"]*)+'
         || '(?:\.| *\n| *$|,? or |, as | are | both))'
         || '|^\) ?(?:,|and) \([a-z]\)'
+        -- a list of bare letters
+        || '|^\n[-*] [A-Z] *(?:\n|$)'
+        -- "**A. Lisbon** and **B. Madrid**"
+        || '|^[.)] [^*\n]*\*\*,? (?:or|and) \*\*[A-Z][.)] '
     )
     -- "(A) 5 m or (B) 6 m"
     or (

@@ -3,7 +3,7 @@ create macro mcq_is_not_a_label(label, trail) as
     -- "E = mc^2", "B-cell", "I'm", "U.S.", "J. K. Rowling", "is it B?", "E. coli"
     regexp_matches(
         trail,
-        '^(?: ?[=^<>≈≤≥+×·⊃∨∧≡→%°]\s*[^/]|[-(/]\w|[''’][a-z]|[À-ž²³₀-₉]|\.[A-Za-z]\.|\. [A-Z]\. [A-Z]|[)*]*\?|\*\w| \* '
+        '^(?: ?[=^<>≈≤≥+×·⊃∨∧≡→%°]\s*[^/|]|[-(/]\w|[''’][a-z]|[À-ž²³₀-₉]|\.[A-Za-z]\.|\. [A-Z]\. [A-Z]|[)*]*\?|\*\w| \* '
         || '|\. (?:coli|elegans|aureus|difficile|pylori|melanogaster|cerevisiae|albicans|sapiens)\b'
         || '| ?\\(?:cdot|times|approx|propto|[lg]eq?|sim|in|cup|cap|supset|vee|wedge|equiv|frac|sqrt|pi|sin|cos|ln|log)\b)'
     )

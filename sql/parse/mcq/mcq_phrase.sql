@@ -9,6 +9,9 @@ create macro mcq_phrase(lead_up, place, trail) as
             then {'rule': 'concluded', 'text': regexp_extract(lead_up, mcq_concluded(mcq_label()) || '$')}
         when regexp_matches(lead_up, mcq_endorsed(mcq_label()) || '$')
             then {'rule': 'endorsed', 'text': regexp_extract(lead_up, mcq_endorsed(mcq_label()) || '$')}
+        -- The first line of a walk is cut at its label, apart from its tick.
+        when regexp_matches(lead_up, '(?:^|\n)[-*( ]*[A-Z]$') and regexp_matches(trail, '^[.):] [^.\n()]*' || mcq_tick() || '$')
+            then {'rule': 'endorsed', 'text': right(lead_up, 1)}
         when regexp_matches(lead_up, mcq_displayed() || '$')
             then {'rule': 'displayed', 'text': regexp_extract(lead_up, mcq_displayed() || '$')}
         when regexp_matches(lead_up, mcq_offered() || '$')

@@ -11,4 +11,4 @@ create macro mcq_run_on() as
     -- a recap of the answers to every question in a few-shot prompt
     || '|(?i:\b(?:combin|summari[sz]|compil|list|put|gather|consider|consolidat|recap|provid)(?:e|ing|ting)?'
     || '(?: together| up)? all (?:of )?(?:the |these |our |my )?(?:previous |final |questions and )?answers\b'
-    || '|\banswers to (?:all )?(?:the )?questions\b)|(?:总结|综合|汇总)(?:以上|上述|所有|一下|问题|的)*答案)';
+    || '|\banswers to (?:all )?(?:the )?questions\b)|(?:总结|综合|汇总)(?:以上|上述|所有|一下|问题|的)*答案：?)';

@@ -2,4 +2,4 @@
 -- of run-on, or bare restarts up to the end.
 create macro mcq_simple_ending() as
     '(?:' || mcq_simple_statement() || '(?:\}?\s*\\[)\]]|\$+)?(?:\.?\s*$|\.\s*(?:Now, (?:let''s ?)?)?' || mcq_run_on() || ')'
-    || '|\banswer is \([A-Z]\)(?:\.\s+(?:(?:Final )?[Aa]nswer: )?The answer is \([A-J]\))+\.\s*$)';
+    || '|\banswer is \([A-Z]\)(?:\.\s+(?:(?:Final )?[Aa]nswer: )?The answer is (?:\([A-J]\)|[A-J]))+\.\s*$)';

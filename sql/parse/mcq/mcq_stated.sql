@@ -8,5 +8,5 @@ create macro mcq_stated(label, aside) as
     || '(?:' || mcq_markup()
     || '|(?i:,? ?(?:therefore|thus|then|clearly|definitely|actually|indeed|(?:most )?(?:likely|probably)|still'
     || '|obviously|of course),?'
-    || '|(?:the )?(?:option|choice|letter|answer|number)|选项)|\} )*'
+    || '|(?:the )?(?:option|choice|letter|answer|number)|(?:l?a )?(?:letra|opci[oó]n)|选项)|\} )*'
     || '(?:\b|__)' || label || '(?:__)?\b';

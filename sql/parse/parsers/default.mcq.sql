@@ -1,6 +1,6 @@
 -- One row per response that chooses an option, read as a careful person would read it.
 -- docs/parsing-choices.md gives the rules in words; the patterns are in ../mcq.
--- version: 1
+-- version: 2
 
 -- Most responses make one plain statement and stop. One scan finds those, and settles them.
 with heads as (
@@ -10,11 +10,14 @@ with heads as (
     from responses
 ),
 
--- A supposition ("if the answer is") is taken into the ending, so that no statement starts it.
+-- A supposition ("if the answer is") or a ranking is taken into the ending, so that no statement starts it.
 endings as (
     select
         *,
-        regexp_extract(head, '(?:' || mcq_disowning() || '(?:answer(?: is|:)\W*)?)?' || mcq_simple_ending() || '$') as ending
+        regexp_extract(
+            head,
+            '(?:(?:' || mcq_disowning() || '|' || mcq_also_ran() || ')(?:answer(?: is|:)\W*)?)?' || mcq_simple_ending() || '$'
+        ) as ending
     from heads
 ),
 
@@ -167,7 +170,9 @@ commitments as (
         trail,
         trim(phrase, ' :' || chr(10)) || regexp_extract(trail, '^[)\]}]*') as matched,
         if(rule <> 'endorsed' and mcq_is_hedged(mcq_mask_option(trail, options[slot])), null, slot) as slot,
-        mcq_is_firm(rule, lead_up) as is_firm,
+        mcq_is_remark(rule, lead_up, trail) as is_remark,
+        not is_remark and mcq_is_firm(rule, lead_up) as is_firm,
+        case when rule = 'opening' then mcq_ends_its_line(trail, options[slot]) else false end as is_headline,
         lead_up
     from slotted
     where mcq_commits(rule, lead_up, phrase, label, trail, slot, options)
@@ -178,20 +183,26 @@ sequenced as (
         *,
         lag(if(is_firm, slot, null)) over in_order as previous_answer,
         lag(place) over in_order = place - 1 as is_adjacent,
-        count(slot) filter (is_firm) over (in_order rows between unbounded preceding and 1 preceding) > 0 as is_answered
+        count(slot) filter (is_firm or is_headline) over earlier > 0 as is_answered,
+        count(slot) filter (not is_remark) over earlier > 0 as is_committed
     from commitments
-    window in_order as (partition by row_id order by place)
+    window
+        in_order as (partition by row_id order by place),
+        earlier as (partition by row_id order by place rows between unbounded preceding and 1 preceding)
 ),
 
--- After a firm answer, only another firm one, a correction or "the closest option" is heard.
+-- After a firm answer, or a first line that is only an option, just a firm answer, a correction or "the
+-- closest option" is heard. A side remark displaces nothing.
 heard as (
     select
         * exclude (lead_up),
         if(is_answered, regexp_matches(lead_up, mcq_correction()), false) as is_corrected,
         if(is_firm and is_adjacent and previous_answer is not null, mcq_is_bare_restart(lead_up), false) as is_restart
     from sequenced
-    where is_firm or not is_answered or is_corrected
+    where not (is_remark and is_committed) and (
+        is_firm or not is_answered or is_corrected
         or regexp_matches(lead_up, '[Tt]he (?:closest|nearest) (?:option|choice|match)\b[^.\n]*$')
+    )
 ),
 
 -- Once a response restarts with another letter, only a correction counts.
@@ -213,7 +224,7 @@ last_commitments as (
         min(slot) as lowest_slot,
         max(slot) as highest_slot,
         -- "A is correct. B is correct." judges statements, and chooses neither.
-        bool_and(rule = 'endorsed') and min(slot) <> max(slot) as endorses_several
+        bool_and(rule = 'endorsed') and min(slot) filter (not is_remark) <> max(slot) filter (not is_remark) as endorses_several
     from judged
     group by row_id
 ),
@@ -281,15 +292,48 @@ named as (
     group by row_id
 ),
 
--- Failing all else, a response may cite just one letter in passing.
+-- Failing that, a finished response may speak of just one option, and put it forward.
+mentions as materialized (
+    select
+        row_id,
+        remainder,
+        lower(remainder) as lower_text,
+        list_transform(options, lambda option: lower(trim(option, '. '))) as lower_options
+    from remainders
+    where rule is null and options is not null and finish_reason is distinct from 'length'
+        and (strlen(remainder) < 80 or regexp_matches(remainder, '[.!?][*"]*\s*$'))
+),
+
+masked_mentions as materialized (
+    select *, replace(lower_text, lower_options[slot], chr(1)) as masked
+    from (select *, mcq_longest_named(lower_text, lower_options) as slot from mentions)
+),
+
+only_named as (
+    select
+        row_id,
+        {
+            'slot': slot,
+            'rule': 'only_named',
+            'matched': substring(remainder, instr(lower_text, lower_options[slot]), length(lower_options[slot]))
+        } as reading
+    from masked_mentions
+    where mcq_puts_forward(masked) and mcq_longest_named(masked, lower_options) is null
+),
+
+-- Or it may cite just one letter in passing.
 citations as (
     select
         remainders.*,
         named.reading as named,
-        case when rule is null and options is not null then mcq_only_cited(remainder) end as citation,
+        only_named.reading as only_named,
+        case
+            when rule is null and options is not null and finish_reason is distinct from 'length' then mcq_only_cited(remainder)
+        end as citation,
         ascii(rtrim(citation, ')')[-1]) - 64 as cited_slot
     from remainders
     left join named on remainders.row_id = named.row_id
+    left join only_named on remainders.row_id = only_named.row_id
 ),
 
 read_in_full as (
@@ -304,7 +348,7 @@ read_in_full as (
                 {'slot': cited_slot, 'rule': 'only_cited', 'matched': citation},
                 null
             )
-            when slot is null then null
+            when slot is null then only_named
             when named is null and (endorses_several or regexp_matches(remainder, mcq_no_option())) then null
             else {'slot': slot, 'rule': rule, 'matched': matched}
         end as reading,
@@ -330,6 +374,7 @@ select
     row_id,
     chr(64 + reading.slot::integer) as answer,
     reading.rule,
-    if(has_crlf, replace(matched, chr(10), chr(13) || chr(10)), matched) as matched,
+    -- Line endings were changed, and may have been mixed: only one line can be quoted as it stood.
+    if(has_crlf, split_part(rtrim(matched, chr(10)), chr(10), -1), matched) as matched,
     conflict
 from quoted
