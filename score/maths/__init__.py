@@ -1,8 +1,8 @@
 """Decides which math answers are equal.
 
 SQL settles identical text and plain numbers. The rest comes from the cache, or from worker processes,
-which alone import sympy: `notation` tidies an answer, `reading` finds its structure, `expressions`
-parses and compares its formulas with Math-Verify, and `equality` holds the rules.
+which alone import sympy: `notation` tidies an answer, `reading` finds its structure, `plain` or else
+`library` (Math-Verify) parses its formulas, `expressions` compares those, and `equality` holds the rules.
 """
 
 from __future__ import annotations

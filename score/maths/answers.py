@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
-from .expressions import Expr
+# Sympy has no type annotations.
+Expr = Any
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,10 @@ def _key(pair: Pair) -> bytes:
 
 
 class VerdictCache:
-    def __init__(self) -> None:
-        self._path = cache_folder("math") / f"verdicts-{comparison_version()}.sqlite"
+    @functools.cached_property
+    def _path(self) -> Path:
+        """Raises RuntimeError for a user who has no home folder."""
+        return cache_folder("math") / f"verdicts-{comparison_version()}.sqlite"
 
     def load(self, pairs: Sequence[Pair]) -> dict[Pair, str]:
         found: dict[Pair, str] = {}
@@ -78,7 +80,7 @@ class VerdictCache:
         """Go without a cache that is absent, locked or read-only, and discard one that is damaged."""
         try:
             yield
-        except (sqlite3.OperationalError, OSError):
+        except (sqlite3.OperationalError, OSError, RuntimeError):
             pass
         except sqlite3.DatabaseError:
             with suppress(OSError):

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import sympy
 
-from .answers import Answer, Collection, Matrix, Named, Ordered, Quantity, Region, Relation, Words
-from .expressions import Expr, constant_ratio, same_value
+from .answers import Answer, Collection, Expr, Matrix, Named, Ordered, Quantity, Region, Relation, Words
+from .expressions import constant_ratio, same_value
 from .regions import points_of, same_points, variables_of
 
 _T = TypeVar("_T")

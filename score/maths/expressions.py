@@ -1,4 +1,4 @@
-"""Parses single formulas, and compares them: numbers rule pairs out, and Math-Verify confirms the rest."""
+"""Evaluates single formulas, and compares them: by value, and by Math-Verify where that leaves doubt."""
 
 from __future__ import annotations
 
@@ -7,16 +7,14 @@ import importlib
 import random
 import re
 from fractions import Fraction
-from typing import Any, NoReturn
+from types import ModuleType
 
 import sympy
-from latex2sympy2_extended.latex2sympy2 import ConversionConfig, _Latex2Sympy
-from math_verify import verify
 from sympy.core.evalf import PrecisionExhausted
 from sympy.core.function import AppliedUndef
 
-# Sympy has no type annotations.
-Expr = Any
+from . import plain
+from .answers import Expr
 
 _NUMBER = re.compile(r"-?(?:\d+\.?\d*|\.\d+)|-?\d+/[1-9]\d*", re.ASCII)
 _DIGITS = 30
@@ -33,35 +31,25 @@ def forbid_evaluation() -> None:
     through `sympify`. Every such path ends in `eval_expr`.
     """
 
-    def refuse(*_: object, **__: object) -> NoReturn:
+    def only_a_name(text: str, *_: object, **__: object) -> Expr:
+        # `simplify` loads sympy's units on first use, and they pass their names through here.
+        if text.isidentifier():
+            return sympy.Symbol(text)
         raise ValueError("text is never evaluated")
 
-    # `simplify` imports this on first use, and it evaluates strings of its own as it loads.
-    importlib.import_module("sympy.physics.units")
-    vars(importlib.import_module("sympy.parsing.sympy_parser")).update(eval_expr=refuse, parse_expr=refuse)
+    parser = importlib.import_module("sympy.parsing.sympy_parser")
+    vars(parser).update(eval_expr=only_a_name, parse_expr=only_a_name)
 
 
-class _Parser(_Latex2Sympy):  # type: ignore[misc]
-    """Math-Verify's LaTeX parser, less its habits that change a value."""
+class LibraryBroken(BaseException):
+    """Math-Verify cannot be imported. As no `Exception`, it is never taken for an answer's fault."""
 
-    def __init__(self) -> None:
-        super().__init__(is_real=True, convert_degrees=True, config=ConversionConfig(lowercase_symbols=False))
 
-    def parse_number(self, text: str) -> Expr:
-        """Decimals are exact."""
-        return sympy.Rational(Fraction(text.replace(",", "")))
-
-    def convert_postfix_list(self, arr: list[Any], i: int = 0) -> Expr:
-        """Factors side by side multiply. The original adds numbers, so that `2(3)` is 5."""
-        factors = [self.convert_postfix(factor) for factor in arr[i:]]
-        if not all(isinstance(factor, sympy.Expr) for factor in factors):
-            return super().convert_postfix_list(arr, i)
-        return functools.reduce(self.mul_flat, factors)
-
-    def convert_atom(self, atom: Any) -> Expr:
-        if atom.number_subexpr() and "_" in atom.getText():
-            raise ValueError("a number's base would be dropped")
-        return super().convert_atom(atom)
+def _library() -> ModuleType:
+    try:
+        return importlib.import_module(".library", __package__)
+    except Exception as error:
+        raise LibraryBroken(f"{type(error).__name__}: {error}") from error
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -69,11 +57,11 @@ def parse_formula(latex: str) -> Expr:
     """The value of one tidied formula. Raises if it is not one."""
     if _NUMBER.fullmatch(latex):
         return sympy.Rational(Fraction(latex))
-    parsed = _Parser().parse(latex)
-    if not isinstance(parsed, sympy.Expr) or parsed.is_Matrix:
-        raise ValueError("not a single value")
-    value = _evaluate(parsed)
-    _value_at(value, 0)
+    if not latex:
+        raise ValueError("no formula")
+    parsed = plain.parse(latex)
+    value = _evaluate(_library().parse(latex) if parsed is None else parsed)
+    _value_at(value, 0)  # A formula too costly to evaluate then times out once, not once a pair.
     return value
 
 
@@ -121,9 +109,18 @@ def _differ_in_value(a: Expr, b: Expr) -> bool:
         if x is None or y is None:
             continue
         # Values that share their first digits can still differ, however little.
-        if abs(x - y) * 10 ** (_DIGITS // 2) > abs(x) + abs(y) or _value_at(a - b, sample):
+        if abs(x - y) * 10 ** (_DIGITS // 2) > abs(x) + abs(y) or _value_at(_difference(a, b), sample):
             return True
     return False
+
+
+@functools.lru_cache(maxsize=1000)
+def _difference(a: Expr, b: Expr) -> Expr:
+    """Factorials of variables take seconds to cancel digit by digit, and little time by algebra."""
+    calls = (a - b).atoms(sympy.factorial, sympy.binomial, sympy.gamma)
+    if any(call.free_symbols for call in calls) and sympy.gammasimp(a - b) == 0:
+        return sympy.S.Zero
+    return a - b
 
 
 def _agree_in_value(a: Expr, b: Expr) -> bool:
@@ -143,12 +140,12 @@ def same_value(a: Expr, b: Expr) -> bool:
         return True
     if (a.is_Number and b.is_Number) or a.is_infinite or b.is_infinite or _differ_in_value(a, b):
         return False
+    if _agree_in_value(a, b):
+        return True
     difference = a - b
     if not difference.has(sympy.Abs):
         difference, _ = sympy.posify(difference)
-    # Against an exact zero, Math-Verify simplifies and does not round.
-    proved = verify(sympy.S.Zero, difference, timeout_seconds=None, raise_on_error=True)
-    return bool(proved) or _agree_in_value(a, b)
+    return bool(_library().simplifies_to_zero(difference))
 
 
 def constant_ratio(a: Expr, b: Expr) -> Expr | None:

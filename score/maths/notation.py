@@ -99,12 +99,22 @@ _LAYOUT: tuple[_Rule, ...] = (
     (r"(?i)(?<![a-z\\{])(?:positive )?inf(?:inity)?\b", r"\\infty "),
     (r"(?i)\b(?:negative|minus) (?=\d|\\infty)", "-"),
     (rf"(?<![a-zA-Z\\])({FUNCTIONS}|pi)(?![a-zA-Z])", r"\\\1"),
+    (r"(\d ?|\\cdot +)(alpha|beta|theta|lambda|phi|omega)\b(?! [a-z]{2})", r"\1\\\2"),
     (r"\\log(2|10)(?=\()", r"\\log_{\1}"),
     (r"(?<![\d.])\.(?= ?[)\]])", ""),
     (r"\s+", " "),
 )
 
 _TOKEN = r"(\\[a-zA-Z]+(?![a-zA-Z])|[a-zA-Z\d])"
+_SCRIPT = rf"[_^](?:{BRACED}|\d+(?!\d)|[a-zA-Z])"
+_APPLIED = rf"\\(?!sqrt)(?:{FUNCTIONS})(?![a-z])"
+_FACTOR = rf"(?:\\(?!cdot|times|div)[a-zA-Z]+(?![a-zA-Z])|[a-zA-Z\d.!/]|{BRACED}|\|[^|]*\|)"
+# A function's argument without parentheses, before a sign that starts another factor.
+_BARE_ARGUMENT = (
+    rf"(?P<function>{_APPLIED}(?:{_SCRIPT})*) ?"
+    rf"(?P<argument>(?!{_APPLIED}){_FACTOR}(?:[ _^]|(?!e|\\(?:{FUNCTIONS})){_FACTOR})*)"
+    rf"(?=\\(?:cdot|times|div)|/[\d( ]*{_APPLIED})"
+)
 _FORMULA: tuple[_Rule, ...] = (
     (r"(?<![\d.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)", lambda match: match[0].replace(",", "")),
     (r"(\d*)\.(\d*)\\(?:overline|bar)\s*(?:\{(\d+)\}|(\d))", _repeating),
@@ -123,7 +133,15 @@ _FORMULA: tuple[_Rule, ...] = (
     (r"°", r"^\\circ "),
     (r"%", r"\\%"),
     # The parser would take these for calls.
-    (r"\\pi(?= ?\()|\\gamma(?! ?[(_])", r"{\g<0>}"),
+    (r"\\pi(?= ?(?:\^\d+ ?)?[(\[])|\\gamma(?! ?[(_])", r"{\g<0>}"),
+    # It would put the square of `a_n^2` in the index, and take `^T` for a transpose, which it drops.
+    (r"(?<=_)[a-zA-Z]|(?<=\^)[eT]", r"{\g<0>}"),
+    (r"\^\{T\}", "^{ T}"),
+    # It would drop the power or index of `I`, which it takes for the imaginary unit.
+    (r"I(?= ?\^)", "{I}"),
+    (r"I(?= ?_)", r"\\text{I}"),
+    # It would read `\ln 2 / \ln 3` as `\ln(2 / \ln 3)`.
+    (_BARE_ARGUMENT, r"\g<function>(\g<argument>)"),
 )
 
 
@@ -145,7 +163,7 @@ def tidy(answer: str) -> str:
 def as_latex(formula: str) -> str:
     """One tidied formula, as the LaTeX parser wants it."""
     text = _rewrite(_brace_arguments(formula), _FORMULA)
-    if re.search(r"(?<![\d^_])\d+ \d|\\[lc]?dots|\.\.|!!|'", text):
+    if re.search(r"(?<![\d^_])\d+ \d|\\[lc]?dots|\.\d*\.|!!|['\"]", text):
         raise ValueError("the parser would give this a meaning that it lacks")
     if re.search(r"\\vec ?\{?\w\}? ?\\times ?\\vec", text):
         raise ValueError("the parser would let a cross product commute")

@@ -100,6 +100,8 @@ def _advance(worker: _Worker, line: bytes, workers: list[_Worker]) -> None:
     if not worker.started:
         worker.greet(line)
         return
+    if line.startswith(b"broken "):
+        raise _cannot_start(line.decode(errors="replace").removeprefix("broken ").strip())
     try:
         request = worker.script.send(line.decode().strip() or worker.killed_for or "error")
     except StopIteration:
@@ -111,6 +113,13 @@ def _advance(worker: _Worker, line: bytes, workers: list[_Worker]) -> None:
     workers.remove(worker)
     if request:
         workers.append(_Worker(worker.script, request, worker.replies))
+
+
+def _cannot_start(reason: str) -> SteadyError:
+    return SteadyError(
+        f"The process that compares math answers could not start ({reason}). "
+        "Check that math-verify is installed and that memory is free."
+    )
 
 
 class _Worker:
@@ -154,10 +163,7 @@ class _Worker:
         if not line:
             self._log.seek(0)
             reason = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise SteadyError(
-                f"The process that compares math answers could not start ({reason or 'it was killed'}). "
-                "Check that math-verify is installed and that memory is free."
-            )
+            raise _cannot_start(reason or "it was killed")
         if line.startswith(b"ready "):
             self._usage = psutil.Process(int(line.split()[1]))
             self.ask(self._first_request)

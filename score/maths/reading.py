@@ -7,8 +7,8 @@ import re
 
 import sympy
 
-from .answers import Answer, Collection, Matrix, Named, Ordered, Quantity, Region, Relation, Words
-from .expressions import Expr, parse_formula, same_value
+from .answers import Answer, Collection, Expr, Matrix, Named, Ordered, Quantity, Region, Relation, Words
+from .expressions import parse_formula, same_value
 from .notation import as_latex, closing_bracket, split_outside_brackets, tidy
 from .regions import points_of
 from .units import has_word, split_unit, unwrap_text
@@ -33,6 +33,7 @@ _FOR_ALL = re.compile(
     r",? \bfor (?:all|any|every|some)(?: (?:real|positive|integers?|numbers?|[a-z]\b|\\in|\\mathbb\{.\}))+$"
 )
 _DATE = re.compile(r"\d\d?/\d\d?/\d{4}|\d{4}-\d\d-\d\d")
+_SIGNS = frozenset("=≠<>≤≥")
 _CURRENCIES = {"\\$": "dollars", "€": "euros", "£": "pounds"}
 _MONEY = re.compile(r"^(\\\$|€|£) ?(\d+(?:\.\d+)?)$")
 _NO_POINTS = re.compile(r"(?i)\\emptyset|\\\{ ?\\\}|(?:the )?empty set|no (?:real )?solutions?")
@@ -52,6 +53,8 @@ def read_answer(answer: str) -> Answer:
         return Quantity(parse_formula(answer))
     # A sum of money keeps its currency, so that $5 is not 5 cents.
     text = tidy(_MONEY.sub(lambda match: f"{match[2]} {_CURRENCIES[match[1]]}", answer))
+    if text in _SIGNS:
+        return Words(text)
     if text.startswith("\\text{") and closing_bracket(text, 5) == len(text) - 1:
         text = tidy(text[6:-1])
     if _FOR_ALL.search(plain := unwrap_text(text)):
@@ -131,6 +134,8 @@ def _read_relation(text: str) -> Answer | None:
 
 def _read_equation(sides: list[str]) -> Answer:
     left, right = sides[0], sides[-1]
+    if len(sides) > 2 and all(re.fullmatch(_LETTER, side) for side in sides[:-1]):
+        return Collection(tuple(_read_equation([name, right]) for name in sides[:-1]), ",")
     call = _CALL.fullmatch(left)
     if call and call[2].strip() in re.findall("[a-z]", call[2]):
         return _read_function(call[1], call[2].strip(), right)

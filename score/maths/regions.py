@@ -6,8 +6,8 @@ import functools
 
 import sympy
 
-from .answers import Answer, Collection, Named, Ordered, Quantity, Region, Relation
-from .expressions import Expr, same_value
+from .answers import Answer, Collection, Expr, Named, Ordered, Quantity, Region, Relation
+from .expressions import same_value
 
 _OPERATORS = {"=": "==", "≠": "!=", "<": "<", "≤": "<="}
 

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import orjson
 
 from .equality import same_answer
-from .expressions import forbid_evaluation
+from .expressions import LibraryBroken, forbid_evaluation
 from .reading import read_answer
 
 _WINDOWS_ORPHAN_SECONDS = 300
@@ -50,4 +50,8 @@ def serve(cpu_seconds: float) -> None:
     print("ready", os.getpid(), file=replies, flush=True)
     for line in sys.stdin.buffer:
         _end_after(2 * cpu_seconds + 1)
-        print(reply_to(orjson.loads(line)), file=replies, flush=True)
+        try:
+            reply = reply_to(orjson.loads(line))
+        except LibraryBroken as error:
+            reply = "broken " + " ".join(str(error).split())
+        print(reply, file=replies, flush=True)

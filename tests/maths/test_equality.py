@@ -1,9 +1,11 @@
 """Which answers are the same. Each line of a table is one pair."""
 
 import pytest
+from mpmath.libmp import gammazeta
 
 from steady_eval.score.maths.equality import same_answer
 from steady_eval.score.maths.reading import read_answer
+from steady_eval.score.maths.worker import reply_to
 
 
 def table(text):
@@ -67,6 +69,21 @@ abc ¦ cba
 6x\sqrt{x} ¦ \sqrt{36x^3}
 \sec x ¦ 1/cos(x)
 2\arcsin\sqrt{t} ¦ \arccos(1-2t)
+\sin x \cdot \cos x ¦ \frac{\sin 2x}{2}
+\ln 2 / \ln 3 ¦ \log_3 2
+\log_2 3 \cdot \log_3 4 ¦ 2
+\sin 30^\circ \times 4 ¦ 2
+\sin \pi/6 \cdot 2 ¦ 1
+\sin x/2 ¦ \sin\frac{x}{2}
+\sin x e^x \cdot 2 ¦ 2e^x\sin(x)
+\log_e 2^e ¦ e\ln 2
+a_n^2 ¦ (a_{n})^2
+\pi^2(3) ¦ 3\pi^2
+2 theta ¦ 2\theta
+4 alpha particles ¦ 4
+\frac{n!}{k(n-k)!} ¦ \binom{n}{k}(k-1)!
+x = y = 1 ¦ (x, y) = (1, 1)
+\le ¦ <=
 3 - 2f(x) ¦ -2f(x)+3
 28 + 9 = 37 ¦ 37
 \frac{1+\sqrt5}{2} \approx 1.618 ¦ (1+√5)/2
@@ -170,6 +187,16 @@ x + 10^{-90} ¦ x
 4 abc ¦ 4
 2 pi ¦ 2
 5! ¦ 5
+2 theta ¦ 2
+2^T ¦ 2
+A^{T} ¦ A
+I^2 R ¦ IR
+I_1 ¦ I_2
+\ln 2 / \ln 3 ¦ \ln\frac{2}{\ln 3}
+(n+1)! + 10^{-40} ¦ (n+1) \cdot n!
+x = y = 1 ¦ x = 1
+x = y = 1 ¦ x = z = 1
+< ¦ >
 R - r ¦ r - R
 |x| ¦ x
 \sqrt{x^2+2x+1} ¦ x+1
@@ -253,8 +280,23 @@ def test_different_in_both_directions(a, b):
 
 @pytest.mark.parametrize(
     "answer",
-    ["3 4", "5!!", "x'", r"1 + 2 + \dots + n", "12_3 + 1", "(1 + 2", r"\vec{a}\times\vec{b}", "1" * 10_001],
+    ["3 4", "1.000.000", "5!!", "x'", r"1 + 2 + \dots + n", "12_3 + 1", "(1 + 2", r"\vec{a}\times\vec{b}"],
 )
 def test_what_the_parser_would_misread_is_refused(answer):
-    with pytest.raises(Exception):  # noqa: B017
-        read_answer(answer)
+    assert reply_to([answer]) == "error"
+
+
+def test_the_limit_on_length():
+    assert reply_to(["x".center(10_000)]) == "read"
+    assert reply_to(["x".center(10_001)]) == "error"
+
+
+def test_factorials_cancel_by_algebra_and_not_to_600_digits(monkeypatch):
+    """The digits take so long that the verdict would depend on the machine."""
+    precisions = []
+    coefficients = gammazeta.gamma_taylor_coefficients
+    monkeypatch.setattr(
+        gammazeta, "gamma_taylor_coefficients", lambda bits: precisions.append(bits) or coefficients(bits)
+    )
+    assert reply_to([r"\frac{m!}{j!(m-j)!}", r"\binom{m}{j}"]) == "equal"
+    assert 0 < max(precisions) < 500

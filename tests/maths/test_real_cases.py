@@ -1,14 +1,8 @@
 """Real golds, responses and labelled pairs, through `steady score`."""
 
-import gzip
 import json
 
-from support.maths import golds, verdicts
-
-
-def read_lines(path):
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+from support.maths import golds, read_lines, verdicts
 
 
 def grade(steady, tmp_path, cases):
@@ -36,8 +30,8 @@ def test_hard_pairs(shared):
     found = verdicts(
         [(gold, case[side]) for side in ("same", "different") for gold, case in zip(bare, cases, strict=True)]
     )
-    # A 93rd, an identity of factorials, takes about as long as the deadline allows.
-    assert found[: len(cases)].count("equal") >= 92
+    assert found[: len(cases)].count("equal") == 93
+    assert "timeout" not in found
     # This "different" answer lists the gold's five values in another order.
     assert [case["id"] for case, v in zip(cases, found[len(cases) :], strict=True) if v == "equal"] == [52]
 

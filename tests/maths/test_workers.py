@@ -76,6 +76,17 @@ def test_a_worker_that_cannot_start_is_one_clear_message(monkeypatch):
         verdicts([HALF])
 
 
+def test_math_verify_is_loaded_only_when_needed_and_a_broken_one_is_no_verdict(monkeypatch):
+    monkeypatch.setattr(pool, "_START", "import sys; sys.modules['antlr4'] = None; " + pool._START)
+    assert verdicts([HALF, (r"\sqrt{8}", r"2\sqrt{2}"), ("(x+1)^2", "x^2+2x+1")]) == ["equal"] * 3
+    with pytest.raises(SteadyError, match=r"could not start.*antlr4"):
+        verdicts([(r"\gcd(4, 6)", "2")])
+
+
+def test_simplifying_works_though_text_is_not_evaluated():
+    assert verdicts([("|x|(x+1)", "x|x|+|x|")]) == ["equal"]
+
+
 def test_text_is_never_run(tmp_path):
     marker = tmp_path / "ran"
     code = f"open({str(marker)!r}, 'w')"
@@ -159,7 +170,15 @@ def test_a_damaged_cache_is_replaced(folder):
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(folder):
-    folder.parent.write_text("a file where the folder should be")
+    folder.parent.write_text("a file where the folder should be, which stops root too")
+    assert verdicts([HALF]) == ["equal"]
+
+
+def test_a_user_without_a_home_does_without_a_cache(monkeypatch):
+    """As in a container that runs under an id with no account."""
+    for name in ("STEADY_CACHE", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(pytest.importorskip("pwd"), "getpwuid", {}.__getitem__)
     assert verdicts([HALF]) == ["equal"]
 
 

@@ -1,11 +1,17 @@
 """Runs the math parsers and the comparison on their own."""
 
+import gzip
 import json
 
 import duckdb
 
 from steady_eval.score.maths import build_math_verdicts
 from steady_eval.sql import catalog as sql
+
+
+def read_lines(path):
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
 
 def _catalog_with(table, columns, rows):

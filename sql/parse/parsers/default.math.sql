@@ -1,5 +1,5 @@
 -- One row per response that commits to an answer: its last commitment, outside thinking and run-on.
--- version: 1
+-- version: 2
 
 -- Few responses hold wide characters. Those that do keep their own spelling, to quote from.
 with wide as materialized (
@@ -148,6 +148,7 @@ each_phrase as (
 ),
 
 -- What each phrase announces, up to the clause that explains it. Suppositions and questions are left out.
+-- A list's bullet is no minus sign, and the stars of `2**3` are not bold type.
 phrase_clauses as materialized (
     select
         row_id,
@@ -156,11 +157,13 @@ phrase_clauses as materialized (
         regexp_matches(matched, '^(?i:final|correct)') as is_final,
         math_unwrap(
             matched
+                .regexp_replace('^([^$\\]*\n *)- ', '\1')
                 .regexp_replace('^(?:(?i:the )?' || math_phrase_pattern() || '[\s*:]*)+', '')
                 .regexp_replace('^(?i:indeed|therefore|thus|simply|exactly|equal to|approximately|about)\b[ ,]*', '')
                 .regexp_replace('(?s)[,;]? (?i:because|since|which|as|so|but|when|i hope)\b.*', '')
                 .regexp_replace('(?s)(?:, not | \((?:[a-zA-Z]{2,} [^()]*|[a-z-]{4,})\)|\*\*!| *[✅✔✓🎉]|</|<\|).*', '')
                 .regexp_replace('(?s)(\.\$+)\s.*', '\1')
+                .regexp_replace('(\b|\))\*\*(-?\d|\(|[knx]\b)', '\1^\2', 'g')
                 .replace('**', '')
                 .rtrim(',; ')
         ) as clause
