@@ -20,9 +20,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from peers import install_peer
+
 from steady_eval.common.tables import read_records
 
-PEER = Path(__file__).resolve().parents[1] / ".tools" / "lm-eval"
 GREEDY = "score_prompt_robustness_mmlu_pro,score_option_order_robustness_mmlu_pro"
 SAMPLED = "score_non_greedy_robustness_mmlu_pro"
 
@@ -60,16 +61,6 @@ print(time.perf_counter() - loaded[0])
 class Timing(NamedTuple):
     whole: float
     generating: float
-
-
-def install_peer() -> Path:
-    python = PEER / "bin" / "python"
-    if not (PEER / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", PEER], check=True)
-        same = [f"{name}=={version(name).partition('+')[0]}" for name in ("torch", "transformers")]
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "lm-eval[hf]==0.4.13", *same], check=True)
-        (PEER / "installed").touch()
-    return python
 
 
 def timed(label: str, command: list[str | Path], folder: Path) -> Timing:
@@ -115,8 +106,11 @@ def main() -> None:
     parser.add_argument("--max-tokens", type=int, default=64)
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[1, 4, 16, 64])
     arguments = parser.parse_args()
-    python = install_peer()
-    [templates] = PEER.glob("lib/*/site-packages/lm_eval/tasks/score/mmlu_pro/prompt_templates.json")
+    same = [f"{name}=={version(name).partition('+')[0]}" for name in ("torch", "transformers")]
+    python = install_peer("lm-eval", ["lm-eval[hf]==0.4.13", *same])
+    [templates] = python.parents[1].glob(
+        "lib/*/site-packages/lm_eval/tasks/score/mmlu_pro/prompt_templates.json"
+    )
     # With ten options, both tools are asked for exactly the same 25 rows an item.
     items = [record for _, record in read_records(arguments.file) if len(record["options"]) == 10]
 

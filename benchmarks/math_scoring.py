@@ -23,8 +23,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from peers import install_peer
+
 ROOT = Path(__file__).resolve().parents[1]
-PEER = ROOT / ".tools" / "math-equal"
 ARCHIVE = ROOT.parent / "shared" / "data" / "archives" / "math_ten_models.jsonl.gz"
 
 # Loaded by path, since importing the package would need all of lm-eval's dependencies.
@@ -40,17 +41,6 @@ with open(sys.argv[1]) as pairs:
 class Timing(NamedTuple):
     wall: float
     cpu: float
-
-
-def install_peer() -> Path:
-    python = PEER / "bin" / "python"
-    if not (PEER / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", PEER], check=True)
-        install = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        subprocess.run([*install, "--no-deps", "lm-eval==0.4.13"], check=True)
-        subprocess.run([*install, "sympy==1.14.0", "antlr4-python3-runtime==4.11.0"], check=True)
-        (PEER / "installed").touch()
-    return python
 
 
 def read_rows(path: Path) -> list[dict[str, Any]]:
@@ -87,7 +77,9 @@ def main() -> None:
     parser.add_argument("file", nargs="?", type=Path, default=ARCHIVE)
     parser.add_argument("--fraction", type=float, default=1.0, help="share of the items to use")
     arguments = parser.parse_args()
-    python = install_peer()
+    python = install_peer(
+        "math-equal", ["--no-deps", "lm-eval==0.4.13"], ["sympy==1.14.0", "antlr4-python3-runtime==4.11.0"]
+    )
 
     rows = read_rows(arguments.file)
     items = sorted({str(row["item"]) for row in rows})
