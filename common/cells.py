@@ -13,11 +13,18 @@ from typing import Any
 from .json_text import valid_text
 
 _OPTION_COLUMN = re.compile(r"\(?([a-z])[.)]?|(options?|choices?|opt?|answer|ending)[_-]?([a-z]|\d{1,2})")
-_ELEMENT = re.compile(
-    r"""\s*(?:("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')|([^\s,"'\[\]{}][^,"\[\]{}]*))\s*(,?)""", re.DOTALL
+_QUOTED = r'"(?:[^"\\]|\\.)*"' + r"|'(?:[^'\\]|\\.)*'"
+_BARE = r"""[^\s,"'\[\]{}][^,"\[\]{}]*"""
+_ELEMENT = re.compile(rf"\s*(?:({_QUOTED})|({_BARE}))\s*(,?)", re.DOTALL)
+# Where a comma and a space part the elements, a comma alone may part thousands: [1,500, 2,000].
+_SPACED_ELEMENT = re.compile(
+    rf"\s*(?:({_QUOTED})|({_BARE}(?:(?<=\d),(?=\d{{3}}\b){_BARE})*))\s*(,?)", re.DOTALL
 )
 # Backslashes that no program would write as an escape, as in "\frac{1}{2}" typed into a spreadsheet.
-_TYPED_LATEX = re.compile(r"""\\(?:[^'"/bfnrtuxU]|[bf][a-z]{2}|(?:times|theta|text|tan|neq|rho|right)\b)""")
+_TYPED_LATEX = re.compile(
+    r"""\\(?:[^'"/bfnrtuxU]|[bf][a-z]{2}"""
+    r"|(?:nabla|neq|rangle|rho|right(?:arrow|leftharpoons)?|tanh?|tau|text(?:bf|it|rm)?|theta|tilde|times|triangle)\b)"
+)
 
 
 def as_text(value: Any) -> str | None:
@@ -107,14 +114,17 @@ def _written_list(body: str) -> list[str] | None:
     """Element by element: `literal_eval` would alter `1.10`, and join numpy's `['a' 'b']` into one."""
     # Beside quoted text, a bare None is Python's. Among bare words it is a word.
     nulls = ("null", "None", "nan", "NaN") if body.startswith(("'", '"')) else ("null",)
+    element = _SPACED_ELEMENT if ", " in body else _ELEMENT
     elements, at = [], 0
     while at < len(body):
-        match = _ELEMENT.match(body, at)
+        match = element.match(body, at)
         if match is None:
             return None
         quoted, bare, comma = match.groups()
         at = match.end()
         if bare is not None and not comma and at < len(body):
+            return None
+        if bare == "000" and element is _ELEMENT:  # [1,000,2,000], whose commas cannot be told apart
             return None
         try:
             elements.append(_unquoted(quoted) if quoted else "" if bare.strip() in nulls else bare.strip())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -55,13 +55,24 @@ def _rows(file: Path, shown: Path) -> Iterator[tuple[int, Sequence[Any]]]:
 def _within_limits(rows: Iterator[Sequence[Any]], path: Path) -> Iterator[tuple[int, Sequence[Any]]]:
     total = 0
     for number, row in enumerate(rows, 1):
-        size = sum(len(cell) for cell in row if type(cell) is str)
+        size = _characters(row)
         total += size
         if size > limits.MAX_ROW_BYTES:
             raise InputError(f"{path}, line {number}: {row_too_long()}")
         if total > limits.MAX_DECOMPRESSED_BYTES:
             raise files.too_large(path)
         yield number, row
+
+
+def _characters(cells: Iterable[Any]) -> int:
+    """The length of all the text in some cells, within lists and structs too."""
+    size = 0
+    for cell in cells:
+        if type(cell) is str:
+            size += len(cell)
+        elif type(cell) is list or type(cell) is dict:
+            size += _characters(cell.values() if type(cell) is dict else cell)
+    return size
 
 
 def _plain(column: str, kind: str) -> str:

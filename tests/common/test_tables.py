@@ -192,8 +192,9 @@ def test_parquet_that_is_damaged_or_too_large(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="not a Parquet file"):
         records(write(tmp_path / "text.parquet", CLEAN))
     monkeypatch.setattr(limits, "MAX_ROW_BYTES", 5)
-    with pytest.raises(InputError, match="at most 5 bytes"):
-        records(path)
+    for large in (path, write_parquet(tmp_path / "nested.parquet", [{"choices": {"text": ["abc", "def"]}}])):
+        with pytest.raises(InputError, match="at most 5 bytes"):
+            records(large)
 
 
 def test_quotes_in_unquoted_tsv_do_not_join_rows(tmp_path):
