@@ -5,6 +5,7 @@ import pytest
 import zstandard
 
 from steady_eval.common.errors import InputError
+from steady_eval.generate.datasets import load_dataset
 from steady_eval.score.readers.lm_eval.benchmarks import benchmark_of
 from support.logs import LATER, TIME, generated, ranked, read_logs, write_json, write_lines, write_lm_eval
 
@@ -30,6 +31,7 @@ def read_task(folder, task, records, **options):
         ("bbh_cot_fewshot_snarks", "snarks", ("bbh_cot_fewshot", "snarks", None)),
         ("leaderboard_gpqa_main", "gpqa_main", ("leaderboard_gpqa_main", None, None)),
         ("arc_easy", "ARC-Easy", ("arc_easy", None, None)),
+        ("minerva_math500", "default", ("math500", None, None)),
         ("gsm8k", "main", ("gsm8k", None, None)),
     ],
 )
@@ -100,6 +102,21 @@ def test_a_task_that_cannot_be_graded_is_named_and_skipped(tmp_path, task, recor
     assert [row.dataset for row in read.rows] == ["gsm8k"]
     assert f"Skipped {task} " in read.warnings
     assert [figure.dataset for figure in read.notes.logged] == ["gsm8k"]
+
+
+def test_triviaqa_items_are_the_ones_that_steady_generates(tmp_path):
+    answer = {"value": "Paris", "aliases": ["Lutetia", "Paris"]}
+    docs = [
+        {"question_id": own, "question": f"Where is {own}?", "answer": answer}
+        for own in ("tc_7", "tc_2", "tc_7")
+    ]
+    items = load_dataset(f"triviaqa={write_lines(tmp_path / 'validation.jsonl', docs)}").items
+    records = [generated(place, str(answer["aliases"]), doc=doc) for place, doc in enumerate(docs)]
+    *firsts, repeat = read_task(tmp_path / "logs", "triviaqa", records).rows
+    assert [(row.item, row.question, row.gold, row.aliases) for row in firsts] == [
+        (item.item, item.question, item.gold, list(item.aliases)) for item in items
+    ]
+    assert (repeat.item, repeat.cluster) == ("tc_7/2", firsts[0].cluster)
 
 
 @pytest.mark.parametrize("names_filters", [True, False])

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 from steady_eval.score.readers.base import Notes
 from steady_eval.score.readers.logs import LOG_READERS
+from support.table_files import jsonl_text, write
 
 TIME = "2025-01-02T03-04-05.678901"
 LATER = "2025-02-02T03-04-05.678901"
@@ -22,15 +23,11 @@ def read_logs(path, *, skip_bad_rows=False):
 
 
 def write_json(path, document):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(document, indent=1))
-    return path
+    return write(path, json.dumps(document, indent=1))
 
 
 def write_lines(path, records):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
-    return path
+    return write(path, jsonl_text(records))
 
 
 def write_lm_eval(folder, tasks, *, time=TIME, model_args="pretrained=org/model", seed=0, config=None):

@@ -21,7 +21,13 @@ _FAMILIES = {
     "math": re.compile(f"(?:minerva_|hendrycks_)?math_{_MATH_SUBJECT}"),
     "math_hard": re.compile(f"leaderboard_math_{_MATH_SUBJECT}_hard"),
 }
-_RENAMED = {"leaderboard_mmlu_pro": "mmlu_pro", "medqa_4options": "medqa", "mmlu_generative": "mmlu"}
+_RENAMED = {
+    "hendrycks_math500": "math500",
+    "leaderboard_mmlu_pro": "mmlu_pro",
+    "medqa_4options": "medqa",
+    "minerva_math500": "math500",
+    "mmlu_generative": "mmlu",
+}
 
 
 @dataclass(frozen=True)

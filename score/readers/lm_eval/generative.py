@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,6 +17,7 @@ from ..records import (
     convert_each,
     first_text,
     letter_in,
+    mapping,
     optional_text,
     records_of,
     required_text,
@@ -38,8 +40,19 @@ def generative_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
     kind = kind_of(log.task, list(golds), has_options=has_options)
     if kind is None:
         raise UngradableError("its targets are not letters or math, nor is it a known short-answer task")
-    for rows in convert_each(records, partial(_rows, log, kind), source, notes):
+    by_record = convert_each(records, partial(_rows, log, kind), source, notes)
+    for rows in _repeats_apart(by_record) if log.benchmark.dataset == "triviaqa" else by_record:
         yield from rows
+
+
+def _repeats_apart(by_record: Iterable[list[Row]]) -> Iterator[list[Row]]:
+    """TriviaQA lists most questions twice under one id, and lm-eval counts both. The second is `ID/2`."""
+    times_seen = Counter[str]()
+    for rows in by_record:
+        question = rows[0].item
+        times_seen[question] += 1
+        item = question if times_seen[question] == 1 else f"{question}/{times_seen[question]}"
+        yield [replace(row, item=item, cluster=question) for row in rows]
 
 
 def _has_options(doc: Any) -> bool:
@@ -69,7 +82,7 @@ def _gold(log: TaskLog, record: Record) -> str:
     """The target, or the answer that it ends in where it is a worked solution."""
     target = record["target"]
     target = required_text(target[0] if isinstance(target, list) else target, "target")
-    if log.benchmark.dataset in ("math", "math_hard"):
+    if log.benchmark.dataset in ("math", "math_hard", "math500"):
         # lm-eval's own gold is normalised for its grader, down to `\le(` for `\left(`.
         return _last_box(first_text(record["doc"], "solution") or "") or target
     if "####" in target:
@@ -94,7 +107,9 @@ def _rows(log: TaskLog, kind: str, line: int, record: Record) -> list[Row]:
     if kind == "mcq":
         row.gold, row.options = letter_in(row.gold) or row.gold, doc_options(record["doc"])
     elif kind == "qa":
-        row.gold, *row.aliases = targets(record)
+        # TriviaQA's target is its aliases, in no useful order, and `value` is the answer itself.
+        value = first_text(mapping(record["doc"].get("answer")), "value")
+        row.gold, *row.aliases = dict.fromkeys([value, *targets(record)] if value else targets(record))
     texts = responses(record)
     if len(texts) > 1:
         # With `repeats`, the logged answer and verdict stand for all the responses together.

@@ -16,8 +16,8 @@ from ..runs import Origin
 from .benchmarks import Benchmark
 from .results import Results
 
-# Datasets whose own ids are unique, and the key that holds them.
-_ID_KEYS = {"mmlu_pro": "question_id", "arc_easy": "id", "arc_challenge": "id"}
+# Datasets whose items go by their own ids, and the key that holds them.
+_ID_KEYS = {"mmlu_pro": "question_id", "triviaqa": "question_id", "arc_easy": "id", "arc_challenge": "id"}
 _QUESTION_KEYS = ("question", "problem", "query", "Question", "Problem", "sent1", "sentence", "input", "goal")
 
 
