@@ -108,6 +108,10 @@ def too_large(path: Path) -> InputError:
     )
 
 
+def unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot read it: {error.strerror}.")
+
+
 class _ChunkStream(io.RawIOBase):
     """An iterator of byte strings, seen as a file."""
 
@@ -140,7 +144,7 @@ def _decompressed(path: Path) -> Chunks:
     except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
         raise InputError(f"{path}: the compressed data is damaged or cut short. Copy it again.") from error
     except OSError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}.") from error
+        raise unreadable(path, error) from error
 
 
 def _chunks_of(file: io.BufferedIOBase) -> Iterator[bytes]:

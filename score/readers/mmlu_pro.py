@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -91,7 +92,8 @@ def _holds_outputs(path: Path) -> bool:
     try:
         return bool(_members(path))
     except InputError:
-        return path.name.startswith("model_outputs_")  # so that reading it reports the damage
+        # Claimed, so that reading it reports the fault and no run goes missing in silence.
+        return path.name.startswith("model_outputs_") or not os.access(path, os.R_OK)
 
 
 def _origin(path: Path, member: str) -> Origin:

@@ -14,7 +14,7 @@ from typing import Any
 
 import zstandard
 
-from ...common import limits
+from ...common import files, limits
 from ...common.errors import InputError
 from ...common.json_text import BadJson, parse_json
 
@@ -45,6 +45,8 @@ class JsonZip:
             for name in dict.fromkeys(archive.namelist())
             if name.lower().endswith(".json") and not name.startswith("__MACOSX/")
         ]
+        if sum(archive.getinfo(name).file_size for name in self.names) > limits.MAX_DECOMPRESSED_BYTES:
+            raise files.too_large(path)
 
     def head(self, name: str, size: int) -> str:
         """The start of a member."""
@@ -81,5 +83,7 @@ def open_zip(path: Path) -> Iterator[JsonZip]:
     try:
         with zipfile.ZipFile(path) as archive:
             yield JsonZip(path, archive)
+    except PermissionError as error:
+        raise files.unreadable(path, error) from error
     except _DAMAGE as error:
         raise InputError(f"{path}: cannot be read as a zip file ({error}). Copy it again.") from None

@@ -139,6 +139,9 @@ def test_damaged_and_oversized_zip_files(tmp_path, monkeypatch, zstd):
     monkeypatch.setattr(limits, "MAX_DOCUMENT_BYTES", 50)
     with pytest.raises(InputError, match="unpacks to more than 50 bytes"):
         read_logs(path)
+    monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", 200)
+    with pytest.raises(InputError, match="decompresses to more than 200 bytes"):
+        read_logs(path)
 
 
 def test_a_cancelled_log_counts_as_unfinished(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import os
 import zipfile
 
 import pytest
@@ -46,3 +47,15 @@ def test_damage_is_reported(tmp_path):
     (tmp_path / "model_outputs_m_5shots.zip").write_bytes(b"PK\3\4 cut short")
     with pytest.raises(InputError, match="cannot be read as a zip file"):
         read_logs(tmp_path / "model_outputs_m_5shots.zip")
+
+
+def test_a_zip_file_that_may_not_be_read_is_not_passed_over(tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied")
+
+    # File modes do not stop root, who may be running the tests.
+    monkeypatch.setattr(zipfile, "ZipFile", refuse)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    (tmp_path / "results.zip").touch()
+    with pytest.raises(InputError, match=r"results\.zip: cannot read it: Permission denied"):
+        read_logs(tmp_path)
