@@ -1,6 +1,6 @@
 -- One row per response that holds an answer. It is correct if an accepted answer stands anywhere in it as
 -- whole words, unless it abstains. The answer is the default parser's, so gold plays no part in consistency.
--- version: 1
+-- version: 2
 with asked as (
     select row_id, response, gold, aliases from responses
 ),

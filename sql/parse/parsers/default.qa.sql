@@ -1,5 +1,5 @@
 -- One row per response that holds a short answer, or says that the question has none.
--- version: 1
+-- version: 2
 with asked as (
     select row_id, response from responses
 )
