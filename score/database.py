@@ -13,9 +13,20 @@ from ..sql.catalog import literal
 
 _DEFAULT_MEMORY = "1300MB"  # keeps the whole process under 2 GB; the rest spills to disk
 
+# A thread takes a row group at a time, and a whole run fills only three of the usual size. Only a file
+# can have smaller ones, so attach one and never write to it. That also keeps row ids fixed, since it is
+# a checkpoint that renumbers them.
+_TABLES_IN_MEMORY = """
+    set enable_optimistic_write = false;
+    set checkpoint_threshold = '1000TB';
+    pragma disable_checkpoint_on_shutdown;
+    attach {file} as steady (row_group_size 16384, recovery_mode no_wal_writes);
+    use steady
+"""
+
 
 def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
-    """An in-memory database that spills into `scratch` and never reaches for the network."""
+    """A database that stays in memory, spills into `scratch` and never reaches for the network."""
     memory = os.environ.get("STEADY_MEMORY") or _DEFAULT_MEMORY
     try:
         connection = duckdb.connect(
@@ -30,11 +41,14 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     except duckdb.Error as error:
         raise InputError(f"STEADY_MEMORY={memory} is not an amount of memory, such as 8GB.") from error
     connection.execute("set enable_progress_bar = false")
-    # A thread takes a row group at a time, and a run fills only three of the usual size.
-    connection.execute("attach ':memory:' as steady (row_group_size 16384); use steady")
+    connection.execute(_TABLES_IN_MEMORY.format(file=literal(str(scratch / "tables.duckdb"))))
     return connection
 
 
-def file_literal(path: Path) -> str:
+def file_pattern(path: Path) -> str:
     """`path` for one of DuckDB's readers, which would take brackets and stars in it for a pattern."""
-    return literal(glob.escape(str(path.absolute())))
+    return glob.escape(str(path.absolute()))
+
+
+def file_literal(path: Path) -> str:
+    return literal(file_pattern(path))
