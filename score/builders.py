@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ..common.errors import InputError
 from ..sql import catalog as sql
-from .maths import build_math_verdicts
 from .parsers import Parser, build_parsed
 from .readers.archive import prompt_records
 from .staging import Stage
@@ -26,6 +25,8 @@ def parsed(catalog: sql.Catalog, parser: Parser) -> None:
 def math_verdicts(catalog: sql.Catalog) -> None:
     catalog.execute("drop table if exists math_verdicts")
     if catalog.records("select 1 from parsed where kind = 'math' limit 1"):
+        from .maths import build_math_verdicts  # its process pool is slow to import
+
         build_math_verdicts(catalog)
     else:
         catalog.execute("create table math_verdicts (a varchar, b varchar, verdict varchar)")

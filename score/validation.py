@@ -35,10 +35,10 @@ def _settle_kinds_and_golds(stage: Stage) -> None:
 
 
 def _drop_faulty_rows(stage: Stage) -> None:
-    faults = stage.catalog.records(
-        "select row_id, fault, count(*) over () as total from row_faults order by 1 limit 1"
+    [fault] = stage.catalog.records(
+        "select min(row_id) as row_id, arg_min(fault, row_id) as fault, count(*) as total from row_faults"
     )
-    for fault in faults:
+    if fault["total"]:
         message = f"{stage.locate(fault['row_id'])}: {fault['fault']}."
         stage.notes.bad_row(message)
         stage.notes.bad_rows += [message] * (fault["total"] - 1)

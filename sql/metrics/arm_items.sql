@@ -10,22 +10,22 @@ answered as materialized (
     select
         arm_id,
         item,
-        min(kind) as kind,
+        min(kind)::varchar as kind,
         min(category) as category,
         min(cluster) as cluster,
         max(n_options) as n_options,
         count(*) as generations,
         count(*) filter (min_options <= coalesce(n_options, 26)) as present,
-        count(*) filter (answer is null) as unparsed,
+        count(*) filter (unparsed) as unparsed,
         count(*) filter (truncated) as truncated,
         count(truncated) as with_finish_reason,
-        count(*) filter (finish_reason = 'prompt_too_long') as too_long,
+        count(*) filter (too_long) as too_long,
         count(*) filter (parser_graded) as parser_graded,
         coalesce(min(order_key) <> max(order_key), false) as reordered,
         -- Answers can be compared only if every row asked the same thing.
-        min(hash(kind, gold_choice, options_key)) = max(hash(kind, gold_choice, options_key)) as comparable
-    from graded
-    join conditions using (run, dataset, arm, variant, seed)
+        min(question_key) = max(question_key) as comparable
+    from marks
+    join conditions using (condition_id)
     group by arm_id, item
 ),
 

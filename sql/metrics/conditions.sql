@@ -7,7 +7,7 @@ with gold_slots as materialized (
         run, dataset, arm, variant, seed,
         if(kind = 'mcq', ascii(gold) - 64, null) as slot,
         max(n_options) as most_options
-    from graded
+    from generations
     group by all
 ),
 

@@ -1,5 +1,5 @@
 -- One row per generation, with its verdict. No answer is wrong.
-create or replace table graded as
+create or replace view graded as
 with compared as (
     select
         readings.*,

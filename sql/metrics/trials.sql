@@ -11,6 +11,6 @@ select
     correct,
     choice,
     order_key
-from graded
-join conditions using (run, dataset, arm, variant, seed)
-join arm_items on arm_items.arm_id = conditions.arm_id and arm_items.item = graded.item
+from marks
+join conditions using (condition_id)
+join arm_items on arm_items.arm_id = conditions.arm_id and arm_items.item = marks.item
