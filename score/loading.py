@@ -29,10 +29,15 @@ class Loader:
         self.stage = stage
         self.archives: dict[str, Path] = {}  # by run
         self._renames = plain.renames_from(columns)
+        self._taken: set[str] = set()  # every run so far
+        self._loaded: set[str] = set()  # the runs of the current call to `load`
+        self._closed: set[str] = set()  # the runs that no more rows may join
 
     def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
         """Stage the paths and return their runs. `apart` keeps them from joining a run already staged."""
-        first_source, before = len(self.stage.sources), set(self.archives)
+        self._loaded = set()
+        if apart:
+            self._closed |= self._taken
         groups = discover(paths)
         names = _short_names([folder for found in groups for folder in found.archives], is_file=False)
         file_names = _short_names([path for found in groups for path in found.files], is_file=True)
@@ -41,11 +46,13 @@ class Loader:
                 run = self._unused(names[folder])
                 stage_archive(self.stage, folder, run)
                 self.archives[run] = folder
-            for path in self._stage_logs(found, apart_from=first_source if apart else 0):
-                self._stage_plain(path, file_names[path], found.named, first_source if apart else 0)
-        return sorted(self._runs(f"source_id >= {first_source}") | (set(self.archives) - before))
+                self._closed.add(run)
+                self._note(run)
+            for path in self._stage_logs(found):
+                self._stage_plain(path, file_names[path], found.named)
+        return sorted(self._loaded)
 
-    def _stage_logs(self, found: Found, apart_from: int) -> list[Path]:
+    def _stage_logs(self, found: Found) -> list[Path]:
         """Returns the files that no reader claimed."""
         unclaimed = found.files
         for reader in LOG_READERS:
@@ -56,7 +63,7 @@ class Loader:
             outer, first_source = self.stage.notes, len(self.stage.sources)
             notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows, outer.unfinished)
             self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
-            names = self._separate(first_source, apart_from, self._other_runs(first_source, notes))
+            names = self._separate(first_source, self._other_runs(first_source, notes))
             for run, provenance in notes.provenance.items():
                 outer.provenance.setdefault(names.get(run, run), provenance)
             outer.logged += [dataclasses.replace(f, run=names.get(f.run, f.run)) for f in notes.logged]
@@ -74,7 +81,7 @@ class Loader:
                 record["option_logprobs"] = list(map(repr, row.option_logprobs))  # JSON has no -inf
             yield record
 
-    def _stage_plain(self, path: Path, name: str, named: bool, apart_from: int) -> None:
+    def _stage_plain(self, path: Path, name: str, named: bool) -> None:
         if not named and files.data_suffix(path) not in SUFFIXES:
             return
         first_source = len(self.stage.sources)
@@ -86,7 +93,7 @@ class Loader:
             notes = self.stage.notes
             (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error}")
         else:
-            self._separate(first_source, apart_from, set())
+            self._separate(first_source, set())
 
     def _other_runs(self, first_source: int, notes: Notes) -> set[str]:
         """Runs in newly staged logs that clash, in a key or a setting, with the earlier run of their name."""
@@ -104,15 +111,17 @@ class Loader:
                 others.add(run)
         return others
 
-    def _separate(self, first_source: int, apart_from: int, others: set[str]) -> dict[str, str]:
-        """Rename newly staged runs that share a name with an earlier run but are not part of it."""
-        if first_source == 0 and not self.archives:
-            return {}
+    def _separate(self, first_source: int, others: set[str]) -> dict[str, str]:
+        """Note the newly staged runs, and rename any that has an earlier run's name but is not part of it."""
         new = f"source_id >= {first_source}"
-        taken = others | set(self.archives) | self._runs(f"source_id < {apart_from}")
+        staged = self.stage.catalog.records(f"select distinct run from staged_rows where {new}")
+        runs = {row["run"] for row in staged}
+        clashing = runs & (others | self._closed)
+        self._note(*runs - clashing)
         names = {}
-        for run in sorted(self._runs(new) & taken):
+        for run in sorted(clashing):
             names[run] = self._unused(run)
+            self._note(names[run])
             self.stage.catalog.execute(
                 f"update staged_rows set run = {literal(names[run])} where {new} and run = {literal(run)}"
             )
@@ -122,13 +131,13 @@ class Loader:
             )
         return names
 
-    def _runs(self, condition: str = "true") -> set[str]:
-        query = f"select distinct run from staged_rows where {condition}"
-        return {row["run"] for row in self.stage.catalog.records(query)}
+    def _note(self, *runs: str) -> None:
+        self._taken.update(runs)
+        self._loaded.update(runs)
 
     def _unused(self, name: str) -> str:
-        taken, candidate, number = self._runs() | set(self.archives), name, 1
-        while candidate in taken:
+        candidate, number = name, 1
+        while candidate in self._taken:
             number += 1
             candidate = f"{name} ({number})"
         return candidate
