@@ -38,7 +38,7 @@ def _verbatim(value: Any) -> str | None:
 
 
 def _name(value: Any) -> str | None:
-    return (_verbatim(value) or "").strip() or None
+    return (value if type(value) is str else _verbatim(value) or "").strip() or None
 
 
 def _whole_number(value: Any) -> int | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -43,13 +44,13 @@ class Layout:
     def convert(self, record: Record) -> Record:
         """Raises ValueError with what is wrong."""
         row = dict(self.defaults)
-        for name, kind in self.fields.items():
-            if (written := record.get(self.column(name))) is not None:
+        for column, written in record.items():
+            for name, kind in self._fields_by_column.get(column, ()):
                 try:
-                    if (value := kind.convert(written)) is not None:
+                    if written is not None and (value := kind.convert(written)) is not None:
                         row[name] = value
                 except ValueError as error:
-                    raise ValueError(f"{self.column(name)} {error}.") from None
+                    raise ValueError(f"{column} {error}.") from None
         for name in self.required:
             if name not in row:
                 raise ValueError(f"it has no {self.column(name)}.")
@@ -60,6 +61,13 @@ class Layout:
         ):
             raise ValueError(f"it has no {self.column('response')}. Write null where a model gave none.")
         return row
+
+    @functools.cached_property
+    def _fields_by_column(self) -> Mapping[str, list[tuple[str, Field]]]:
+        by_column: dict[str, list[tuple[str, Field]]] = {}
+        for name, kind in self.fields.items():
+            by_column.setdefault(self.column(name), []).append((name, kind))
+        return by_column
 
 
 class Stage:

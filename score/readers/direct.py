@@ -10,17 +10,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
-import orjson
 
 from ...common import files, limits
 from ...common.cells import option_columns
 from ...common.tables import column_key
 from ...sql.catalog import literal
 from ..database import file_literal
-from ..staging import Layout, Stage
+from ..staging import Layout, Source, Stage
+from .survey import Survey, census, sample
 
 MIN_BYTES = 4 * 2**20
-_PROBES = 500
+MAX_CENSUS_BYTES = 64 * 2**20
 
 
 def insert_directly(stage: Stage, path: Path, source_id: int, layout: Layout) -> set[str] | None:
@@ -75,77 +75,57 @@ def _typed_columns(stage: Stage, table: str) -> set[tuple[str, str]]:
 
 
 def _insert(stage: Stage, path: Path, source_id: int, layout: Layout) -> set[str] | None:
-    seen: set[str] = set()
-    defaulted: set[str] = set()
-    texts = [layout.column(name) for name, field in layout.fields.items() if field.is_text]
-    try:
-        for line in _probes(path):
-            if not isinstance(record := orjson.loads(line), dict):
-                return None
-            if any(_holds_float(record.get(column)) for column in texts):
-                return None
-            layout.convert(record)
-            seen.update(record)
-            defaulted.update(name for name in layout.defaults if record.get(layout.column(name)) is None)
-    except ValueError:
-        return None
+    for found in _surveys(stage, path, stage.sources[source_id], layout):
+        if _needs_reshaping(found.keys, layout):
+            return None
+        try:
+            stage.catalog.execute(_statement(path, source_id, layout, found))
+        except (duckdb.InvalidInputException, duckdb.ConversionException):
+            continue
+        query = f"select min(rowid) as id from staged_rows where source_id = {source_id}"
+        stage.first_rows[source_id] = stage.catalog.records(query)[0]["id"]
+        return found.keys
+    return None
+
+
+def _surveys(stage: Stage, path: Path, source: Source, layout: Layout) -> Iterator[Survey]:
+    """A sample is tried first where a census would be felt, or where steady wrote the keys."""
+    if (sampled := sample(path, layout)) is None:
+        return
+    if source.is_archive or path.stat().st_size > MAX_CENSUS_BYTES:
+        yield sampled
+    if counted := census(stage.catalog, path, layout):
+        yield counted
+
+
+def _needs_reshaping(keys: set[str], layout: Layout) -> bool:
+    """Whether a column is spelled in another way, or options stand elsewhere than in `options`."""
     theirs = {layout.column(name) for name in layout.fields}
-    respelled = any(key not in theirs and column_key(key) in theirs for key in seen)
-    if (
-        respelled
-        or option_columns(dict.fromkeys(map(column_key, seen)))
-        or "choices" in map(column_key, seen)
-    ):
-        return None
-    try:
-        stage.catalog.execute(_statement(path, source_id, layout, seen, defaulted))
-    except (duckdb.InvalidInputException, duckdb.ConversionException):
-        return None
-    [first] = stage.catalog.records(f"select min(rowid) as id from staged_rows where source_id = {source_id}")
-    stage.first_rows[source_id] = first["id"]
-    return seen
+    plain = dict.fromkeys(map(column_key, keys))
+    respelled = any(key not in theirs and column_key(key) in theirs for key in keys)
+    return respelled or "choices" in plain or bool(option_columns(plain))
 
 
-def _holds_float(value: object) -> bool:
-    return float in map(type, value if isinstance(value, list) else [value])
-
-
-def _probes(path: Path) -> Iterator[bytes]:
-    """Lines from all through the file, the first and the last among them."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        for offset in range(0, size, size // _PROBES + 1):
-            if offset < file.tell():
-                continue
-            file.seek(offset)
-            if offset:
-                file.readline(limits.MAX_ROW_BYTES)
-            if (line := file.readline(limits.MAX_ROW_BYTES)).strip():
-                yield line
-        file.seek(max(0, size - 2**18))
-        yield from filter(bytes.strip, file.readlines()[1:])
-
-
-def _statement(path: Path, source_id: int, layout: Layout, seen: set[str], defaulted: set[str]) -> str:
-    """Raises on any value that is not clean, and on any in a column that the probes did not meet.
-
-    A part of the key that every probe had may be spelled otherwise where it seems absent.
-    """
+def _statement(path: Path, source_id: int, layout: Layout, found: Survey) -> str:
+    """Raises on any value that is not clean, and on any in a column that the survey did not meet."""
     values = {name: literal(str(default)) for name, default in layout.defaults.items()}
     cells = {name: '"' + layout.column(name).replace('"', '""') + '"' for name in layout.fields}
-    unmet = [f"strlen({cells['response']}) > {limits.MAX_ROW_BYTES}"]
+    unclean = [f"strlen({cells['response']}) > {limits.MAX_ROW_BYTES}"]
     for name, cell in cells.items():
-        if layout.column(name) not in seen:
-            unmet.append(f"{cell} is not null")
+        if layout.column(name) not in found.keys:
+            unclean.append("true" if name in layout.required else f"{cell} is not null")
             continue
-        is_needed = name in layout.required or (name in layout.defaults and name not in defaulted)
+        is_needed = name in layout.required or (name in values and layout.column(name) in found.always_filled)
         fallback = "error('blank')" if is_needed else values.get(name, "null")
         values[name] = f"coalesce({layout.fields[name].sql.format(cell)}, {fallback})"
-    # DuckDB reads an absent response as null, so a null one must be explained by its row.
-    unmet.append(
-        f"{cells['response']} is null and {cells['option_logprobs']} is null "
-        f"and {cells['finish_reason']} is distinct from 'prompt_too_long'"
-    )
+    if found.responses_are_text:
+        values["response"] = cells["response"]
+    else:
+        # DuckDB reads an absent response as null, so a null one must be explained by its row.
+        unclean.append(
+            f"{cells['response']} is null and {cells['option_logprobs']} is null "
+            f"and {cells['finish_reason']} is distinct from 'prompt_too_long'"
+        )
     columns = ", ".join(f"{cell}: 'varchar'" for cell in dict.fromkeys(cells.values()))
     selected = ", ".join(f"{value} as {name}" for name, value in values.items())
     source = (
@@ -154,5 +134,5 @@ def _statement(path: Path, source_id: int, layout: Layout, seen: set[str], defau
     )
     return (
         f"insert into staged_rows by name select "
-        f"if({' or '.join(unmet)}, error('not clean'), {source_id}) as source_id, {selected} from {source}"
+        f"if({' or '.join(unclean)}, error('not clean'), {source_id}) as source_id, {selected} from {source}"
     )

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from ...common.cells import is_option_column
 from ...common.errors import InputError
 from ...common.tables import column_key, option_cells
 from .. import fields
@@ -60,7 +61,7 @@ def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, s
     seen = None if stage.notes.bad_rows else insert_directly(stage, path, source_id, layout)
     if seen is None:
         seen = set()
-        reshaped = _noting_columns(itertools.chain(head, records), layout, seen)
+        reshaped = _reshaped(itertools.chain(head, records), layout, seen)
         stage.insert("staged_rows", stage.converted(path, reshaped, layout), source_id=source_id)
     if absent := sorted(set(renames.values()) - seen):
         raise InputError(f"{path}: --map names the column {absent[0]!r}, but it has {_listed(seen)}.")
@@ -83,24 +84,36 @@ def _listed(columns: Iterable[str]) -> str:
     return ", ".join(name[:40] for name in names[:20]) + (", …" if len(names) > 20 else "")
 
 
-def _noting_columns(
+def _reshaped(
     records: Iterable[tuple[int, Record]], layout: Layout, seen: set[str]
 ) -> Iterator[tuple[int, Record]]:
+    """The records with one column for each field. Adds their own columns to `seen`."""
+    may_have_options, gold = False, layout.column("gold")
     for line, record in records:
-        seen.update(record)
-        yield line, _reshaped(record, layout)
+        if not seen.issuperset(record):
+            seen.update(record)
+            may_have_options = any(
+                key in (layout.column("options"), "choices") or is_option_column(key) for key in seen
+            )
+        row = _with_options_gathered(record, layout) if may_have_options else record
+        yield line, _with_golds_spread(row, layout) if isinstance(row.get(gold), list) else row
 
 
-def _reshaped(record: Record, layout: Layout) -> Record:
-    """Gathers options that stand in columns A, B, C…, and spreads a short answer's list of golds."""
-    options, gold = layout.column("options"), layout.column("gold")
+def _with_options_gathered(record: Record, layout: Layout) -> Record:
+    """Options may stand in columns A, B, C…, or in an object."""
+    options = layout.column("options")
     listed = record.get(options)
     if not _is_plain_list(listed) and (gathered := option_cells({**record, "options": listed})):
-        record = {**record, options: gathered}
-    kind = str(record.get(layout.column("kind"))).strip().lower()
-    if isinstance(golds := record.get(gold), list) and kind == "qa":
-        record = {**record, gold: golds[0] if golds else "", layout.column("aliases"): golds[1:]}
+        return {**record, options: gathered}
     return record
+
+
+def _with_golds_spread(record: Record, layout: Layout) -> Record:
+    """A short answer's list of golds becomes a gold and its aliases."""
+    if str(record.get(layout.column("kind"))).strip().lower() != "qa":
+        return record
+    first, *others = record[layout.column("gold")] or [""]
+    return {**record, layout.column("gold"): first, layout.column("aliases"): others}
 
 
 def _is_plain_list(listed: object) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -36,10 +37,16 @@ def head(path: Path) -> str:
     if data_suffix(path) not in (".json", ".jsonl"):
         return ""
     try:
-        with open_utf8(path) as stream:
-            return stream.read(HEAD_BYTES).decode(errors="replace").lstrip()
+        status = path.stat()
+        return _head(path.absolute(), (status.st_ino, status.st_size, status.st_ctime_ns))
     except (InputError, OSError):
         return ""
+
+
+@functools.lru_cache(maxsize=16)  # every reader asks for it in turn
+def _head(path: Path, _version: object) -> str:
+    with open_utf8(path) as stream:
+        return stream.read(HEAD_BYTES).decode(errors="replace").lstrip()
 
 
 def keys_in(start: str) -> set[str]:

@@ -15,8 +15,10 @@ def scored(tmp_path):
     return run
 
 
-@pytest.fixture(params=["in Python", "in DuckDB"])
+@pytest.fixture(params=["in Python", "after a census", "after a sample"])
 def either_reader(request, monkeypatch):
-    """Small files are read in Python; this also sends them down the path that large ones take."""
-    if request.param == "in DuckDB":
+    """Small files are read in Python; this also sends them down the paths that larger ones take."""
+    if request.param != "in Python":
         monkeypatch.setattr(direct, "MIN_BYTES", 0)
+    if request.param == "after a sample":
+        monkeypatch.setattr(direct, "MAX_CENSUS_BYTES", 0)
