@@ -31,6 +31,8 @@ def check_rows_path(path: Path) -> None:
         raise InputError(f"{path}: rows are written as .jsonl, .csv or .parquet. End the name with one.")
     if not path.absolute().parent.is_dir():
         raise InputError(f"{path}: its folder does not exist.")
+    if not os.access(path.absolute().parent, os.W_OK):
+        raise InputError(f"{path}: you may not write in its folder. Choose another.")
     if run := owning_archive(path.resolve()):
         raise InputError(f"{path}: it would become part of the run in {run}. Choose another folder.")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,8 +57,7 @@ def pack(run: PathLike, out: PathLike) -> Packed:
     if out.resolve().is_relative_to(run.resolve()):
         raise InputError(f"{out}: it is inside the run. Choose a folder elsewhere.")
     before, warnings = _contents(run)
-    out.absolute().parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".steady-pack-", dir=out.absolute().parent) as scratch:
+    with _scratch_beside(out) as scratch:
         draft = Path(scratch, "run")
         _convert(run, draft, Path(scratch))
         if _contents(draft)[0] != before:
@@ -68,6 +68,23 @@ def pack(run: PathLike, out: PathLike) -> Packed:
     return Packed(before["rows"], _size(run), _size(out), warnings)
 
 
+def _scratch_beside(out: Path) -> tempfile.TemporaryDirectory[str]:
+    try:
+        out.absolute().parent.mkdir(parents=True, exist_ok=True)
+        return tempfile.TemporaryDirectory(prefix=".steady-pack-", dir=out.absolute().parent)
+    except OSError as error:
+        raise InputError(f"{out}: it cannot be written: {error.strerror}. Choose another folder.") from error
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """Every file and link. Unlike `rglob`, this raises at a folder that it may not read."""
+    for path in sorted(folder.iterdir()):
+        if path.is_dir() and not path.is_symlink():
+            yield from _files(path)
+        else:
+            yield path
+
+
 def _contents(run: Path) -> tuple[dict[str, int], list[str]]:
     with Session(run) as session:
         return session.catalog.records(sql.text("contents.query"))[0], session.reading_warnings
@@ -76,9 +93,9 @@ def _contents(run: Path) -> tuple[dict[str, int], list[str]]:
 def _convert(run: Path, draft: Path, scratch: Path) -> None:
     with database.connect(scratch) as connection:
         connection.execute("set preserve_insertion_order = false; set threads = 1")
-        for path in sorted(run.rglob("*")):
+        for path in _files(run):
             place = path.relative_to(run)
-            if place.parts[0] == ".steady" or (path.is_dir() and not path.is_symlink()):
+            if place.parts[0] == ".steady":
                 continue
             archive.inside(run, path)
             (draft / place).parent.mkdir(parents=True, exist_ok=True)
@@ -121,4 +138,4 @@ def _is_json(line: bytes) -> bool:
 
 
 def _size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    return sum(path.stat().st_size for path in _files(folder) if path.is_file())

@@ -63,7 +63,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 def parts(folder: Path, name: str, suffixes: tuple[str, ...] = _SUFFIXES) -> list[Path]:
     """The data files in one of the run's subfolders."""
-    paths = sorted(path for path in (folder / name).glob("*") if not path.name.startswith("."))
+    if not (folder / name).is_dir():
+        return []
+    # Not `glob`, which takes a folder that it may not read for an empty one.
+    paths = sorted(path for path in (folder / name).iterdir() if not path.name.startswith("."))
     return [inside(folder, path) for path in paths if files.data_suffix(path) in suffixes]
 
 

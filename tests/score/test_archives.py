@@ -5,6 +5,7 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.score import Session, score
+from support.permissions import with_mode
 from support.rows import write_archive, write_jsonl
 
 pytestmark = pytest.mark.usefixtures("either_reader")
@@ -185,3 +186,14 @@ def test_an_infinite_seed_is_damage(run):
     (run / "manifest.json").write_text((run / "manifest.json").read_text().replace("[1, 2]", "[Infinity]"))
     with pytest.raises(InputError, match="conditions are damaged"):
         results(run)
+
+
+def test_a_read_only_run_scores(run):
+    expected = score(run, parser="strict")
+    with with_mode(0o555, run.parent, run, *run.rglob("*")):
+        assert score(run, parser="strict") == expected
+
+
+def test_a_folder_that_may_not_be_read_is_not_taken_for_an_empty_one(steady, run):
+    with with_mode(0, run / "generations"):
+        assert "generations: Permission denied" in steady("score", run, status=2).stderr

@@ -4,6 +4,7 @@ import duckdb
 import pytest
 
 from steady_eval.score import Session, score
+from support.permissions import with_mode
 from support.rows import write_archive, write_jsonl
 
 
@@ -54,3 +55,19 @@ def test_a_damaged_packed_file_is_named(steady, run, tmp_path):
     file = tmp_path / "packed" / "generations" / "a.parquet"
     file.write_bytes(file.read_bytes()[:-30])
     assert "a.parquet: cannot read it" in steady("score", tmp_path / "packed", status=2).stderr
+
+
+def test_a_folder_that_may_not_be_read_is_not_left_out(steady, run, tmp_path):
+    with with_mode(0, run / "errors"):
+        assert "errors: Permission denied" in steady("pack", run, "--out", tmp_path / "out", status=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_read_only_run_packs_but_not_into_a_read_only_folder(steady, run, tmp_path):
+    with with_mode(0o555, run.parent, run, *run.rglob("*")):
+        assert (
+            "packed: it cannot be written"
+            in steady("pack", run, "--out", run.parent / "packed", status=2).stderr
+        )
+        steady("pack", run, "--out", tmp_path / "out")
+    assert (tmp_path / "out" / "items.parquet").is_file()
