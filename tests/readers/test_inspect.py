@@ -148,3 +148,9 @@ def test_a_cancelled_log_counts_as_unfinished(tmp_path):
     path = write_json(tmp_path / "log.json", {**header(status="cancelled"), "samples": [sample()]})
     verdict = check(path, min_accuracy=0, parser="strict")
     assert [each.figure for each in verdict.criteria if not each.passed] == ["unfinished"]
+
+
+@pytest.mark.parametrize("epoch", [None, "x", float("inf")])
+def test_an_epoch_that_is_no_whole_number_is_a_bad_row(tmp_path, epoch):
+    with pytest.raises(InputError, match="record 1: the record is malformed"):
+        read_json_log(tmp_path, [sample(epoch=epoch)])

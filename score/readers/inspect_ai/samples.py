@@ -83,7 +83,7 @@ def _row(task: Task, kind: str, place: int, sample: Record) -> Row:
     score = mapping(next(iter(mapping(sample.get("scores")).values()), None))
     completion = _first_choice(sample["output"])
     stop_reason = optional_text(completion.get("stop_reason")) or "unknown"
-    value, epoch = score.get("value"), int(sample["epoch"])
+    value, epoch = score.get("value"), int(required_text(sample["epoch"], "epoch"))
     row = Row(
         source=str(task.path),
         line=place,
