@@ -83,7 +83,7 @@ def _list_of(convert: Callable[[Any], Any]) -> Callable[[Any], list[Any] | None]
 
 
 def _texts(value: Any) -> list[str] | None:
-    return _list_of(lambda item: _name(item) or "")(value)
+    return None if (items := _list(value)) is None else [_name(item) or "" for item in items]
 
 
 def _options(value: Any) -> list[str] | None:

@@ -155,7 +155,7 @@ def _items(stage: Stage, folder: Path, manifest: dict[str, Any], run: str) -> li
 
 
 def _item_fault(item: Record, first: Record) -> str | None:
-    if {**item, "line": 0} != {**first, "line": 0}:
+    if item is not first and {**item, "line": 0} != {**first, "line": 0}:
         return f"item {item['item']!r} differs from the one on line {first['line']}"
     if item["kind"] not in ("mcq", "math", "qa"):
         return f"kind {item['kind']!r} is not mcq, math or qa"
