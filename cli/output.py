@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import json
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -92,13 +91,16 @@ def clipped(text: str, length: int) -> str:
 
 def require_writable(out: Path) -> None:
     """Refuse an output file before the work, and not after it."""
-    target = out.resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"{out}: its folder does not exist.")
-    if not os.access(target.parent, os.W_OK | os.X_OK):
-        raise InputError(f"{out}: you may not write in its folder. Choose another with --out.")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise InputError(f"{out}: it is read-only. Choose another name with --out.")
+    import tempfile
+
+    try:
+        tempfile.TemporaryFile(dir=out.resolve().parent).close()
+        if out.is_file():
+            out.open("ab").close()
+    except FileNotFoundError:
+        raise InputError(f"{out}: its folder does not exist.") from None
+    except OSError as error:
+        raise InputError(f"{out}: it cannot be written: {error.strerror}. Give another --out.") from error
 
 
 def write_csv(stream: TextIO, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @parsers_option
 @click.option(
     "--labels",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
     help="Measure each parser against this file of labelled responses.",
 )
 @click.option(
