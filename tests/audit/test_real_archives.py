@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from steady_eval.cli.audit_tables import audit_tables
 from support.rows import write_jsonl
 
 PATTERN_AND_LOG = ("--parser", "mmlu-pro", "--parser", "logged")
@@ -13,19 +14,17 @@ def outputs(shared):
 
 
 def test_llama_was_credited_with_answers_it_never_gave(outputs, audited):
-    document = audited(outputs("Meta-Llama-3_1-8B-Instruct"), *PATTERN_AND_LOG)
-    [pair] = document["comparisons"]
+    document = audited(outputs("Meta-Llama-3_1-8B-Instruct"))
+    pair = document["comparisons"][-1]
+    assert (pair["first"], pair["second"]) == ("mmlu-pro", "logged")
     assert (pair["only_second"], pair["gains"], pair["losses"]) == (1048, 5317 - 5217, 0)
     assert 900 < pair["only_second_unsupported"] < 1048
     # Guesses among some ten options are right about one time in ten.
-    logged = document["coverage"][1]
+    logged = document["coverage"][-1]
     assert 0.07 < logged["unsupported_correct"] / logged["unsupported"] < 0.13
-
-
-def test_the_plain_command_says_so(outputs, steady):
-    text = " ".join(steady("audit", outputs("Meta-Llama-3_1-8B-Instruct")).stdout.split())
-    assert "logged gives 1,048 answers where mmlu-pro finds none" in text
-    assert "No support in the text: " in text
+    notes = " ".join(note for table in audit_tables(document, 3) for note in table.notes)
+    assert "logged gives 1,048 answers where mmlu-pro finds none" in notes
+    assert "No support in the text: " in notes
 
 
 def test_the_parser_moves_deepseek_by_ten_points(outputs, audited, shared, tmp_path):

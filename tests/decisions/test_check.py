@@ -33,12 +33,19 @@ def gate(steady, saved):
     )
 
 
+@pytest.fixture(scope="module")
+def scores_by_input():
+    return {}
+
+
 @pytest.fixture
-def stored(saved, tmp_path):
-    """Store a baseline, and give the flag that names it."""
+def stored(saved, tmp_path, scores_by_input):
+    """Store a baseline, and give the flag that names it. The same rows are scored only once."""
 
     def store(rows, edit=None, **options):
-        document = score(saved("before", rows), parser="strict", **options).to_dict()
+        if (key := repr((rows, options))) not in scores_by_input:
+            scores_by_input[key] = score(saved("before", rows), parser="strict", **options)
+        document = scores_by_input[key].to_dict()
         document["results"][0].update(edit or {})
         (tmp_path / "baseline.json").write_text(json.dumps(document))
         return "--baseline", tmp_path / "baseline.json"

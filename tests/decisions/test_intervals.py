@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from steady_eval.score import compare
 from steady_eval.sql.catalog import Catalog
+from support.reports import graded_rows
 
 REPEATS = 2000
 
@@ -74,3 +76,19 @@ def test_equal_differences_still_have_width(items):
     assert (found["low"] >= -1).all() and (found["high"] <= 1).all()
     exact = stats.binomtest(0, items).proportion_ci(0.9).high  # one-sided 95%
     assert found["high"][0] >= 0.9 * exact
+
+
+@pytest.mark.parametrize(("column", "average"), [("dataset", None), ("category", "macro")])
+def test_groups_of_equal_weight_give_the_stratified_interval(saved, column, average):
+    rng = np.random.default_rng(2)
+    groups = [rng.random((2, items)) < 0.6 for items in (1500, 400)]
+    rows = [
+        row
+        for n, verdicts in enumerate(groups)
+        for run, marks in zip("ab", verdicts, strict=True)
+        for row in graded_rows(run, marks, first=5000 * n, **{column: str(n)})
+    ]
+    gap = compare(saved("rows", rows), parser="strict", average=average).overall.accuracy
+    differences = [b.astype(int) - a for a, b in groups]
+    mean, error = np.mean([each.mean() for each in differences]), np.hypot(*map(stats.sem, differences)) / 2
+    assert (gap.low, gap.high) == pytest.approx(stats.norm.interval(0.95, mean, error), abs=2e-4)

@@ -87,7 +87,7 @@ def test_the_policy_stops_any_other_script(browser, report_file):
     assert page.locator("th button").count() > 0
 
 
-@pytest.mark.parametrize("width", [320, 390, 768, 1280])
-def test_the_page_never_scrolls_sideways(page, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+def test_the_page_never_scrolls_sideways(page):
+    for width in (320, 390, 768, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == width

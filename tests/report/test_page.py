@@ -12,7 +12,10 @@ THREE_ARMS = ["ranges", "results", "consistency", "categories", "position", "par
 
 @pytest.fixture
 def page_of(report, tmp_path):
-    return lambda rows, *flags: Page(report(write_jsonl(tmp_path / "rows.jsonl", rows), *flags))
+    def read(rows, *flags):
+        return Page(report(write_jsonl(tmp_path / "rows.jsonl", rows), "--parser", "strict", *flags))
+
+    return read
 
 
 def sections(page):

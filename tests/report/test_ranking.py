@@ -13,7 +13,8 @@ from support.rows import write_archive, write_jsonl
 @pytest.fixture
 def summary_of(tmp_path):
     def build(*runs, **options):
-        with Session(write_jsonl(tmp_path / "rows.jsonl", [row for run in runs for row in run])) as session:
+        path = write_jsonl(tmp_path / "rows.jsonl", [row for run in runs for row in run])
+        with Session(path, parser="strict") as session:
             return summarise(session, **options)
 
     return build
@@ -53,7 +54,7 @@ def test_every_tie_agrees_with_the_paired_test(tmp_path, items):
     rows = [
         r for n in range(9) for r in graded_rows(f"m{n}", [generator.random() < n / 8 for _ in range(items)])
     ]
-    with Session(write_jsonl(tmp_path / "rows.jsonl", rows)) as session:
+    with Session(write_jsonl(tmp_path / "rows.jsonl", rows), parser="strict") as session:
         standings = summarise(session).boards[0].standings
         pairs = [(a.run, b.run) for a in standings for b in standings if a is not b]
         tested = [d for d in session.differences(pairs) if d.dataset is None]
