@@ -30,7 +30,7 @@ MEMORY_BYTES = 2**30
 _POLL_SECONDS = 0.05
 _MAX_WORKERS = 8
 # Starting a worker costs about as much as this many formulas.
-_GROUPS_PER_WORKER = 150
+_GROUPS_PER_WORKER = 300
 # The parser's tables only grow, so a worker is replaced before they count against an answer.
 _REQUESTS_PER_WORKER = 50_000
 _START = (
