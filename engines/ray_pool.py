@@ -181,7 +181,7 @@ def _connect(address: str) -> tuple[Any, bool]:
             _start_local(ray)
         else:
             ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, ValueError, RuntimeError, ImportError) as error:
+    except Exception as error:  # a start that times out raises a bare Exception
         raise InputError(f"--ray {address}: could not start or reach the cluster. {error}") from error
     return ray, True
 

@@ -102,6 +102,16 @@ def test_an_engine_that_keeps_failing_ends_the_run(cluster, run, monkeypatch):
         run(pool)
 
 
+def test_a_cluster_that_does_not_start_gets_one_message(monkeypatch):
+    def time_out(ray):
+        raise Exception("The current node timed out during startup.")
+
+    monkeypatch.setattr(ray, "is_initialized", lambda: False)
+    monkeypatch.setattr("steady_eval.engines.ray_pool._start_local", time_out)
+    with pytest.raises(InputError, match=r"--ray local: could not start .* timed out"):
+        RayPool(InstantEngine, "local")
+
+
 def nodes(*resources):
     return [{"Alive": True, "Resources": each} for each in resources]
 
