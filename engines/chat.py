@@ -156,8 +156,8 @@ class ChatTokenizer:
                 )
 
 
-def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
-    """How many leading tokens two sequences have in common."""
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many leading tokens or characters two sequences have in common."""
     for index, (one, other) in enumerate(zip(first, second, strict=False)):
         if one != other:
             return index

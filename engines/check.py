@@ -10,8 +10,13 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .base import Completion, Engine, LikelihoodRequest, Message, Prompt, Request
+from .chat import shared_length
 
 
 @dataclass(frozen=True)
@@ -136,18 +141,20 @@ def _texts(results: Sequence[Completion]) -> list[str]:
 
 def _shared(one: str, other: str) -> int:
     """How far two texts run alike. Their end counts as a character, so equal texts share the most."""
-    differences = (place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differences, min(len(one), len(other))) + (one == other)
+    return shared_length(one, other) + (one == other)
 
 
 def _chance_of_likeness(first: Sequence[str], second: Sequence[str]) -> float:
     """An exact permutation test: the share of all pairings that run alike as far as the true one."""
-    shared = [[_shared(one, other) for other in second] for one in first]
-    totals = [
-        sum(row[place] for row, place in zip(shared, pairing, strict=True))
-        for pairing in itertools.permutations(range(len(second)))
-    ]
-    return sum(total >= totals[0] for total in totals) / len(totals)
+    shared = np.array([[_shared(one, other) for other in second] for one in first])
+    totals = shared[np.arange(len(first)), _pairings(len(first))].sum(axis=1)
+    return float(np.mean(totals >= totals[0]))
+
+
+@cache
+def _pairings(count: int) -> NDArray[np.intp]:
+    """One in each row, the true one first."""
+    return np.array(list(itertools.permutations(range(count))))
 
 
 def _judge_seeds(first: list[str], second: list[str], beyond_chance: bool, temperature: float) -> list[Check]:

@@ -1,5 +1,6 @@
 """The checks against simulated engines: each fault must be caught, and no sound engine accused."""
 
+import functools
 import math
 import random
 from dataclasses import replace
@@ -10,6 +11,12 @@ from steady_eval.engines.base import Completion, Engine, EngineInfo, Likelihoods
 from steady_eval.engines.check import check_engine, check_seeds
 
 LETTERS = "abcdefgh"
+
+
+@functools.lru_cache(maxsize=2**16)
+def lots(luck, prompt, text):
+    source = random.Random(f"{luck}{prompt}{text}")
+    return *(source.random() for _ in LETTERS), source.randrange(len(LETTERS))
 
 
 class Simulated(Engine):
@@ -24,9 +31,8 @@ class Simulated(Engine):
         self.asked = 0
 
     def logits(self, prompt, text):
-        source = random.Random(f"{self.luck}{prompt}{text}")
-        logits = [source.random() for _ in LETTERS]
-        logits[source.randrange(len(LETTERS))] += 99 if len(text) < self.certain_tokens else self.margin
+        *logits, favourite = lots(self.luck, prompt, text)
+        logits[favourite] += 99 if len(text) < self.certain_tokens else self.margin
         return logits
 
     def logprob(self, logits, token, temperature):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.chat_server import chat_server, completion
+from support.runs import records_in
 
 
 @pytest.fixture
@@ -16,14 +17,6 @@ def generate(steady, tmp_path):
     questions.write_text("".join(json.dumps(row) + "\n" for row in rows))
     flags = ("--dataset", f"sums={questions}", "--out", tmp_path / "run", "--arms", "seed", "--max-tokens", 4)
     return lambda *more, status=0: steady("generate", *flags, *more, status=status)
-
-
-def rows_in(run):
-    return [
-        json.loads(line)
-        for path in run.glob("generations/*.jsonl")
-        for line in path.read_bytes().splitlines()
-    ]
 
 
 @pytest.mark.parametrize("prebuilt", [False, True])
@@ -50,10 +43,10 @@ def test_trtllm_builds_once_and_a_failed_request_is_retried(
 
     library.before_result = refuse_one_question
     assert "trtllm engine" in generate(*flags, status=1).stderr
-    assert len(rows_in(tmp_path / "run")) == 10
+    assert len(records_in(tmp_path / "run/generations")) == 10
     library.before_result = lambda ids: None
     generate(*flags)
-    rows = rows_in(tmp_path / "run")
+    rows = records_in(tmp_path / "run/generations")
     assert len(rows) == len({(row["item"], row["seed"]) for row in rows}) == 15
     assert len({row["response"] for row in rows}) > 5
     assert len(library.builds) == 1 and all(instance.is_shut_down for instance in library.instances)
@@ -65,7 +58,7 @@ def test_a_server_run_resumes_and_holds_neither_key_nor_path(generate, tmp_path,
     with chat_server() as server:
         for seeds in (2, 5):
             generate("--model", "/home/someone/m.gguf", "--base-url", server.url, "--seeds", seeds)
-    assert len(rows_in(tmp_path / "run")) == 15
+    assert len(records_in(tmp_path / "run/generations")) == 15
     written = b"".join(path.read_bytes() for path in (tmp_path / "run").rglob("*") if path.is_file())
     assert b"sk-test" not in written and b"someone" not in written
 
@@ -75,5 +68,5 @@ def test_a_server_that_ignores_seeds_stops_the_seed_arm(generate, tmp_path):
     with chat_server() as server:
         server.answer = lambda body: completion()
         generate("--model", "m", "--base-url", server.url, status=1)
-    assert rows_in(tmp_path / "run") == []
+    assert records_in(tmp_path / "run/generations") == []
     assert any(check["fatal"] for check in json.loads((tmp_path / "run/manifest.json").read_text())["checks"])

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from steady_eval.generate.settings import Settings
 from support.runs import expected_keys, manifest_of, records_in, rows_of
 from support.tiny_model import tiny_model
 
@@ -30,6 +31,13 @@ def test_the_model_is_loaded_once_and_only_when_needed(generate, opened, out):
     thinking = generate("--chat-template-kwargs", '{"enable_thinking": true}', status=2)
     assert "chat_template_kwargs was {}" in thinking.stderr
     assert [engine.closed for engine in opened] == [True]
+
+
+def test_every_flag_defaults_to_what_python_callers_get(generate, opened, monkeypatch):
+    plans = []
+    monkeypatch.setattr("steady_eval.generate.preview.preview", lambda plan, *_: plans.append(plan) or [])
+    generate("--dry-run")
+    assert [plan.settings for plan in plans] == [Settings()]
 
 
 def test_failed_requests_give_status_1_until_they_are_retried(generate, opened, out):

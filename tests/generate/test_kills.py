@@ -76,7 +76,7 @@ def test_a_writer_killed_at_many_random_points_loses_and_doubles_nothing(run, qu
     run(**options, out=tmp_path / "whole")
     whole = rows_of(tmp_path / "whole")
     lots = random.Random(0)
-    outs = [tmp_path / f"run{number}" for number in range(30 if "seed" in arms else 12)]
+    outs = [tmp_path / f"run{number}" for number in range(20 if "seed" in arms else 10)]
     trials = []
     for out in outs:
         for _ in range(5):

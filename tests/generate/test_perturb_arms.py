@@ -52,6 +52,24 @@ def helpers(tmp_path_factory):
     }
 
 
+@pytest.fixture(scope="module", autouse=True)
+def helpers_read_from_disk_once():
+    """Each helper still loads and frees its model, but takes it from memory after the first time."""
+    read, models = Helper._loaded.func, {}
+
+    def remembered(helper):
+        if helper.snapshot.revision:  # a real model, too large to keep
+            return read(helper)
+        key = type(helper), helper.snapshot, helper._device
+        if key not in models:
+            models[key] = read(helper)
+        return models[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Helper._loaded, "func", remembered)
+        yield
+
+
 def write(path, texts=QUESTIONS, kind="mcq"):
     fields = {"options": ["yes", "nay"], "answer": "A"} if kind == "mcq" else {"answer": "17"}
     path.write_text(
@@ -256,21 +274,6 @@ def test_the_command_generates_the_reliability_arms_on_a_real_engine(
     steady("generate", "--dataset", questions, "--out", out, "--arms", "crs", *flags)
     results = json.loads(steady("score", out, "--format", "json").stdout)["results"]
     assert {each["arm"]: each["items"] for each in results} == dict.fromkeys([*ARMS.split(","), "dropout"], 3)
-
-
-def test_the_flags_default_to_the_settings():
-    from steady_eval.cli.commands.generate import command
-
-    names = {
-        "translators",
-        "similarity_model",
-        "entailment_model",
-        "masked_model",
-        "min_similarity",
-        "query_budget",
-    }
-    defaults = {param.name: param.default for param in command.params if param.name in names}
-    assert defaults == {name: getattr(Settings, name) for name in names}
 
 
 @pytest.mark.real_model
