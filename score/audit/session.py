@@ -36,7 +36,9 @@ class AuditSession(Session):
         self._check_logged()
         if parsers:
             self._note_unread_kinds()
-        if bad := self.catalog.records("select *, count(*) over () as total from audit_bad_golds limit 1"):
+        if bad := self.catalog.records(
+            "select *, count(row_id) over () as total from audit_bad_golds limit 1"
+        ):
             self.notes.append(
                 f"Left out {counted(bad[0]['total'], 'row')} whose gold cannot be graded against, such as "
                 f"item {bad[0]['item']}: {bad[0]['fault']}."
@@ -71,8 +73,13 @@ class AuditSession(Session):
         return results
 
     def _load(self, paths: Sequence[PathLike], apart: bool) -> list[list[str]]:
+        self._stage.notes.keep_bad_golds = True
         runs = super()._load(paths, apart)
         set_aside_bad_golds(self._stage)
+        self.catalog.execute(
+            "delete from staged_items where (run, dataset, item) in "
+            "(select (run, dataset, item) from audit_bad_golds)"
+        )
         return runs
 
     @functools.cached_property

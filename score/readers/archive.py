@@ -9,6 +9,7 @@ from typing import Any
 
 from ...common import files
 from ...common.errors import InputError
+from ...common.labels import LETTERS
 from ...common.limits import FORMAT_VERSION
 from ...common.text import counted
 from .. import fields
@@ -146,7 +147,7 @@ def _items(stage: Stage, folder: Path, manifest: dict[str, Any], run: str) -> li
     for item in stage.converted(path, stage.records(path, _ITEM_FIELDS), layout):
         line = item["line"]
         first = items.get((item["dataset"], item["item"]), item)
-        if fault := _item_fault(item, first):
+        if fault := _item_fault(item, first, check_gold=not stage.notes.keep_bad_golds):
             stage.notes.bad_row(f"{path}, line {line}: {fault}.")
         else:
             items[item["dataset"], item["item"]] = first
@@ -154,14 +155,14 @@ def _items(stage: Stage, folder: Path, manifest: dict[str, Any], run: str) -> li
     return list(items.values())
 
 
-def _item_fault(item: Record, first: Record) -> str | None:
+def _item_fault(item: Record, first: Record, *, check_gold: bool) -> str | None:
     if item is not first and {**item, "line": 0} != {**first, "line": 0}:
         return f"item {item['item']!r} differs from the one on line {first['line']}"
     if item["kind"] not in ("mcq", "math", "qa"):
         return f"kind {item['kind']!r} is not mcq, math or qa"
     if item["kind"] != "mcq":
         item.pop("options", None)
-    elif len(item["gold"]) != 1 or not 0 <= ord(item["gold"]) - ord("A") < len(item.get("options", ())):
+    elif check_gold and item["gold"] not in list(LETTERS[: len(item.get("options", ()))]):
         return f"gold {item['gold']!r} is not the letter of one of its options"
     return None
 

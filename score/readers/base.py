@@ -60,6 +60,7 @@ class Notes:
     unfinished: list[str] = field(default_factory=list)  # the warnings that show a writer did not finish
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)  # by run: model and settings
     logged: list[LoggedFigure] = field(default_factory=list)
+    keep_bad_golds: bool = False  # an audit reports an archive's items whose gold is no option
 
     def bad_row(self, message: str) -> None:
         """Stop at a damaged row, or count it if the user asked to go on. `message` names file and line."""

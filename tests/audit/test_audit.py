@@ -5,7 +5,8 @@ import json
 import pytest
 
 from steady_eval.score.audit.excerpts import excerpt
-from support.rows import prompt_rows, write_archive
+from support.rows import prompt_rows, write_archive, write_jsonl
+from support.runs import records_in
 
 BOTH = ("--parser", "strict", "--parser", "default")
 
@@ -155,6 +156,23 @@ def test_faulty_golds_are_reported_and_left_out(rows_file, audited, steady):
     }
     assert pick(document["results"][0], "items", "accuracy") == (1, 1)
     assert any("Left out 3 rows" in warning for warning in document["warnings"])
+
+
+def test_faulty_golds_in_an_archive_are_reported_and_left_out(audited, steady, tmp_path):
+    write_archive(tmp_path, sizes=(4, 4, 4, 3))
+    items = records_in(tmp_path / "items.jsonl")
+    for item, gold in zip(items, ("E", "Paris", ""), strict=False):
+        item["gold"] = gold
+    write_jsonl(tmp_path / "items.jsonl", items)
+    assert "items.jsonl, line 1: gold 'E'" in steady("score", tmp_path, status=2).stderr
+    document = audited(tmp_path, "--parser", "strict")
+    assert {row["item"]: row["fault"] for row in document["faults"]} == {
+        "q0": "gold_out_of_range",
+        **dict.fromkeys(("q1", "q2"), "gold_unparseable"),
+    }
+    assert pick(document["results"][0], "items", "accuracy") == (1, 1)
+    [warning] = document["warnings"]
+    assert "Left out 27 rows" in warning
 
 
 def test_no_usable_gold_at_all(rows_file, steady):
