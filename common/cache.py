@@ -8,5 +8,6 @@ from pathlib import Path
 
 def cache_folder(name: str) -> Path:
     """A subfolder of `$STEADY_CACHE`, by default `~/.cache/steady`. It may not exist yet."""
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("STEADY_CACHE") or user_cache / "steady") / name
+    if chosen := os.environ.get("STEADY_CACHE"):
+        return Path(chosen, name)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "steady", name)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -178,6 +179,8 @@ class Session:
         export.write_rows(self.catalog, path)
 
     def close(self) -> None:
+        with suppress(duckdb.ConnectionException):  # closed already
+            self.catalog.connection.interrupt()  # after Ctrl-C, closing would wait for the query
         self.catalog.connection.close()
         self._scratch.cleanup()
 

@@ -26,7 +26,12 @@ strata as materialized (
 ),
 
 overall_values as (
-    select figure || ' ' || run as key, dataset as stratum, unit, weight / total as weight, value
+    select
+        figure || ' ' || run as key,
+        dataset as stratum,
+        dataset || chr(31) || unit as unit,  -- ids restart in each dataset
+        weight / total as weight,
+        value
     from known
     join strata using (run, arm_id, figure, stratum)
 ),

@@ -148,3 +148,10 @@ def test_the_permutation_test_finds_a_lean_to_one_slot(scored):
     assert (
         scored(uneven_run(np.random.default_rng(5), "run", pull_to_a=0.7)).results[0].variant_effect_p < 0.01
     )
+
+
+def test_an_id_in_two_datasets_is_two_items_overall(scored):
+    right = np.random.default_rng(6).random((30, 4)) < np.linspace(0, 1, 30)[:, None]
+    rows = [{**row, "dataset": dataset} for dataset in "xy" for row in rows_of(right)]
+    renamed = [{**row, "item": f"{row['dataset']}{row['item']}"} for row in rows]
+    assert scored(rows).overall == scored(renamed).overall
