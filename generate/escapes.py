@@ -15,14 +15,20 @@ _MANGLED = re.compile(
 )
 
 
-def refuse_lost_backslashes(value: Any, place: str) -> None:
-    """Look through text, and lists and tables of it."""
+def lost_backslash(value: Any) -> str | None:
+    """The first such fault in text, or in lists and tables of it, with its remedy."""
     if isinstance(value, list | dict):
-        for inner in value.values() if isinstance(value, dict) else value:
-            refuse_lost_backslashes(inner, place)
-    elif isinstance(value, str) and (match := _MANGLED.search(value)):
-        command = _LETTERS[match[0][0]] + match[0][1:]
-        raise InputError(
-            f"{place}: the \\{command[0]} of \\{command} was read as a control character. "
-            f"Write each backslash twice: \\\\{command}."
-        )
+        inner = value.values() if isinstance(value, dict) else value
+        return next(filter(None, map(lost_backslash, inner)), None)
+    if not isinstance(value, str) or not (match := _MANGLED.search(value)):
+        return None
+    command = _LETTERS[match[0][0]] + match[0][1:]
+    return (
+        f"the \\{command[0]} of \\{command} was read as a control character. "
+        f"Write each backslash twice: \\\\{command}."
+    )
+
+
+def refuse_lost_backslashes(value: Any, place: str) -> None:
+    if fault := lost_backslash(value):
+        raise InputError(f"{place}: {fault}")

@@ -10,7 +10,8 @@ from ...common.errors import InputError
 from ...common.files import data_stem
 from ...common.labels import LETTERS, split_label, strip_labels
 from ...common.tables import as_list, option_cells, read_records
-from ..escapes import refuse_lost_backslashes
+from ...common.text import counted
+from ..escapes import lost_backslash, refuse_lost_backslashes
 from ..items import Dataset, Item, Kind
 from .benchmark import Row, Split, accepted_answers, cluster_of, slug, with_passage
 from .folders import source_name, split_files
@@ -44,9 +45,7 @@ def load_own(
     if not rows:
         raise InputError(f"{path}: it holds no questions. Give a header, then one question a row.")
     layout = find_layout(rows, mapped, str(path))
-    read = (*layout.fields.values(), *layout.option_columns)
-    for row in rows:
-        refuse_lost_backslashes([row.record.get(column) for column in read], row.place)
+    warnings += _lost_backslashes(rows, layout)
     kind, answers, notes = _answers(rows, layout, kind or _stated_kind(rows, layout), answer_base, str(path))
     categories = [(layout.optional(row, "category") or "".join(row.origin)).strip() or None for row in rows]
 
@@ -65,6 +64,16 @@ def load_own(
         )
     warnings += [f"{path}: {note}" for note in (*notes, *_look_alikes(categories))]
     return Dataset(name, kind, tuple(items), source_name(path), tuple(warnings))
+
+
+def _lost_backslashes(rows: Sequence[Row], layout: Layout) -> list[str]:
+    """An answer could never be matched, and is refused. Published questions have such slips too."""
+    columns, faults = (*layout.fields.values(), *layout.option_columns), []
+    for row in rows:
+        refuse_lost_backslashes(row.record.get(layout.fields["answer"]), row.place)
+        if fault := lost_backslash([row.record.get(column) for column in columns]):
+            faults.append(f"{row.place}: {fault}")
+    return [f"{faults[0]} This affects {counted(len(faults), 'question')}."] if faults else []
 
 
 def _required(row: Row, layout: Layout, field: str) -> str:

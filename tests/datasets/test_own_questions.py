@@ -111,7 +111,6 @@ def test_a_base_that_was_deduced_is_stated(load):
         ([{"answer": ""}], "the column 'answer' is blank in every row"),
         # What a JSON parser makes of LaTeX with single backslashes.
         ([{"answer": "1"}, {"answer": "\frac{1}{2}"}], r"line 2: the \\f of \\frac .* twice: \\\\frac"),
-        (answered(["A"], ["2 \times 3", "7"]), r"line 1: the \\t of \\times"),
     ],
 )
 def test_what_is_unclear_is_refused_with_a_remedy(load, records, message):
@@ -166,6 +165,11 @@ def test_a_math_answer_is_never_the_text_of_a_list(load, answer):
 
 def test_a_stated_kind_may_be_in_capitals(load):
     assert load("question,answer,kind\nWhich year?,1969,QA \n").kind == "qa"
+
+
+def test_a_backslash_lost_outside_the_answer_gets_one_warning(load):
+    (warning,) = load([*answered("A"), *answered("AB", ["2 \times 3", "7"])]).warnings
+    assert "line 2: the \\t of \\times" in warning and "affects 2 questions" in warning
 
 
 def test_tabs_and_page_breaks_before_words_are_only_text(load):

@@ -75,6 +75,9 @@ def test_a_read_only_engine_cache_serves_what_it_holds_and_builds_nothing(steady
 
 
 def test_a_read_only_hub_cache_is_not_blamed_on_the_name(monkeypatch):
+    pytest.importorskip("transformers")
+    pytest.importorskip("datasets")
+
     def download(*_, **__):
         raise OSError(errno.EACCES, "Permission denied", "/home/me/.cache")
 
