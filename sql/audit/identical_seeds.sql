@@ -10,7 +10,7 @@ with seeded as (
 ),
 
 signatures as (
-    select run, dataset, arm, variant, seed, bit_xor(hash(item || chr(31) || response)) as signature
+    select run, dataset, arm, variant, seed, bit_xor(hash(item || chr(31) || hash(response))) as signature
     from generations
     semi join seeded using (run, dataset, arm, variant)
     semi join (from arm_items where complete) using (run, dataset, arm, item)

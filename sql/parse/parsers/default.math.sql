@@ -1,20 +1,25 @@
 -- One row per response that commits to an answer: its last commitment, outside thinking and run-on.
 -- version: 2
 
--- Few responses hold wide characters. Those that do keep their own spelling, to quote from.
-with wide as materialized (
-    select row_id, response, mcq_narrow(response) as narrow
+with replies as not materialized (
+    select row_id, finish_reason, mcq_after_first_thought(response) as response
     from responses
+),
+
+-- Few responses hold wide characters. Those that do keep their own spelling, to quote from.
+wide as materialized (
+    select row_id, response, mcq_narrow(response) as narrow
+    from replies
     where strlen(response) > length(response) and regexp_matches(response, mcq_wide_character())
 ),
 
 visible as (
     select
-        responses.row_id,
+        replies.row_id,
         coalesce(finish_reason = 'length', false) as cut_off,
-        math_visible(coalesce(wide.narrow, responses.response)) as body
-    from responses
-    left join wide on responses.row_id = wide.row_id
+        math_visible(coalesce(wide.narrow, replies.response)) as body
+    from replies
+    left join wide on replies.row_id = wide.row_id
 ),
 
 -- A new part begins wherever the model may have started another problem or turn.

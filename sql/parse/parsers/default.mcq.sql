@@ -2,12 +2,17 @@
 -- docs/parsing-choices.md gives the rules in words; the patterns are in ../mcq.
 -- version: 2
 
--- Most responses make one plain statement and stop. One scan finds those, and settles them.
-with heads as (
+with replies as (
     select
-        row_id, response, options, n_options, option_labels, question, finish_reason,
-        mcq_up_to_first_event(response) as head
+        row_id, options, n_options, option_labels, question, finish_reason,
+        mcq_after_first_thought(response) as response
     from responses
+),
+
+-- Most responses make one plain statement and stop. One scan finds those, and settles them.
+heads as (
+    select *, mcq_up_to_first_event(response) as head
+    from replies
 ),
 
 -- A supposition ("if the answer is") or a ranking is taken into the ending, so that no statement starts it.
