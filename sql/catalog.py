@@ -13,10 +13,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import duckdb
+import duckdb
 
 FOLDER = Path(__file__).parent
 
@@ -88,11 +87,20 @@ class Catalog:
                 self.require(name)
 
     def execute(self, query: str, parameters: object = None) -> None:
-        self.prepare(query)
-        self.connection.execute(query, parameters).fetchall()
+        self._run(query, parameters)
 
     def records(self, query: str, parameters: object = None) -> list[dict[str, Any]]:
+        rows = self._run(query, parameters)
+        columns = [column[0] for column in self.connection.description or ()]
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def _run(self, query: str, parameters: object) -> list[tuple[Any, ...]]:
         self.prepare(query)
-        cursor = self.connection.execute(query, parameters)
-        columns = [column[0] for column in cursor.description or ()]
-        return [dict(zip(columns, row, strict=True)) for row in cursor.fetchall()]
+        try:
+            return self.connection.execute(query, parameters).fetchall()
+        except duckdb.OutOfMemoryException:
+            # Each thread holds 2,048 rows at once, which cannot spill: 200 MB a copy, for long reasoning.
+            if self.connection.sql("select current_setting('threads')").fetchall() == [(1,)]:
+                raise
+        self.connection.execute("set threads = 1")
+        return self.connection.execute(query, parameters).fetchall()

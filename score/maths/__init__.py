@@ -7,11 +7,15 @@ which alone import sympy: `notation` tidies an answer, `reading` finds its struc
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import orjson
 
-from ...sql.catalog import Catalog
 from .cache import VerdictCache
 from .pool import compare_pairs
+
+if TYPE_CHECKING:  # a worker imports this package, and has no use for DuckDB
+    from ...sql.catalog import Catalog
 
 _VERDICTS = """
 create table math_verdicts as

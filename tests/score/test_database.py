@@ -1,4 +1,8 @@
+import duckdb
+import pytest
+
 from steady_eval.score import database
+from steady_eval.sql.catalog import Catalog
 
 
 def test_tables_have_small_row_groups_and_stay_off_the_disk(tmp_path):
@@ -18,3 +22,29 @@ def test_row_ids_follow_the_order_of_insertion_and_outlast_a_delete(tmp_path):
         connection.execute("create table t (n bigint); insert into t from source")
         connection.execute("delete from t where n < 100000; insert into t select n + 200000 from source")
         assert connection.sql("select count(*), bool_and(rowid = n) from t").fetchall() == [(300_000, True)]
+
+
+class Cramped:
+    """A connection that runs out of memory in a `select 42` on more than `most` threads."""
+
+    def __init__(self, threads, most):
+        self.connection, self.most = duckdb.connect(config={"threads": threads}), most
+
+    def __getattr__(self, name):
+        return getattr(self.connection, name)
+
+    def execute(self, query, parameters=None):
+        [(threads,)] = self.connection.sql("select current_setting('threads')").fetchall()
+        if query.startswith("select 42") and threads > self.most:
+            raise duckdb.OutOfMemoryException
+        return self.connection.execute(query, parameters)
+
+
+def test_a_query_that_runs_out_of_memory_is_tried_again_on_one_thread():
+    assert Catalog(Cramped(threads=4, most=1)).records("select 42 as n") == [{"n": 42}]
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_query_that_one_thread_cannot_hold_fails(threads):
+    with pytest.raises(duckdb.OutOfMemoryException):
+        Catalog(Cramped(threads, most=0)).records("select 42")
