@@ -64,12 +64,21 @@ def _hub_rows(name: str, repository: str, config: str | None, split: str) -> Ite
     except Exception as error:  # each release of datasets and of its HTTP client raises different ones
         blame_hub_cache(repository, error)
         raise InputError(
-            f"Could not load {repository} from the Hugging Face hub ({first_line(error)}). "
+            f"Could not load {repository} from the Hugging Face hub ({first_line(_cause(error))}). "
             f"Check the connection, or give a local copy as {name}=PATH."
         ) from error
     origin = (slug(repository), slug(config or ""))
     for number, record in enumerate(records, 1):
         yield Row({column_key(key): record[key] for key in record}, f"{repository}, row {number}", origin)
+
+
+def _cause(error: BaseException) -> BaseException:
+    """What went wrong at first. `datasets` reports a hub that is out of reach as a missing local file."""
+    while type(error) is FileNotFoundError and error.__context__:
+        error = error.__context__
+    while error.__cause__:
+        error = error.__cause__
+    return error
 
 
 def _file_rows(benchmark: Benchmark, path: Path) -> Iterable[Row]:

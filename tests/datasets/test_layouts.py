@@ -168,6 +168,19 @@ def test_a_hub_failure_suggests_a_local_copy(local_hub, monkeypatch):
         load_dataset("gsm8k")
 
 
+def test_a_hub_out_of_reach_is_not_reported_as_a_missing_file(local_hub, monkeypatch):
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    def download(*args, **kwargs):
+        raise LocalEntryNotFoundError("Not in the local cache") from OSError("Network is unreachable")
+
+    monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.HfApi.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.HfApi.dataset_info", download)
+    with pytest.raises(InputError, match=r"hub \(Network is unreachable\)\. Check the connection"):
+        load_dataset("gsm8k")
+
+
 @pytest.mark.parametrize(
     ("name", "wanted", "other"),
     [
