@@ -93,14 +93,14 @@ class _Reader:
     def __init__(self, model: NamedModel, warn: Callable[[str], None]) -> None:
         self.counted = self.too_long = 0
         self._chat: ChatTokenizer | None = None
-        rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each."
+        rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each"
         if model.engine == "openai" or model.config.base_url:
-            warn(f"The server applies the chat template. {rough}")
+            warn(f"The server applies the chat template. {rough}.")
             return
         try:
             self._chat = ChatTokenizer(model.config)
         except (InputError, ImportError) as error:
-            warn(f"The tokenizer could not be loaded: {str(error).rstrip('.')}. {rough}")
+            warn(f"{rough}, since the tokenizer cannot be used: {str(error).rstrip('.')}.")
 
     def render(self, prompt: Prompt) -> str:
         if self._chat:

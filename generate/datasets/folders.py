@@ -31,7 +31,7 @@ def split_files(
     if not path.is_dir():
         if split == "dev":
             raise InputError(
-                f"{path}: few-shot examples cannot come from the file that is evaluated. Give a folder "
+                f"{path}: a lone file has no split for few-shot examples. Give a folder "
                 "that also holds a file with dev, validation or train in its name."
             )
         return [path], []

@@ -36,7 +36,7 @@ def open_kind(rows: Sequence[Row], layout: Layout, source: str) -> Kind:
         return "math"
     raise InputError(
         f"{source}: the questions have no options. Give --kind math to grade answers by their value, "
-        "or --kind qa to grade them as text."
+        "or --kind qa to grade them as text. To set it for this file alone, add a column named kind."
     )
 
 
