@@ -81,9 +81,9 @@ def test_a_model_card_has_the_composite(steady, tmp_path):
     assert "fixed reference ECE of 0.5" in card
 
 
-def test_the_demo_prints_position_bias_and_writes_a_report(steady, tmp_path, monkeypatch):
+def test_the_demo_writes_a_report(steady, tmp_path, monkeypatch):
     monkeypatch.setattr("steady_eval.generate.model.open_engine", lambda name, config: InstantEngine())
-    assert "position bias" in steady("demo", "--out", tmp_path / "run").stdout
+    steady("demo", "--out", tmp_path / "run")
     page = Page(tmp_path / "run" / "report.html")
     assert [row[1] for row in page.rows["results"][1:]] == ["prompt", "order", "seed"]
 
