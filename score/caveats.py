@@ -87,7 +87,7 @@ def _arm_caveats(catalog: Catalog, arm: Mapping[str, Any], parser: str) -> Itera
     if arm["truncated"] > TRUNCATED_LIMIT * arm["with_finish_reason"]:
         yield (
             f"{arm['truncated'] / arm['with_finish_reason']:.1%} of responses were truncated at the token "
-            "limit. Raise --max-tokens."
+            "limit. Generate a new run with a higher --max-tokens."
         )
     if arm["too_long"]:
         yield f"{counted(arm['too_long'], 'prompt')} did not fit the model, and counted as no answer."

@@ -149,7 +149,10 @@ def _of_calibration(entry: Measures) -> Iterator[str]:
     if found.items < FEW_ITEMS:
         yield f"the ECE rests on {counted(found.items, 'item')}. On so few, chance alone makes it high."
     if found.recalibration is None:
-        yield f"not recalibrated: each half needs {MIN_FIT_ITEMS} items, and the fit right and wrong answers."
+        yield (
+            f"not recalibrated: each half needs {MIN_FIT_ITEMS} items, and the fitted half needs both right "
+            "and wrong answers."
+        )
     elif found.recalibration.temperature in TEMPERATURE_RANGE:
         yield f"the temperature stopped at its limit, {found.recalibration.temperature:g}."
 

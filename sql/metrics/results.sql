@@ -58,7 +58,7 @@ select
     round(accuracy_min, 12) as accuracy_min,
     round(accuracy_max, 12) as accuracy_max,
     if(k > 1, round(accuracy_max - accuracy_min, 12), null) as accuracy_range,
-    round(d2 * sqrt(noise), 12) as noise_range,
+    round(if(d2 * sqrt(noise) > 1, 1, d2 * sqrt(noise)), 12) as noise_range,
     round(variant_effects.p, 12) as variant_effect_p,
     round(cr.mean, 12) as cr,
     round(cr.low, 12) as cr_low,

@@ -155,3 +155,7 @@ def test_an_id_in_two_datasets_is_two_items_overall(scored):
     rows = [{**row, "dataset": dataset} for dataset in "xy" for row in rows_of(right)]
     renamed = [{**row, "item": f"{row['dataset']}{row['item']}"} for row in rows]
     assert scored(rows).overall == scored(renamed).overall
+
+
+def test_the_noise_range_of_few_items_is_at_most_one(scored):
+    assert scored(rows_of([[True, False] * 7])).results[0].noise_range == 1
