@@ -9,7 +9,7 @@ demo: .venv/.demo
 	$(BIN)/steady demo
 
 test: .venv/.dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev .venv/mypy
 	$(BIN)/ruff check .
