@@ -80,12 +80,7 @@ def check(
         matched = session.results(by_category=True, average=average) if by_category else results
         warnings, skipped = session.warnings(), session.skipped_rows
         unfinished = session.unfinished_sources
-        unsampled = {
-            (row["run"], row["dataset"], row["arm"])
-            for row in session.catalog.records(
-                "select run, dataset, arm from identical_seeds where every_seed"
-            )
-        }
+        unsampled = {tuple(row.values()) for row in session.catalog.records("from unsampled_arms")}
         names = _runs([run for group in session.runs_by_path for run in group], runs)
 
     choice = _Choice(datasets, arms)

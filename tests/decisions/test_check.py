@@ -248,6 +248,8 @@ def test_seeds_that_never_differ_prove_no_consistency(saved, stored):
     still, partly = seeded("BBB", "CCC"), seeded("BBB", "CCD")
     assert failed(still, **limits) == ["cr", "accuracy_range"]
     assert failed(partly, **limits) == []
+    two_variants = [{**row, "variant": name} for name, rows in (("x", still), ("y", partly)) for row in rows]
+    assert failed(two_variants, **limits) == []
     assert failed(still, baseline=stored(partly)[1]) == ["cr"]
 
 
