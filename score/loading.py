@@ -32,10 +32,11 @@ class Loader:
         self._taken: set[str] = set()  # every run so far
         self._loaded: set[str] = set()  # the runs of the current call to `load`
         self._closed: set[str] = set()  # the runs that no more rows may join
+        self._aliases: dict[str, str] = {}  # what this call renamed a run of plain rows to
 
     def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
         """Stage the paths and return their runs. `apart` keeps them from joining a run already staged."""
-        self._loaded = set()
+        self._loaded, self._aliases = set(), {}
         if apart:
             self._closed |= self._taken
         groups = discover(paths)
@@ -63,7 +64,7 @@ class Loader:
             outer, first_source = self.stage.notes, len(self.stage.sources)
             notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows, outer.unfinished)
             self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
-            names = self._separate(first_source, self._other_runs(first_source, notes))
+            names = self._separate(first_source, self._other_runs(first_source, notes), {})
             for run, provenance in notes.provenance.items():
                 outer.provenance.setdefault(names.get(run, run), provenance)
             outer.logged += [dataclasses.replace(f, run=names.get(f.run, f.run)) for f in notes.logged]
@@ -93,7 +94,7 @@ class Loader:
             notes = self.stage.notes
             (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error}")
         else:
-            self._separate(first_source, set())
+            self._aliases |= self._separate(first_source, set(), self._aliases)
 
     def _other_runs(self, first_source: int, notes: Notes) -> set[str]:
         """Runs in newly staged logs that clash, in a key or a setting, with the earlier run of their name."""
@@ -111,7 +112,7 @@ class Loader:
                 others.add(run)
         return others
 
-    def _separate(self, first_source: int, others: set[str]) -> dict[str, str]:
+    def _separate(self, first_source: int, others: set[str], aliases: Mapping[str, str]) -> dict[str, str]:
         """Note the newly staged runs, and rename any that has an earlier run's name but is not part of it."""
         new = f"source_id >= {first_source}"
         staged = self.stage.catalog.records(f"select distinct run from staged_rows where {new}")
@@ -120,7 +121,7 @@ class Loader:
         self._note(*runs - clashing)
         names = {}
         for run in sorted(clashing):
-            names[run] = self._unused(run)
+            names[run] = aliases.get(run) or self._unused(run)
             self._note(names[run])
             self.stage.catalog.execute(
                 f"update staged_rows set run = {literal(names[run])} where {new} and run = {literal(run)}"
