@@ -100,9 +100,12 @@ def _sql_unless(unclean: str, value: str) -> str:
 
 # A list, an object or NaN arrives as compact JSON, which only Python can tell from text that looks like it.
 _NESTED = " or ".join(f"starts_with({{0}}, '{start}')" for start in ('["', "[[", "[{{", '{{"'))
-_ODD_NAME = r"""regexp_matches({0}, '^(?:[\s\pZ]|[\[{{]["\[{{]|$|NaN$|-?[\d.]+e[-+]\d+$)|[\s\pZ]$')"""
+_ODD_NAME = (
+    r"""regexp_matches({0}, '^(?:[\p{{Cc}}\pZ]|[\[{{]["\[{{]|$|NaN$|-?[\d.]+e[-+]\d+$)|[\p{{Cc}}\pZ]$')"""
+)
 _LABELLED = r"""regexp_matches({0}, '^\["\s*[(\[]?[Aa][).:\]].*",\s*"\s*[(\[]?[Bb][).:\]]')"""
-_NOT_TEXTS = """{0} <> '[]' and not (starts_with({0}, '["') and ends_with({0}, '"]'))"""
+_JSON_STRING = r'"(?:[^"\\]|\\.)*"'
+_NOT_TEXTS = rf"not regexp_full_match({{0}}, '\[(?:{_JSON_STRING}(?:,{_JSON_STRING})*)?\]')"
 _TRIMMED = (
     "if(text < '!' or right(text, 1) < '!', "
     r"regexp_replace(text, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'), trim(text))"
@@ -114,11 +117,11 @@ _SQL_TEXTS = _sql_unless(
 NAME = Field(_name, _sql_unless(_ODD_NAME, "{0}"), is_text=True)
 KEYWORD = Field(lambda value: (_name(value) or "").lower() or None, f"lower({NAME.sql})")
 VERBATIM = Field(_verbatim, _sql_unless(f"{_NESTED} or {{0}} = 'NaN'", "{0}"), is_text=True)
-PROSE = Field(_prose, "{0}")
+PROSE = Field(_prose, _sql_unless("{0} = 'NaN'", "{0}"))
 WHOLE_NUMBER = Field(_whole_number, _sql_unless("{0}::bigint::varchar <> {0}", "{0}::bigint"))
 NUMBER = Field(_number, "nullif({0}::double, 'nan')")
 TRUTH = Field(_truth, _sql_unless("{0} not in ('true', 'false')", "{0} = 'true'"))
 TEXTS = Field(_texts, _SQL_TEXTS, is_text=True)
 OPTIONS = Field(_options, _sql_unless(_LABELLED, _SQL_TEXTS), is_text=True)
 WHOLE_NUMBERS = Field(_list_of(_whole_number), _sql_unless("contains({0}, '.')", _sql_list("bigint")))
-NUMBERS = Field(_list_of(_number), _sql_list("double"))
+NUMBERS = Field(_list_of(_number), _sql_unless("contains({0}, 'NaN')", _sql_list("double")))

@@ -5,7 +5,6 @@ It is taken only for clean files. At any doubt nothing is staged, and the caller
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from .survey import Survey, census, sample
 
 MIN_BYTES = 4 * 2**20
 MAX_CENSUS_BYTES = 64 * 2**20
+_CHUNK_BYTES = 2**20
 
 
 def insert_directly(stage: Stage, path: Path, source_id: int, layout: Layout) -> set[str] | None:
@@ -35,26 +35,33 @@ def insert_directly(stage: Stage, path: Path, source_id: int, layout: Layout) ->
         return _insert(stage, path, source_id, layout)
     plain = stage.scratch / "decompressed.jsonl"
     try:
-        with files.open_bytes(path) as stream, plain.open("wb") as out:
-            shutil.copyfileobj(stream, out)
-        return _insert(stage, plain, source_id, layout)
+        return _insert(stage, plain, source_id, layout) if _decompress(path, plain) else None
     finally:
         plain.unlink(missing_ok=True)
+
+
+def _decompress(path: Path, target: Path) -> bool:
+    """Gives up as soon as a line is past the limit, rather than fill the disk with it."""
+    unended = 0
+    with files.open_bytes(path) as stream, target.open("wb") as out:
+        while unended <= limits.MAX_ROW_BYTES and (chunk := stream.read(_CHUNK_BYTES)):
+            out.write(chunk)
+            end = chunk.rfind(b"\n")
+            unended = unended + len(chunk) if end < 0 else len(chunk) - end
+    return unended <= limits.MAX_ROW_BYTES
 
 
 def insert_packed(stage: Stage, path: Path, source_id: int, layout: Layout) -> bool:
     """Stage a Parquet file whose columns already have the names and types of `staged_rows`."""
     file = file_literal(path)
-    metadata = f"parquet_metadata({file})"
     source = f"read_parquet({file}, hive_partitioning = false, file_row_number = true)"
     unclean = [f"{name} is null" for name in layout.required] + [f"strlen(response) > {limits.MAX_ROW_BYTES}"]
     try:
         theirs, ours = _typed_columns(stage, source), _typed_columns(stage, "staged_rows")
-        [size] = stage.catalog.records(f"select sum(total_uncompressed_size) as bytes from {metadata}")
-        if (size["bytes"] or 0) > limits.MAX_DECOMPRESSED_BYTES:
-            return False
         if any(column not in theirs for column in ours if column[0] in layout.fields):
             return False
+        if _is_too_large(stage, file, source, [name for name, kind in ours & theirs if kind == "VARCHAR"]):
+            raise files.too_large(path)
         stage.catalog.execute(
             f"insert into staged_rows by name select {', '.join(layout.fields)}, "
             "file_row_number + 1 as line, "
@@ -66,6 +73,18 @@ def insert_packed(stage: Stage, path: Path, source_id: int, layout: Layout) -> b
     except duckdb.Error:
         return False
     return True
+
+
+def _is_too_large(stage: Stage, file: str, source: str, texts: list[str]) -> bool:
+    """The size that a Parquet file states counts a repeated text once, so measure the texts too."""
+    lengths = " + ".join(f"coalesce(sum(strlen({name})), 0)" for name in texts)
+    return any(
+        (stage.catalog.records(query)[0]["bytes"] or 0) > limits.MAX_DECOMPRESSED_BYTES
+        for query in (
+            f"select sum(total_uncompressed_size) as bytes from parquet_metadata({file})",
+            f"select {lengths} as bytes from {source}",
+        )
+    )
 
 
 def _typed_columns(stage: Stage, table: str) -> set[tuple[str, str]]:

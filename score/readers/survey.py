@@ -12,13 +12,15 @@ import orjson
 from ...common import limits
 from ...sql import catalog as sql
 from ..database import file_pattern
-from ..fields import NAME, VERBATIM
+from ..fields import NAME, OPTIONS, TEXTS, VERBATIM
 from ..staging import Layout
 
 _PROBES = 500
 _TAIL_BYTES = 2**18
 _MOST_SHAPES = 1000
-_READ_AS_WRITTEN = frozenset({"VARCHAR", "BIGINT", "UBIGINT", "BOOLEAN", "NULL", None})  # None: no such key
+# What DuckDB reads as Python would. None stands for an absent key.
+_TEXT_TYPES = {"VARCHAR", "BIGINT", "UBIGINT", "BOOLEAN", "NULL", None}
+_LIST_TYPES = {"ARRAY", "NULL", None}
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,18 @@ def sample(path: Path, layout: Layout) -> Survey | None:
 def census(catalog: sql.Catalog, path: Path, layout: Layout) -> Survey | None:
     """As `sample`, from every row. It takes about as long as reading the file."""
     texts = ["response", *(name for name, field in layout.fields.items() if field in (NAME, VERBATIM))]
-    pointers = ["/" + layout.column(name).replace("~", "~0").replace("/", "~1") for name in texts]
+    lists = [name for name, field in layout.fields.items() if field in (TEXTS, OPTIONS)]
+    pointers = ["/" + layout.column(name).replace("~", "~0").replace("/", "~1") for name in texts + lists]
     try:
         shapes = catalog.records(
             sql.text("json_shapes.query"), [file_pattern(path), pointers, limits.MAX_ROW_BYTES, _MOST_SHAPES]
         )
     except duckdb.InvalidInputException:
         return None
-    if len(shapes) == _MOST_SHAPES or not all(_READ_AS_WRITTEN.issuperset(row["types"]) for row in shapes):
+    allowed = [_TEXT_TYPES] * len(texts) + [_LIST_TYPES] * len(lists)
+    if len(shapes) == _MOST_SHAPES or not all(
+        found in types for shape in shapes for found, types in zip(shape["types"], allowed, strict=True)
+    ):
         return None
     return Survey(
         keys={key for shape in shapes for key in shape["keys"]},

@@ -1,8 +1,10 @@
+import gzip
 import json
 import shutil
 
 import pytest
 
+from steady_eval.common import limits
 from steady_eval.common.errors import InputError
 from steady_eval.score import Session, score
 from support.permissions import with_mode
@@ -197,3 +199,29 @@ def test_a_read_only_run_scores(run):
 def test_a_folder_that_may_not_be_read_is_not_taken_for_an_empty_one(steady, run):
     with with_mode(0, run / "generations"):
         assert "generations: Permission denied" in steady("score", run, status=2).stderr
+
+
+def test_an_endless_compressed_line_is_refused_before_it_is_all_unpacked(run, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", 2 * limits.MAX_ROW_BYTES)
+    (run / "generations" / "b.jsonl.gz").write_bytes(gzip.compress(b"x" * 3 * limits.MAX_ROW_BYTES, 1))
+    with pytest.raises(InputError, match="line 1: a row may hold at most"):
+        score(run)
+
+
+def test_names_that_look_like_code_stay_text(steady, run, tmp_path):
+    name = "'); drop table staged_rows; -- {{ 7 * 191 }} {0} %s $1 <script>"
+    for path in (run / "manifest.json", run / "items.jsonl", run / "generations" / "a.jsonl"):
+        text = path.read_text()
+        for plain in ("d", "prompt", "default", "q0"):
+            text = text.replace(f'"{plain}"', json.dumps(plain + name))
+        path.write_text(text)
+    rewrite(run, lines(run)[1:])  # the warning about a missing row looks its names up
+    scores = score(run, parser="strict")
+    assert {(result.dataset, result.arm) for result in scores.results} == {
+        ("d" + name, arm) for arm in ("prompt" + name, "order", "seed")
+    }
+    assert any(f"such as item q0{name}" in warning for warning in scores.warnings)
+    steady("report", run, "--parser", "strict", "--out", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "{{ 7 * 191 }} {0} %s $1 &lt;script&gt;" in page
+    assert "$1 <script>" not in page

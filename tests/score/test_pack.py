@@ -3,6 +3,7 @@ import json
 import duckdb
 import pytest
 
+from steady_eval.common import limits
 from steady_eval.score import Session, score
 from support.permissions import with_mode
 from support.rows import write_archive, write_jsonl
@@ -71,3 +72,11 @@ def test_a_read_only_run_packs_but_not_into_a_read_only_folder(steady, run, tmp_
         )
         steady("pack", run, "--out", tmp_path / "out")
     assert (tmp_path / "out" / "items.parquet").is_file()
+
+
+def test_repeated_text_counts_towards_the_size_limit(steady, tmp_path, monkeypatch):
+    rows = write_archive(tmp_path / "run")
+    write_jsonl(tmp_path / "run/generations/a.jsonl", [{**row, "response": "x" * 2000} for row in rows])
+    steady("pack", tmp_path / "run", "--out", tmp_path / "packed")
+    monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", 1000 * len(rows))
+    assert "a.parquet" in steady("score", tmp_path / "packed", status=2).stderr

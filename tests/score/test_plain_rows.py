@@ -173,6 +173,14 @@ def test_each_file_is_a_run_unless_rows_name_theirs(tmp_path):
         assert session.runs_by_path == [["named"], ["named (2)"]]
 
 
+def test_a_renamed_run_keeps_all_its_files(tmp_path):
+    for folder in ("old", "new"):
+        for dataset in "xy":
+            write_jsonl(tmp_path / folder / f"{dataset}.jsonl", prompt_rows("BB", run="m", dataset=dataset))
+    with Session([tmp_path / "old", tmp_path / "new"], apart=True) as session:
+        assert session.runs_by_path == [["m"], ["m (2)"]]
+
+
 def test_lines_are_named_rightly_after_rows_were_skipped(tmp_path):
     path = write_jsonl(tmp_path / "rows.jsonl", [{**ROWS[0], "gold": "Z"}, ROWS[1], ROWS[2], ROWS[2]])
     with pytest.raises(InputError, match=r"line 3 and .*line 4 "):
@@ -200,6 +208,11 @@ def with_line(tmp_path, monkeypatch, key, written, place):
         ("options", '["a\\u00a0", "b"]', 1, ["a", "b"]),
         ("options", '["a", null, "c"]', 1, ["a", "", "c"]),
         ("options", '["a", " b"]', 1, ["a", "b"]),
+        ("options", '["a", 1.10, "1.1"]', 1, ["a", "1.10", "1.1"]),
+        ("options", '["a", NaN, "b"]', 1, ["a", "", "b"]),
+        ("option_logprobs", "[NaN]", 1, [None]),
+        ("question", "NaN", 1, None),
+        ("item", '"q\\u0085"', 1, "q"),
         ("gold", "0.0000001", 1, "0.0000001"),
         ("response", "NaN", 1, None),
         ("cluster", "NaN", 1, None),
@@ -215,7 +228,12 @@ def test_a_value_does_not_depend_on_the_size_of_its_file(
 
 @pytest.mark.parametrize(
     ("key", "written", "expected"),
-    [("Finish Reason", '"length"', "length"), ("Cluster", '"d"', "d"), ("item", "1.10", "1.10")],
+    [
+        ("Finish Reason", '"length"', "length"),
+        ("Cluster", '"d"', "d"),
+        ("item", "1.10", "1.10"),
+        ("options", json.dumps(r'["\frac{1}{2}","b"]'), [r"\frac{1}{2}", "b"]),
+    ],
 )
 def test_one_odd_row_is_found_between_the_probes(tmp_path, monkeypatch, key, written, expected):
     monkeypatch.setattr(direct, "MAX_CENSUS_BYTES", 2**30)
