@@ -108,7 +108,7 @@ def too_large(path: Path) -> InputError:
     )
 
 
-def unreadable(path: Path, error: OSError) -> InputError:
+def unreadable(path: Path | str, error: OSError) -> InputError:
     return InputError(f"{path}: cannot read it: {error.strerror}.")
 
 

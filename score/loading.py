@@ -30,15 +30,14 @@ class Loader:
         self.archives: dict[str, Path] = {}  # by run
         self._renames = plain.renames_from(columns)
         self._taken: set[str] = set()  # every run so far
-        self._loaded: set[str] = set()  # the runs of the current call to `load`
         self._closed: set[str] = set()  # the runs that no more rows may join
         self._aliases: dict[str, str] = {}  # what this call renamed a run of plain rows to
 
     def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
-        """Stage the paths and return their runs. `apart` keeps them from joining a run already staged."""
-        self._loaded, self._aliases = set(), {}
+        """Stage the paths and return the new runs. `apart` keeps them from joining a run already staged."""
+        before, self._aliases = set(self._taken), {}
         if apart:
-            self._closed |= self._taken
+            self._closed |= before
         groups = discover(paths)
         names = _short_names([folder for found in groups for folder in found.archives], is_file=False)
         file_names = _short_names([path for found in groups for path in found.files], is_file=True)
@@ -48,10 +47,10 @@ class Loader:
                 stage_archive(self.stage, folder, run)
                 self.archives[run] = folder
                 self._closed.add(run)
-                self._note(run)
+                self._taken.add(run)
             for path in self._stage_logs(found):
                 self._stage_plain(path, file_names[path], found.named)
-        return sorted(self._loaded)
+        return sorted(self._taken - before)
 
     def _stage_logs(self, found: Found) -> list[Path]:
         """Returns the files that no reader claimed."""
@@ -118,11 +117,11 @@ class Loader:
         staged = self.stage.catalog.records(f"select distinct run from staged_rows where {new}")
         runs = {row["run"] for row in staged}
         clashing = runs & (others | self._closed)
-        self._note(*runs - clashing)
+        self._taken |= runs
         names = {}
         for run in sorted(clashing):
             names[run] = aliases.get(run) or self._unused(run)
-            self._note(names[run])
+            self._taken.add(names[run])
             self.stage.catalog.execute(
                 f"update staged_rows set run = {literal(names[run])} where {new} and run = {literal(run)}"
             )
@@ -131,10 +130,6 @@ class Loader:
                 f"{names[run]}."
             )
         return names
-
-    def _note(self, *runs: str) -> None:
-        self._taken.update(runs)
-        self._loaded.update(runs)
 
     def _unused(self, name: str) -> str:
         candidate, number = name, 1

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...common.errors import InputError
-from ...common.files import data_suffix
+from ...common.files import data_suffix, unreadable
 from ...common.tables import SUFFIXES
 from ...common.text import counted
 from .benchmark import Split, slug
@@ -80,7 +80,7 @@ def _data_files(folder: Path) -> list[Path]:
     """Also under linked folders. One that cannot be read is an error, or its questions would be lost."""
 
     def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: cannot read it: {error.strerror}.") from error
+        raise unreadable(error.filename, error) from error
 
     found: list[Path] = []
     visited: set[Path] = set()

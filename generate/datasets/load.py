@@ -10,7 +10,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from ...common.errors import InputError
-from ...common.files import data_stem
+from ...common.files import data_stem, unreadable
 from ..items import Dataset, Kind
 from .agieval import AGIEVAL
 from .benchmark import Split, slug
@@ -77,7 +77,7 @@ def _exists(path: str) -> bool:
     try:
         Path(path).expanduser().stat()
     except PermissionError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}.") from error
+        raise unreadable(path, error) from error
     except (OSError, ValueError, RuntimeError):
         return False
     return True
