@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING
 
 _MODULES = {
     "api": ("score",),
-    "comparison": ("Comparison", "compare"),
-    "gate": ("Verdict", "check"),
-    "pairing": ("Difference", "Exclusion", "Gap"),
-    "results": ("Overall", "Result", "Scores", "Variant"),
+    "decide.comparison": ("Comparison", "compare"),
+    "decide.gate": ("Verdict", "check"),
+    "decide.pairing": ("Difference", "Exclusion", "Gap"),
+    "metrics.results": ("Overall", "Result", "Scores", "Variant"),
     "session": ("Session",),
-    "stability": ("Stability",),
+    "metrics.stability": ("Stability",),
 }
 
 if TYPE_CHECKING:
     from .api import score
-    from .comparison import Comparison, compare
-    from .gate import Verdict, check
-    from .pairing import Difference, Exclusion, Gap
-    from .results import Overall, Result, Scores, Variant
+    from .decide.comparison import Comparison, compare
+    from .decide.gate import Verdict, check
+    from .decide.pairing import Difference, Exclusion, Gap
+    from .metrics.results import Overall, Result, Scores, Variant
+    from .metrics.stability import Stability
     from .session import Session
-    from .stability import Stability
 else:
 
     def __getattr__(name: str) -> object:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .results import Scores
+from .metrics.results import Scores
 from .session import PathLike, Session
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..common.errors import InputError
 from ..sql import catalog as sql
-from .parsers import Parser, build_parsed
+from .grading.parsers import Parser, build_parsed
 from .readers.archive import prompt_records
-from .staging import Stage
+from .readers.staging import Stage
 
 
 def parsed(catalog: sql.Catalog, parser: Parser) -> None:
@@ -25,7 +25,7 @@ def parsed(catalog: sql.Catalog, parser: Parser) -> None:
 def math_verdicts(catalog: sql.Catalog) -> None:
     catalog.execute("drop table if exists math_verdicts")
     if catalog.records("select 1 from parsed where kind = 'math' limit 1"):
-        from .maths import build_math_verdicts  # its process pool is slow to import
+        from .grading.maths import build_math_verdicts
 
         build_math_verdicts(catalog)
     else:

@@ -13,15 +13,17 @@ import duckdb
 
 from ..common.errors import InputError
 from ..sql import catalog as sql
-from . import builders, caveats, database, export, pairing
-from .loading import Loader, nothing_found
-from .parsers import find_parser
-from .permutation import build_permutation_tests
+from . import builders, database, export
+from .decide import pairing
+from .grading.parsers import find_parser
+from .metrics import caveats
+from .metrics.permutation import build_permutation_tests
+from .metrics.results import ArmCalibration, Overall, Part, Result, Scores, Variant
+from .metrics.stability import Stability, read_stability
 from .readers.base import Notes
-from .results import ArmCalibration, Overall, Part, Result, Scores, Variant
-from .stability import Stability, read_stability
-from .staging import Stage
-from .validation import validate
+from .readers.loading import Loader, nothing_found
+from .readers.staging import Stage
+from .readers.validation import validate
 
 PathLike = str | os.PathLike[str]
 

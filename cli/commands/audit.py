@@ -9,9 +9,9 @@ import click
 
 from ...common.errors import InputError
 from ...common.text import counted
-from ..audit_tables import audit_tables
+from ..options.score import parsers_option, paths_argument, reading_options
 from ..output import emit, format_option, note, require_writable, warn, write_csv
-from ..score_options import parsers_option, paths_argument, reading_options
+from ..tables.audit import audit_tables
 
 if TYPE_CHECKING:
     from ...score.audit.session import AuditSession

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from ...common.errors import SteadyError
-from ..check_tables import check_tables
+from ..options.score import average_option, parser_option, paths_argument, profile_option, reading_options
 from ..output import F, emit, format_option, warn
-from ..score_options import average_option, parser_option, paths_argument, profile_option, reading_options
+from ..tables.check import check_tables
 
 
 def _fraction(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from ..compare_tables import compare_records, compare_tables
+from ..options.score import average_option, parser_option, profile_option, reading_options
 from ..output import emit, format_option, warn
-from ..score_options import average_option, parser_option, profile_option, reading_options
+from ..tables.compare import compare_records, compare_tables
 
 
 @click.command("compare")

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from ...common.errors import InputError
-from ..crs_tables import crs_tables
+from ..options.score import parser_option, paths_argument, reading_options, reference_ece_option
 from ..output import emit, format_option, warn
-from ..score_options import parser_option, paths_argument, reading_options, reference_ece_option
+from ..tables.crs import crs_tables
 
 
 @click.command("crs")

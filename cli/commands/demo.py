@@ -13,7 +13,7 @@ from ..output import Table, emit, note, percent
 from .generate import require_complete, resumable
 
 if TYPE_CHECKING:
-    from ...score.results import Result
+    from ...score.metrics.results import Result
 
 _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _MAX_TOKENS = 32

@@ -10,7 +10,7 @@ import click
 from ...common.errors import InputError, SteadyError
 from ...engines.base import EngineConfig
 from ...engines.registry import open_engine, resolve_engine
-from ..engine_options import engine_options
+from ..options.engine import engine_options
 from ..output import Table, emit, format_option, note, warn
 
 if TYPE_CHECKING:

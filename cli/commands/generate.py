@@ -17,10 +17,10 @@ import click
 from ...common.errors import InputError, SteadyError
 from ...common.text import counted, printable
 from ...engines.base import EngineConfig
-from ..config_file import CommaList, config_option
-from ..engine_options import engine_options
+from ..options.config_file import CommaList, config_option
+from ..options.engine import engine_options
+from ..options.perturb import perturb_options
 from ..output import Table, emit, format_option
-from ..perturb_options import perturb_options
 
 if TYPE_CHECKING:
     from ...generate import Summary

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from ..output import note, require_writable, warn
-from ..score_options import (
+from ..options.score import (
     average_option,
     parser_option,
     paths_argument,
@@ -15,6 +14,7 @@ from ..score_options import (
     reading_options,
     reference_ece_option,
 )
+from ..output import note, require_writable, warn
 
 
 @click.command("report")
@@ -68,7 +68,7 @@ def command(
 
             text = render(summary, gather_evidence(session, summary, average=average))
         else:
-            from ..report_tables import model_card
+            from ..tables.report import model_card
 
             text = model_card(summary)
     if out:

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from ..options.score import average_option, parser_option, paths_argument, profile_option, reading_options
 from ..output import emit, format_option, warn
-from ..score_options import average_option, parser_option, paths_argument, profile_option, reading_options
-from ..score_tables import card_notes, score_records, score_tables
-from ..stability_tables import stability_tables
+from ..tables.score import card_notes, score_records, score_tables
+from ..tables.stability import stability_tables
 
 
 @click.command("score")

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from ..options.score import parsers_option, paths_argument, reading_options
 from ..output import emit, format_option, warn
-from ..score_options import parsers_option, paths_argument, reading_options
-from ..show_tables import show_tables
+from ..tables.show import show_tables
 
 
 @click.command("show")

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
+from ..options.score import parser_option, paths_argument, profile_option, reading_options
 from ..output import emit, format_option, warn, write_csv
-from ..score_options import parser_option, paths_argument, profile_option, reading_options
-from ..sql_tables import MOST_ROWS, sql_tables
+from ..tables.sql import MOST_ROWS, sql_tables
 
 
 @click.command("sql")

@@ -11,11 +11,11 @@ from typing import Any
 from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
-from ..caveats import caveats
-from ..maths import build_math_verdicts
-from ..parsers import build_parsed, find_parser
+from ..grading.maths import build_math_verdicts
+from ..grading.parsers import build_parsed, find_parser
+from ..metrics.caveats import caveats
+from ..readers.validation import set_aside_bad_golds
 from ..session import PathLike, Session
-from ..validation import set_aside_bad_golds
 
 Record = dict[str, Any]
 

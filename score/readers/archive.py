@@ -12,9 +12,9 @@ from ...common.errors import InputError
 from ...common.labels import LETTERS
 from ...common.limits import FORMAT_VERSION
 from ...common.text import counted
-from .. import fields
-from ..staging import Layout, Record, Source, Stage
+from . import fields
 from .direct import insert_directly, insert_packed
+from .staging import Layout, Record, Source, Stage
 from .writers import join_writer
 
 _KEY = dict.fromkeys(("dataset", "item", "arm", "variant"), fields.VERBATIM)

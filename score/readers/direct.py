@@ -15,7 +15,7 @@ from ...common.cells import option_columns
 from ...common.tables import column_key
 from ...sql.catalog import literal
 from ..database import file_literal
-from ..staging import Layout, Source, Stage
+from .staging import Layout, Source, Stage
 from .survey import Survey, census, sample
 
 MIN_BYTES = 4 * 2**20

@@ -9,9 +9,9 @@ from pathlib import Path
 from ...common.cells import is_option_column
 from ...common.errors import InputError
 from ...common.tables import column_key, option_cells
-from .. import fields
-from ..staging import Layout, Record, Source, Stage
+from . import fields
 from .direct import insert_directly
+from .staging import Layout, Record, Source, Stage
 
 FIELDS = {
     **dict.fromkeys(("run", "dataset", "item", "arm", "variant", "category", "cluster"), fields.NAME),

@@ -12,8 +12,8 @@ import orjson
 from ...common import limits
 from ...sql import catalog as sql
 from ..database import file_pattern
-from ..fields import NAME, OPTIONS, TEXTS, VERBATIM
-from ..staging import Layout
+from .fields import NAME, OPTIONS, TEXTS, VERBATIM
+from .staging import Layout
 
 _PROBES = 500
 _TAIL_BYTES = 2**18

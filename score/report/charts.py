@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..crs.results import Bin
-from ..results import Result
-from ..stability import PositionBias
+from ..metrics.results import Result
+from ..metrics.stability import PositionBias
 from .svg import INK, MUTED, new_axes
 from .wording import is_real, percent, shortened
 

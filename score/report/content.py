@@ -11,10 +11,10 @@ from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
 from ..crs import Reliability, reliability
-from ..manifests import setting_differences
-from ..results import ArmCalibration, Result
+from ..decide.manifests import setting_differences
+from ..metrics.results import ArmCalibration, Result
+from ..metrics.stability import Stability
 from ..session import Session
-from ..stability import Stability
 from .examples import Example, read_examples
 from .provenance import method_of
 from .ranking import Board, group_runs, rank

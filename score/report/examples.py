@@ -9,7 +9,7 @@ from typing import Any
 
 from ...sql import catalog as sql
 from ..audit.excerpts import CLOSE, OPEN, excerpt
-from ..stability import Stability, UnstableItem
+from ..metrics.stability import Stability, UnstableItem
 from .wording import condition, shortened
 
 _MOST_ITEMS = 48  # with the limits below, this bounds the size of the page

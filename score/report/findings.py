@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...common.text import counted
-from ..results import Result
-from ..stability import Stability
+from ..metrics.results import Result
+from ..metrics.stability import Stability
 from .content import Summary
 from .ranking import Board
 from .wording import is_real, listed, p_value, percent, signed

@@ -10,8 +10,8 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from ...common.text import counted
-from ..results import Result
-from ..stability import Stability
+from ..metrics.results import Result
+from ..metrics.stability import Stability
 from . import charts, svg
 from .content import Summary
 from .wording import percent

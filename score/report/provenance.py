@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from ..results import Result
+from ..metrics.results import Result
 from .wording import listed, shortened
 
 _LONGEST_VALUE = 200

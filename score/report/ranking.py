@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..pairing import Gap
-from ..results import Overall, Part, Result
+from ..decide.pairing import Gap
+from ..metrics.results import Overall, Part, Result
 from ..session import Session
 from .sharing import RunPart
 from .wording import is_real

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..pairing import Exclusion
+from ..decide.pairing import Exclusion
 from ..session import Session
 
 _STAGED = ("staged_rows", "staged_conditions")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from steady_eval.cli.audit_tables import audit_tables
+from steady_eval.cli.tables.audit import audit_tables
 from support.rows import write_jsonl
 
 PATTERN_AND_LOG = ("--parser", "mmlu-pro", "--parser", "logged")

@@ -3,7 +3,7 @@
 import json
 
 from steady_eval.score import score
-from steady_eval.score.caveats import differences_from_logs
+from steady_eval.score.metrics.caveats import differences_from_logs
 from steady_eval.score.readers.base import LoggedFigure
 from support.rows import prompt_rows, write_archive
 

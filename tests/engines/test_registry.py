@@ -8,7 +8,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from steady_eval.cli.engine_options import engine_options
+from steady_eval.cli.options.engine import engine_options
 from steady_eval.engines.base import EngineConfig
 
 

@@ -3,9 +3,9 @@
 import pytest
 from mpmath.libmp import gammazeta
 
-from steady_eval.score.maths.equality import same_answer
-from steady_eval.score.maths.reading import read_answer
-from steady_eval.score.maths.worker import reply_to
+from steady_eval.score.grading.maths.equality import same_answer
+from steady_eval.score.grading.maths.reading import read_answer
+from steady_eval.score.grading.maths.worker import reply_to
 
 
 def table(text):

@@ -8,7 +8,7 @@ import pytest
 import sympy
 
 from steady_eval.score import Session
-from steady_eval.score.maths import library, plain, reading
+from steady_eval.score.grading.maths import library, plain, reading
 from support.maths import golds, read_lines
 
 ATOMS = [

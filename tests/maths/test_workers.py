@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from steady_eval.common.errors import SteadyError
-from steady_eval.score.maths import cache, pool
+from steady_eval.score.grading.maths import cache, pool
 from support.maths import verdicts
 
 TOWER = "9^{9^{9^9}}"
@@ -99,7 +99,7 @@ def test_text_is_never_run(tmp_path):
     ]
     assert "equal" not in verdicts([(answer, "1") for answer in answers])
     script = (
-        "import sympy; from steady_eval.score.maths.expressions import forbid_evaluation\n"
+        "import sympy; from steady_eval.score.grading.maths.expressions import forbid_evaluation\n"
         f"forbid_evaluation(); sympy.sympify({code!r})"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
@@ -113,7 +113,7 @@ def test_an_unguarded_script_leaves_no_worker_behind(tmp_path, ending):
     script = tmp_path / "unguarded.py"
     script.write_text(
         "import signal, sys\n"
-        "from steady_eval.score.maths import pool\n"
+        "from steady_eval.score.grading.maths import pool\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "pool.CPU_SECONDS = 1\n"
         "def report(pair, verdict): print(verdict, 'sympy' in sys.modules, flush=True)\n"

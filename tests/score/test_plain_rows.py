@@ -6,8 +6,8 @@ import duckdb
 import pytest
 
 from steady_eval.common.errors import InputError
-from steady_eval.score import Session, score, staging
-from steady_eval.score.readers import direct, survey
+from steady_eval.score import Session, score
+from steady_eval.score.readers import direct, staging, survey
 from support.rows import CITIES, order_rows, prompt_rows, write_jsonl
 
 pytestmark = pytest.mark.usefixtures("either_reader")

@@ -5,7 +5,7 @@ import json
 
 import duckdb
 
-from steady_eval.score.maths import build_math_verdicts
+from steady_eval.score.grading.maths import build_math_verdicts
 from steady_eval.sql import catalog as sql
 
 

@@ -1,0 +1,72 @@
+"""Options that the commands which read generations share."""
+
+from __future__ import annotations
+
+import click
+
+from ..output import F
+
+
+def _renames(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = [value.partition("=") for value in values]
+    if not all(ours and theirs for ours, _, theirs in pairs):
+        raise click.BadParameter("write OURS=YOURS, such as response=output.")
+    return {ours: theirs for ours, _, theirs in pairs}
+
+
+paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+
+parser_option = click.option(
+    "--parser",
+    metavar="PARSER",
+    help="default, strict, lm-eval, mmlu-pro, contains, logged, regex:PATTERN, or a .sql file.",
+)
+
+parsers_option = click.option(
+    "--parser",
+    "parsers",
+    multiple=True,
+    metavar="PARSER",
+    help="A parser's name, regex:PATTERN or a .sql file; repeat it to compare. Without it: default, strict, "
+    "and the source's own where there is one.",
+)
+
+profile_option = click.option(
+    "--profile",
+    type=click.Choice(["lm-eval"]),
+    help="Imitate lm-eval 0.4.13 on multiple choice, faults included.",
+)
+
+average_option = click.option(
+    "--average",
+    type=click.Choice(["micro", "macro"]),
+    help="Accuracy as a mean over items (micro, the default) or over categories.",
+)
+
+reference_ece_option = click.option(
+    "--reference-ece",
+    type=click.FloatRange(0, 1, min_open=True),
+    metavar="X",
+    help="The ECE that scores 0 in the Composite Reliability Score. A lone run needs it.  "
+    "[default: the worst among the runs]",
+)
+
+
+def reading_options(function: F) -> F:
+    """Adds `columns`, `repeats_as_seeds` and `skip_bad_rows`, which a Session takes under those names."""
+    for option in (
+        click.option("--skip-bad-rows", is_flag=True, help="Count damaged rows and go on without them."),
+        click.option(
+            "--repeats-as-seeds", is_flag=True, help="Number rows that repeat a key as seeds 1, 2, 3…"
+        ),
+        click.option(
+            "--map",
+            "columns",
+            multiple=True,
+            metavar="OURS=YOURS",
+            callback=_renames,
+            help="Take a column of plain rows from one of yours, such as response=output.",
+        ),
+    ):
+        function = option(function)
+    return function

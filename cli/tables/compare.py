@@ -1,0 +1,150 @@
+"""A comparison as tables for people, within 80 columns, and as flat records."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ...score.report.wording import NAMED_ARMS, condition
+from ..output import Table, percent
+from .protocol import reliability_tables
+
+if TYPE_CHECKING:
+    from ...score.decide.comparison import ArmComparison, Comparison
+    from ...score.decide.manifests import SettingDifference
+    from ...score.decide.pairing import Difference, Gap
+
+_GAP_KEYS = ("items", "a", "b", "difference", "low", "high", "detectable", "is_real")
+_GAP_COLUMNS = ("items", "A", "B", "B - A", "95% interval", "detects", "higher")
+_VALUE_WIDTH = 72
+_LEGEND = (
+    "Figures are percentages and points, on the items and conditions of both runs.\n"
+    "detects: the smallest true difference that these items would show 4 times in 5.\n"
+    "higher: unproven if the interval holds zero, which does not show equality.\n"
+    "gained, lost: items that B gets right more often than A, and less often."
+)
+
+
+def compare_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
+    """One for each dataset, arm and figure; the overall ones, with no dataset or arm; then reliability."""
+    parts: list[ArmComparison | Difference] = [*comparison.results]
+    for part in [*parts, *filter(None, [comparison.overall])]:
+        for figure, gap in (("accuracy", part.accuracy), ("cr", part.cr)):
+            yield {
+                "run_a": comparison.run_a,
+                "run_b": comparison.run_b,
+                "dataset": part.dataset,
+                "arm": part.arm,
+                "figure": figure,
+                **{key: getattr(gap, key, None) for key in _GAP_KEYS},
+                **{
+                    key: getattr(part, key, None) if figure == "accuracy" else None
+                    for key in ("gained", "lost", "winner_changes")
+                },
+                "comparable": comparison.comparable,
+            }
+    runs = {"run_a": comparison.run_a, "run_b": comparison.run_b, "comparable": comparison.comparable}
+    yield from ({**runs, **vars(each)} for each in comparison.reliability)
+
+
+def compare_tables(comparison: Comparison) -> Iterator[Table]:
+    yield Table((), (), notes=(f"A: {comparison.run_a}", f"B: {comparison.run_b}"))
+    for dataset, results in itertools.groupby(comparison.results, lambda result: result.dataset):
+        rows = [row for result in results for row in _gap_rows(result.arm, result)]
+        yield Table(("arm", "figure", *_GAP_COLUMNS), rows, dataset)
+    if comparison.overall and len(comparison.results) > 1:
+        rows = [row[1:] for row in _gap_rows("", comparison.overall)]
+        yield Table(("figure", *_GAP_COLUMNS), rows, "Overall (datasets weigh equally, and so do their arms)")
+    for result in comparison.results:
+        if result.arm in NAMED_ARMS:
+            rows = [[condition(c.variant, c.seed), *_gap_cells(c.accuracy)] for c in result.conditions]
+            yield Table(("variant", *_GAP_COLUMNS), rows, f"{result.dataset} / {result.arm}: accuracy")
+    yield from reliability_tables(comparison.reliability)
+    yield _movement_table(comparison.results)
+    yield _settings_table(comparison.settings)
+    caution = [] if comparison.comparable else ["The runs are not fully comparable: see the warnings."]
+    yield Table((), (), notes=[_LEGEND, *caution])
+
+
+def _gap_rows(name: str, part: ArmComparison | Difference) -> list[list[str]]:
+    gaps = [(figure, gap) for figure, gap in (("accuracy", part.accuracy), ("CR", part.cr)) if gap]
+    return [
+        ["" if position else name, figure, *_gap_cells(gap)] for position, (figure, gap) in enumerate(gaps)
+    ]
+
+
+def _gap_cells(gap: Gap) -> list[str]:
+    # A narrow interval, or an end near zero, needs a second place to agree with the verdict beside it.
+    places = 2 if 0 < min(abs(gap.low), abs(gap.high)) < 0.0005 else 1
+    difference, low, high = (f"{100 * value:+.{places}f}" for value in (gap.difference, gap.low, gap.high))
+    return [
+        f"{gap.items:,}",
+        percent(gap.a),
+        percent(gap.b),
+        difference if gap.difference else "0.0",
+        f"{low} to {high}",
+        f"{100 * gap.detectable:.{2 if gap.detectable < 0.001 else 1}f}",
+        ("B" if gap.difference > 0 else "A") if gap.is_real else "unproven",
+    ]
+
+
+def _movement_table(results: Sequence[ArmComparison]) -> Table:
+    columns = ("dataset", "arm", "gained", "lost", "A leads", "B leads", "winner changes")
+    rows = [_movement_row(result) for result in results]
+    if all(result.winner_changes is None for result in results):
+        return Table(columns[:4], [row[:4] for row in rows], "Items that moved")
+    return Table(columns, rows, "Items that moved, and the conditions that each run leads in")
+
+
+def _movement_row(result: ArmComparison) -> list[str]:
+    gaps = [each.accuracy for each in result.conditions]
+    leads = [[gap for gap in gaps if sign * gap.difference > 0] for sign in (-1, 1)]
+    if not result.winner_changes:
+        changes = "-" if result.winner_changes is None else "no"
+    elif all(any(gap.is_real for gap in side) for side in leads):
+        changes = "yes, beyond noise"
+    else:
+        changes = "yes, within noise"
+    counts = [f"{len(side)} of {len(gaps)}" for side in leads]
+    return [result.dataset, result.arm, f"{result.gained:,}", f"{result.lost:,}", *counts, changes]
+
+
+def _settings_table(settings: Sequence[SettingDifference] | None) -> Table:
+    if settings is None:
+        return Table((), (), notes=["Settings cannot be compared: plain rows record none."])
+    if not settings:
+        return Table((), (), notes=["No recorded setting differs."])
+    return Table(
+        ("setting", "A", "B"),
+        [[_setting_name(each), *_excerpts(each.a, each.b)] for each in settings],
+        "Settings that differ",
+    )
+
+
+def _setting_name(difference: SettingDifference) -> str:
+    if not difference.places:
+        return difference.setting
+    first, *others = difference.places
+    return f"{difference.setting}\nin {first}" + (f"\nand {len(others)} more" if others else "")
+
+
+def _excerpts(a: Any, b: Any) -> list[str]:
+    """Both values; of long ones, the part where they begin to differ."""
+    texts = [_value_text(a, b), _value_text(b, a)]
+    if max(map(len, texts)) <= _VALUE_WIDTH:
+        return texts
+    same = itertools.takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False))
+    start = max(0, len(list(same)) - _VALUE_WIDTH // 4)
+    end = start + _VALUE_WIDTH
+    return ["…" * (start > 0) + text[start:end] + "…" * (len(text) > end) for text in texts]
+
+
+def _value_text(value: Any, other: Any) -> str:
+    """Text goes without quotes, unless they show white space at an end or tell it from a number."""
+    if value is None:
+        return "-"
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    is_plain = isinstance(value, str) and value and value == value.strip() and isinstance(other, str | None)
+    return text[1:-1] if is_plain else text

@@ -1,0 +1,1 @@
+"""Runs held against each other, or against limits."""

@@ -1,0 +1,145 @@
+"""Finds a parser's SQL by name, and runs it over the generations."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from ...common import files
+from ...common.errors import InputError
+from ...sql import catalog as sql
+
+KINDS = ("mcq", "math", "qa")
+
+_VERSION = re.compile(r"^-- version: *(\S+)", re.MULTILINE)
+_BY_LETTER = re.compile(r"^-- grades: by letter", re.MULTILINE)
+_PARSED = (
+    "create or replace table parsed (row_id bigint, kind varchar, answer varchar, rule varchar, "
+    "matched varchar, conflict boolean, correct boolean, by_letter boolean default false)"
+)
+_OPTIONAL_COLUMNS = "select null as rule, null as matched, null as conflict, null as correct where false"
+
+
+@dataclass(frozen=True)
+class Query:
+    """One parser's SQL for one kind of question."""
+
+    name: str
+    version: str
+    text: str
+    trusted: bool = True  # known to give at most one row for each response
+
+
+@dataclass(frozen=True)
+class Parser:
+    name: str
+    queries: Mapping[str, Query]  # by kind
+    pattern: str | None = None
+
+    def query(self, kind: str) -> Query:
+        """A parser made for one kind of question leaves the others to `default`."""
+        return self.queries.get(kind) or _built_in("default")[kind]
+
+
+def parser_names() -> list[str]:
+    stems = (stem for stem, path in sql.files().items() if path.parent.name == "parsers")
+    return sorted({stem.split(".")[0] for stem in stems} - {"regex"})
+
+
+def find_parser(name: str) -> Parser:
+    if name.startswith("regex:"):
+        pattern = name.removeprefix("regex:")
+        query = Query(name, _digest(pattern), sql.text("regex.any"))
+        return Parser(name, dict.fromkeys(KINDS, query), pattern)
+    if name.lower().endswith(".sql"):
+        return _from_file(Path(name))
+    if name not in parser_names():
+        raise InputError(
+            f"There is no parser {name!r}. Use {', '.join(parser_names())}, regex:PATTERN, or a .sql file."
+        )
+    return Parser(name, _built_in(name))
+
+
+def build_parsed(catalog: sql.Catalog, parser: Parser) -> None:
+    """Create `parsed`: at most one row for each generation, with what the parser read in it."""
+    catalog.execute(_PARSED)
+    for row in catalog.records(
+        "select kind, count(option_logprobs) > 0 as any_likelihood from generations group by 1"
+    ):
+        query = parser.query(row["kind"])
+        try:
+            if parser.pattern is not None:
+                _set_pattern(catalog, parser.pattern)
+            _parse(catalog, query, row["kind"])
+        except (duckdb.ProgrammingError, duckdb.DataError) as error:
+            raise InputError(f"The parser {query.name} failed: {str(error).splitlines()[0]}") from error
+        if row["any_likelihood"] and parser.name != "logged":
+            catalog.execute(f"insert into parsed by name {sql.text('likelihood.query')}")
+
+
+def _parse(catalog: sql.Catalog, query: Query, kind: str) -> None:
+    responses = f"select * from generations where kind = '{kind}'"
+    if query.name != "logged":
+        responses += " and (response is not null or option_logprobs is null)"
+    body = f"(with responses as not materialized ({responses}) from (\n{query.text}\n))"
+    if not query.trusted:
+        columns = {row["column_name"].lower() for row in catalog.records(f"describe from {body}")}
+        if not {"row_id", "answer"} <= columns:
+            raise InputError(f"The parser {query.name} must select row_id and answer from responses.")
+    by_letter = bool(_BY_LETTER.search(query.text))
+    catalog.execute(
+        f"insert into parsed select row_id, '{kind}', answer, rule, matched, conflict, correct, {by_letter} "
+        f"from (from {body} union all by name {_OPTIONAL_COLUMNS})"
+    )
+    if not query.trusted and catalog.records(
+        "select 1 from parsed group by row_id having count(*) > 1 limit 1"
+    ):
+        raise InputError(f"The parser {query.name} must give at most one row for each row_id of responses.")
+
+
+def _set_pattern(catalog: sql.Catalog, pattern: str) -> None:
+    catalog.execute(f"set variable pattern = {sql.literal(pattern)}")
+    catalog.execute("select regexp_matches('', getvariable('pattern'))")
+    try:
+        catalog.execute("select regexp_extract_all('', '(?:' || getvariable('pattern') || ')|', 1)")
+        group = 1
+    except duckdb.InvalidInputException:
+        group = 0
+    catalog.execute(f"set variable pattern_group = {group}")
+
+
+def _built_in(name: str) -> dict[str, Query]:
+    queries = {}
+    for kind in KINDS:
+        for stem in (f"{name}.any", f"{name}.{kind}"):
+            if stem in sql.files():
+                text = sql.text(stem)
+                queries[kind] = Query(name, _VERSION.findall(text)[0], text)
+    return queries
+
+
+def _from_file(path: Path) -> Parser:
+    """`mine.mcq.sql` serves one kind, and `mine.sql` all. Its version is a hash, so any edit shows."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such parser file.")
+    with files.open_text(path) as stream:
+        text = stream.read()
+    try:
+        statements = duckdb.extract_statements(text)
+    except duckdb.Error as error:
+        raise InputError(f"{path}: {error}") from error
+    if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+        raise InputError(f"{path}: a parser is one query that selects row_id and answer from responses.")
+    body = re.sub(r";(?:\s|--[^\n]*)*$", "", text)
+    query = Query(path.name, _digest(text), body, trusted=False)
+    kind = Path(path.stem).suffix.lstrip(".")
+    return Parser(path.name, dict.fromkeys([kind] if kind in KINDS else KINDS, query))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

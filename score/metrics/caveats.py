@@ -1,0 +1,106 @@
+"""Warnings about the figures: whatever could make a number mean less than it seems to."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ...common.text import counted
+from ...sql import catalog as sql
+from ...sql.catalog import Catalog, literal
+from ..readers.base import LoggedFigure
+from .results import Result
+
+TRUNCATED_LIMIT = 0.05
+UNPARSED_LIMIT = 0.20
+_LOGGED_PRECISION = 1e-4
+
+
+def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
+    arms_by_caveat = defaultdict(list)
+    for arm in catalog.records("select * from arm_health"):
+        for text in _arm_caveats(catalog, arm, parser):
+            arms_by_caveat[arm["run"], arm["dataset"], text].append(arm["arm"])
+    for (run, dataset, text), arms in arms_by_caveat.items():
+        yield f"{run}, {dataset}, {' and '.join(filter(None, [', '.join(arms[:-1]), arms[-1]]))}: {text}"
+    for row in catalog.records(sql.text("guessed_orders.query")):
+        yield (
+            f"{_place(row)}: the original order of {counted(row['items'], 'item')}, such as "
+            f"{row['example']}, cannot be told from the rows, so the first variant stands in for the slots "
+            "that they lack. Rows of another arm, in the original order, would settle it."
+        )
+    for row in catalog.records("select * from identical_seeds order by all"):
+        variant = "" if row["variant"] == "default" else f" of variant {row['variant']}"
+        yield (
+            f"{_place(row)}: seeds {', '.join(map(str, row['seeds']))}{variant} gave identical responses "
+            "to every item that has all its rows, so sampling probably did not happen and CR is inflated. "
+            "Try `steady engine check`."
+        )
+    for row in catalog.records(
+        "select verdict, count(*) as pairs, min((a, b)) as example from math_verdicts "
+        "where verdict in ('timeout', 'error') group by verdict order by verdict"
+    ):
+        a, b = (text[:60] for text in row["example"])
+        yield (
+            f"{counted(row['pairs'], 'math comparison')} ended in {row['verdict']} and counted as unequal, "
+            f"such as {a!r} with {b!r}. With --rows, such answers have the status {row['verdict']}."
+        )
+
+
+def differences_from_logs(results: Sequence[Result], logged: Sequence[LoggedFigure]) -> Iterator[str]:
+    rates = {
+        (figure.run, figure.dataset, figure.arm): figure.value for figure in logged if figure.name == "cr"
+    }
+    differing = []
+    for result in results:
+        theirs = rates.get((result.run, result.dataset, result.arm))
+        if theirs is not None and result.cr is not None and abs(result.cr - theirs) > _LOGGED_PRECISION:
+            differing.append((abs(result.cr - theirs), result, theirs))
+    if differing:
+        _, widest, theirs = max(differing, key=lambda each: each[0])
+        others = f" That is the widest gap of {len(differing)}." if len(differing) > 1 else ""
+        yield (
+            f"{_place(vars(widest))}: CR is {widest.cr:.4f} here, and lm-eval logged {theirs:.4f}.{others} "
+            "docs/metrics.md says why they differ; --profile lm-eval gives its multiple-choice figures."
+        )
+
+
+def _place(row: Mapping[str, Any]) -> str:
+    return f"{row['run']}, {row['dataset']}, {row['arm']}"
+
+
+def _arm_caveats(catalog: Catalog, arm: Mapping[str, Any], parser: str) -> Iterator[str]:
+    if arm["missing"]:
+        same_arm = " and ".join(f"{key} = {literal(arm[key])}" for key in ("run", "dataset", "arm"))
+        [gap] = catalog.records(f"select * from missing_rows where {same_arm} order by all limit 1")
+        basis = (
+            f"Accuracy rests on the {arm['complete_items']:,} of {counted(arm['items'], 'item')} "
+            "with every condition."
+            if arm["complete_items"]
+            else "No item has every condition, so there is no accuracy."
+        )
+        yield (
+            f"incomplete, with {counted(arm['missing'], 'row')} missing, such as item {gap['item']}, variant "
+            f"{gap['variant']}, seed {gap['seed']}. {basis}"
+        )
+    if arm["truncated"] > TRUNCATED_LIMIT * arm["with_finish_reason"]:
+        yield (
+            f"{arm['truncated'] / arm['with_finish_reason']:.1%} of responses were truncated at the token "
+            "limit. Generate a new run with a higher --max-tokens."
+        )
+    if arm["too_long"]:
+        yield f"{counted(arm['too_long'], 'prompt')} did not fit the model, and counted as no answer."
+    if arm["incomparable"]:
+        yield (
+            f"CR leaves out {counted(arm['incomparable'], 'item')} whose rows differ in gold or in their "
+            f"set of options, such as {arm['incomparable_item']}. Where options were reordered, give each "
+            "row its options."
+        )
+    if arm["unparsed"] == arm["generations"] and arm["parser_graded"]:
+        yield f"the parser {parser} gave verdicts but no answers, so there is no CR."
+    elif arm["unparsed"] > UNPARSED_LIMIT * arm["generations"]:
+        yield (
+            f"{arm['unparsed'] / arm['generations']:.1%} of responses hold no answer that the parser "
+            f"{parser} can read. They count as wrong and as inconsistent; `steady audit` shows why."
+        )

@@ -1,0 +1,162 @@
+"""Stages everything that the user's paths hold, and gives each run a name of its own."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ...common import files
+from ...common.errors import InputError
+from ...common.tables import SUFFIXES
+from ...sql.catalog import literal
+from . import plain
+from .archive import stage_archive
+from .base import Notes, Row
+from .discover import Found, discover
+from .logs import LOG_READERS
+from .staging import Record, Source, Stage
+
+Paths = Iterable[str | os.PathLike[str]]
+
+_ROW_FIELDS = [field.name for field in dataclasses.fields(Row)]
+
+
+class Loader:
+    def __init__(self, stage: Stage, columns: Mapping[str, str]) -> None:
+        self.stage = stage
+        self.archives: dict[str, Path] = {}  # by run
+        self._renames = plain.renames_from(columns)
+        self._taken: set[str] = set()  # every run so far
+        self._closed: set[str] = set()  # the runs that no more rows may join
+        self._aliases: dict[str, str] = {}  # what this call renamed a run of plain rows to
+
+    def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
+        """Stage the paths and return the new runs. `apart` keeps them from joining a run already staged."""
+        before, self._aliases = set(self._taken), {}
+        if apart:
+            self._closed |= before
+        groups = discover(paths)
+        names = _short_names([folder for found in groups for folder in found.archives], is_file=False)
+        file_names = _short_names([path for found in groups for path in found.files], is_file=True)
+        for found in groups:
+            for folder in found.archives:
+                run = self._unused(names[folder])
+                stage_archive(self.stage, folder, run)
+                self.archives[run] = folder
+                self._closed.add(run)
+                self._taken.add(run)
+            for path in self._stage_logs(found):
+                self._stage_plain(path, file_names[path], found.named)
+        return sorted(self._taken - before)
+
+    def _stage_logs(self, found: Found) -> list[Path]:
+        """Returns the files that no reader claimed."""
+        unclaimed = found.files
+        for reader in LOG_READERS:
+            if not (claimed := reader.claim([path for path in unclaimed if path.is_file()])):
+                continue
+            taken = set(claimed)
+            unclaimed = [path for path in unclaimed if path not in taken]
+            outer, first_source = self.stage.notes, len(self.stage.sources)
+            notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows, outer.unfinished)
+            self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
+            names = self._separate(first_source, self._other_runs(first_source, notes), {})
+            for run, provenance in notes.provenance.items():
+                outer.provenance.setdefault(names.get(run, run), provenance)
+            outer.logged += [dataclasses.replace(f, run=names.get(f.run, f.run)) for f in notes.logged]
+        return unclaimed
+
+    def _records(self, rows: Iterable[Row]) -> Iterator[Record]:
+        source_ids: dict[str, int] = {}
+        for row in rows:
+            if row.source not in source_ids:
+                source_ids[row.source] = self.stage.add_source(Source(row.source))
+            record = {name: getattr(row, name) for name in _ROW_FIELDS}
+            record["source_id"] = source_ids[row.source]
+            record["options"] = [option.strip() for option in row.options] if row.options else None
+            if row.option_logprobs:
+                record["option_logprobs"] = list(map(repr, row.option_logprobs))  # JSON has no -inf
+            yield record
+
+    def _stage_plain(self, path: Path, name: str, named: bool) -> None:
+        if not named and files.data_suffix(path) not in SUFFIXES:
+            return
+        first_source = len(self.stage.sources)
+        try:
+            plain.stage_plain_rows(self.stage, path, self._unused(name), self._renames)
+        except plain.NotPlainRowsError as error:
+            if named:
+                raise
+            notes = self.stage.notes
+            (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error}")
+        else:
+            self._aliases |= self._separate(first_source, set(), self._aliases)
+
+    def _other_runs(self, first_source: int, notes: Notes) -> set[str]:
+        """Runs in newly staged logs that clash, in a key or a setting, with the earlier run of their name."""
+        if first_source == 0:
+            return set()
+        keys = "select run, dataset, item, arm, variant, seed from staged_rows where source_id"
+        overlap = f"select distinct run from ({keys} >= {first_source} intersect {keys} < {first_source})"
+        others = {row["run"] for row in self.stage.catalog.records(overlap)}
+        for run, provenance in notes.provenance.items():
+            new, old = (
+                provenance.get("engine", {}),
+                self.stage.notes.provenance.get(run, {}).get("engine", {}),
+            )
+            if any(new[key] != old[key] for key in new.keys() & old.keys()):
+                others.add(run)
+        return others
+
+    def _separate(self, first_source: int, others: set[str], aliases: Mapping[str, str]) -> dict[str, str]:
+        """Note the newly staged runs, and rename any that has an earlier run's name but is not part of it."""
+        new = f"source_id >= {first_source}"
+        staged = self.stage.catalog.records(f"select distinct run from staged_rows where {new}")
+        runs = {row["run"] for row in staged}
+        clashing = runs & (others | self._closed)
+        self._taken |= runs
+        names = {}
+        for run in sorted(clashing):
+            names[run] = aliases.get(run) or self._unused(run)
+            self._taken.add(names[run])
+            self.stage.catalog.execute(
+                f"update staged_rows set run = {literal(names[run])} where {new} and run = {literal(run)}"
+            )
+            self.stage.notes.warnings.append(
+                f"Two runs are called {run}. The one in {self.stage.sources[first_source].name} is shown as "
+                f"{names[run]}."
+            )
+        return names
+
+    def _unused(self, name: str) -> str:
+        candidate, number = name, 1
+        while candidate in self._taken:
+            number += 1
+            candidate = f"{name} ({number})"
+        return candidate
+
+
+def _short_names(paths: Sequence[Path], *, is_file: bool) -> dict[Path, str]:
+    """Each path's own name, with as many of its parents as tell it from the others."""
+    full = {path: Path(os.path.normpath(path.absolute())) for path in paths}
+    parts = {
+        path: (*whole.parts[1:-1], files.data_stem(whole) if is_file else whole.name)
+        for path, whole in full.items()
+    }
+    names: dict[Path, str] = {}
+    for depth in range(1, 4):
+        counts = Counter(part[-depth:] for part in parts.values())
+        for path, part in parts.items():
+            if path not in names and counts[part[-depth:]] == 1:
+                names[path] = "/".join(part[-depth:])
+    return {
+        path: names.get(path, whole.name).encode(errors="replace").decode() for path, whole in full.items()
+    }
+
+
+def nothing_found(paths: Sequence[object], notes: Notes) -> InputError:
+    reasons = "".join(f"\n{warning}" for warning in notes.warnings[:10])
+    return InputError(f"Found no generations to score in {', '.join(map(str, paths))}.{reasons}")

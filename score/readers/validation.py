@@ -1,0 +1,75 @@
+"""Settles kinds and golds of the staged rows, then refuses or drops those that cannot be graded."""
+
+from __future__ import annotations
+
+from ...common.errors import InputError
+from ...common.text import counted
+from ...sql import catalog as sql
+from .staging import Record, Stage
+
+
+def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
+    _settle_kinds_and_golds(stage)
+    _drop_faulty_rows(stage)
+    _settle_repeats(stage, repeats_as_seeds)
+    if bad_rows := stage.notes.bad_rows:
+        if not stage.catalog.records("select 1 from staged_rows limit 1"):
+            raise InputError(f"Every row is bad, so there is nothing to score. The first: {bad_rows[0]}")
+        stage.notes.warnings.append(f"Skipped {counted(len(bad_rows), 'bad row')}. The first: {bad_rows[0]}")
+
+
+def set_aside_bad_golds(stage: Stage) -> None:
+    """Before `validate`: move rows whose gold it would refuse to `audit_bad_golds`."""
+    _settle_kinds_and_golds(stage)
+    stage.catalog.execute("delete from staged_rows where rowid in (select row_id from audit_bad_golds)")
+
+
+def _settle_kinds_and_golds(stage: Stage) -> None:
+    for row in stage.catalog.records("select * from inferred_kinds order by run, dataset"):
+        stage.notes.warnings.append(
+            f"{row['run']}, {row['dataset']}: kind inferred as {row['kind']}, since {row['reason']}. "
+            "A kind column (mcq, math or qa) overrides that."
+        )
+    stage.catalog.execute(sql.text("kinds.update"))
+    stage.catalog.execute(sql.text("choice_golds.update"))
+
+
+def _drop_faulty_rows(stage: Stage) -> None:
+    [fault] = stage.catalog.records(
+        "select min(row_id) as row_id, arg_min(fault, row_id) as fault, count(*) as total from row_faults"
+    )
+    if fault["total"]:
+        message = f"{stage.locate(fault['row_id'])}: {fault['fault']}."
+        stage.notes.bad_row(message)
+        stage.notes.bad_rows += [message] * (fault["total"] - 1)
+        stage.catalog.execute("delete from staged_rows where rowid in (select row_id from row_faults)")
+
+
+def _settle_repeats(stage: Stage, repeats_as_seeds: bool) -> None:
+    """An archive may hold a row twice; elsewhere a repeated key means that a column is missing."""
+    catalog = stage.catalog
+    if not catalog.records("select 1 from repeated_rows limit 1"):
+        return
+    archived = [source_id for source_id, source in enumerate(stage.sources) if source.is_archive]
+    if repeats_as_seeds:
+        catalog.execute(sql.text("repeats_as_seeds.update"), [archived])
+        catalog.outdate("repeated_rows")
+    clashes = catalog.records(
+        "select * from repeated_rows where not (identical and list_contains($1::integer[], source_id)) "
+        "order by row_id limit 1",
+        [archived],
+    )
+    if clashes:
+        raise InputError(_clash(stage, clashes[0], clashes[0]["source_id"] in archived))
+    catalog.execute("delete from staged_rows where rowid in (select row_id from repeated_rows)")
+
+
+def _clash(stage: Stage, row: Record, in_archive: bool) -> str:
+    key = ", ".join(f"{name} {row[name]!r}" for name in ("dataset", "item", "arm", "variant", "seed"))
+    places = f"{stage.locate(row['first_row_id'])} and {stage.locate(row['row_id'])}"
+    if in_archive:
+        return f"{places} hold different rows for one key ({key}). Delete the one that is wrong."
+    return (
+        f"{places} have the same key ({key}). If a column tells them apart, name it with --map seed=COLUMN "
+        "(or variant=, or dataset= where ids restart). If they are repeated samples, pass --repeats-as-seeds."
+    )
