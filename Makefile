@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-FOLDERS := cli common engines generate score sql
+FOLDERS := archive cli common engines generate score sql
 
 .PHONY: demo test lint
 

@@ -1,6 +1,4 @@
-"""The archive format's version, and bounds on input that lie well above real use."""
-
-FORMAT_VERSION = 1
+"""Bounds on input that lie well above real use."""
 
 MAX_ROW_BYTES = 16 * 2**20
 MAX_NESTING = 64

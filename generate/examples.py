@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from ..archive.encoding import digest, draw
 from ..common.errors import InputError
 from .datasets import BENCHMARKS
-from .encoding import digest, draw
 from .items import Dataset, Item
 
 # `load_dataset`, with the user's options for their own questions.

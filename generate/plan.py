@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from ..archive.encoding import digest
 from ..common.errors import InputError
 from ..engines.base import LikelihoodRequest
 from .arms import ARMS, GROUPS
 from .arms.base import Ask, Condition, Context, Preparing
-from .encoding import digest
 from .framing import Traits
 from .items import Dataset, Item
 from .selection import Shard, by_passage, sample
@@ -20,7 +20,6 @@ from .settings import Settings
 from .template_files import choose_templates
 
 Key = tuple[str, str, str, str, int]
-KEY_FIELDS = ("dataset", "item", "arm", "variant", "seed")
 _TAKE_PROMPTS = ("prompt", "order", "seed", "protocol")
 
 

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..archive.encoding import draw
 from ..common.errors import InputError
 from ..engines.base import Prompt, Request
 from ..engines.chat import ChatTokenizer
 from .archive.rows import Written, read_written
 from .archive.run import Run, check_folder
 from .arms.base import Preparing
-from .encoding import draw
 from .model import NamedModel
 from .plan import Cell, Plan, find_work
 from .reporter import Reporter

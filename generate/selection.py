@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..archive.encoding import draw
 from ..common.errors import InputError
-from .encoding import draw
 from .items import Item
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import platform
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timezone
@@ -12,13 +12,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from ..archive.encoding import as_stored, digest
+from ..archive.manifest import Manifest
 from ..common.errors import InputError, SteadyError
 from ..common.text import counted
 from ..engines.base import Capability, Engine
 from ..engines.check import check_seeds
 from ..engines.registry import ENGINES, capabilities_of
 from .archive.locks import folder_lock, shard_lock
-from .archive.manifest import Manifest, as_stored, describe
 from .archive.rows import Result, RowWriter, read_written
 from .archive.run import Run, check_folder
 from .arms.base import Workbench
@@ -100,13 +101,42 @@ def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
     """Pin the run's date on the model, and refuse all that can be refused without loading it."""
     started = bool(run.manifest.conditions)
     today = datetime.now(timezone.utc).date().isoformat()
-    model = model.pinned((run.manifest.template_date if started else None) or today)
+    model = model.pinned((run.manifest.settings.get("template_date") if started else None) or today)
     wanted = describe(plan, model.settings())
     run.check_items(plan)
     run.check_settings(wanted)
     if started:
         run.check_settings(Manifest(engine=as_stored(model.identity())))
     return model, wanted
+
+
+def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
+    """The manifest of a plan, before an engine adds its part."""
+    return Manifest(
+        settings=as_stored(
+            {**model_settings, "system": plan.settings.system, "use_chat_template": plan.chat}
+        ),
+        datasets={
+            part.dataset.name: {
+                "kind": part.dataset.kind,
+                "source": part.dataset.source,
+                "fingerprint": digest(part.dataset.items),
+            }
+            for part in plan.parts
+        },
+        conditions=[
+            {
+                "dataset": part.dataset.name,
+                "arm": condition.arm,
+                "variant": condition.variant,
+                "seeds": list(condition.seeds),
+                "min_options": condition.min_options,
+                "settings": as_stored(condition.describe()),
+            }
+            for part in plan.parts
+            for condition in part.conditions
+        ],
+    )
 
 
 def outline(work: Work, shard: Shard) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import duckdb
 
+from ..archive.folder import owning_archive
 from ..common.errors import InputError
 from ..sql.catalog import Catalog, literal
-from .readers.discover import owning_archive
 
 _FORMATS = {".jsonl": "json", ".csv": "csv, header", ".parquet": "parquet, compression zstd"}
 _TEXT_COLUMNS = (

@@ -11,31 +11,14 @@ from pathlib import Path
 import duckdb
 import orjson
 
+from ..archive.columns import TABLES
+from ..archive.folder import LOCKS, inside, is_archive
 from ..common import files, limits
 from ..common.errors import InputError, SteadyError
 from ..sql import catalog as sql
 from . import database
-from .readers import archive
 from .session import PathLike, Session
 
-_KEY = dict.fromkeys(("dataset", "item", "arm", "variant"), "varchar")
-# Any other key of a record goes into the column `extra`, as JSON.
-_COLUMNS: dict[str, dict[str, object]] = {
-    "items": {
-        **dict.fromkeys(("dataset", "item", "kind", "category", "cluster", "question", "gold"), "varchar"),
-        "options": ["varchar"],
-        "aliases": ["varchar"],
-    },
-    "generations": {
-        **_KEY,
-        **dict.fromkeys(("seed", "prompt_tokens", "completion_tokens"), "bigint"),
-        **dict.fromkeys(("response", "reasoning", "finish_reason", "prompt_id", "request_id"), "varchar"),
-        **{name: ["double"] for name in ("option_logprobs", "option_lengths", "token_logprobs")},
-        "option_order": ["bigint"],
-        "option_labels": ["varchar"],
-    },
-    "prompts": {"prompt_id": "varchar", "text": "varchar"},
-}
 _PARQUET = "format parquet, compression zstd, compression_level 15, row_group_size_bytes '64MB'"
 
 
@@ -50,7 +33,7 @@ class Packed:
 def pack(run: PathLike, out: PathLike) -> Packed:
     """Write a packed copy of `run` to the new folder `out`, and check that it holds the same rows."""
     run, out = Path(run), Path(out)
-    if not (run.is_dir() and archive.is_archive(run)):
+    if not (run.is_dir() and is_archive(run)):
         raise InputError(f"{run}: it is not a run. Give a folder that `steady generate` wrote.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: it already exists. Choose a new folder.")
@@ -95,12 +78,12 @@ def _convert(run: Path, draft: Path, scratch: Path) -> None:
         connection.execute("set preserve_insertion_order = false; set threads = 1")
         for path in _files(run):
             place = path.relative_to(run)
-            if place.parts[0] == ".steady":
+            if place.parts[0] == LOCKS:
                 continue
-            archive.inside(run, path)
+            inside(run, path)
             (draft / place).parent.mkdir(parents=True, exist_ok=True)
             table = files.data_stem(place) if len(place.parts) == 1 else place.parts[0]
-            if table in _COLUMNS and files.data_suffix(path) == ".jsonl" and not path.name.startswith("."):
+            if table in TABLES and files.data_suffix(path) == ".jsonl" and not path.name.startswith("."):
                 target = (draft / place).with_name(f"{files.data_stem(path)}.parquet")
                 _write_parquet(connection, path, table, target, scratch)
             else:
@@ -110,11 +93,12 @@ def _convert(run: Path, draft: Path, scratch: Path) -> None:
 def _write_parquet(
     connection: duckdb.DuckDBPyConnection, source: Path, table: str, target: Path, scratch: Path
 ) -> None:
+    """Any key of a record that is not one of the table's columns goes into `extra`, as JSON."""
     lines = scratch / "lines.jsonl"
     with files.open_utf8(source) as stream, lines.open("wb") as whole:
         whole.writelines(line for line in stream if line.endswith(b"\n") or _is_json(line))
-    columns = sql.literal(orjson.dumps(_COLUMNS[table]).decode())
-    known = sql.literal(orjson.dumps(dict.fromkeys(_COLUMNS[table])).decode())
+    columns = sql.literal(orjson.dumps(TABLES[table]).decode())
+    known = sql.literal(orjson.dumps(dict.fromkeys(TABLES[table])).decode())
     try:
         connection.execute(
             f"copy (select unnest(json_transform(json, {columns})), "

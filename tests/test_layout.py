@@ -16,10 +16,11 @@ from support.rows import prompt_rows, write_jsonl
 
 ROOT = Path(__file__).resolve().parents[1]
 MAY_IMPORT = {
-    "cli": {"generate", "engines", "score", "sql", "common"},
-    "generate": {"engines", "common"},
+    "cli": {"generate", "engines", "score", "archive", "sql", "common"},
+    "generate": {"engines", "archive", "common"},
     "engines": {"common"},
-    "score": {"sql", "common"},
+    "score": {"archive", "sql", "common"},
+    "archive": {"common"},
     "sql": set(),
     "common": set(),
 }
@@ -53,7 +54,7 @@ def test_imports_run_one_way(folder):
     assert used - {folder} <= MAY_IMPORT[folder]
 
 
-@pytest.mark.parametrize("folder", ["score", "sql", "common", "cli"])
+@pytest.mark.parametrize("folder", ["score", "archive", "sql", "common", "cli"])
 def test_the_scorer_needs_only_the_base_install(folder):
     assert not {parts[0] for parts in imports(folder)} & NOT_IN_THE_BASE_INSTALL
 

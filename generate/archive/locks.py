@@ -8,11 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ...archive.disk import writing
+from ...archive.folder import LOCKS
 from ...common.errors import InputError
 from ..selection import Shard
-from .disk import writing
-
-LOCKS = ".steady"
 
 
 @contextmanager

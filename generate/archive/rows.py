@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
-import os
-import secrets
-import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from sys import intern
 from typing import Any
 
-from ...common.errors import InputError
-from ...common.limits import MAX_ROW_BYTES
+from ...archive.columns import KEY, OUTCOME
+from ...archive.disk import LineFile, drop_torn_line, read_lines
+from ...archive.encoding import decode, digest, encode
+from ...archive.folder import ERRORS, GENERATIONS, PROMPTS, new_stem, parts
 from ...engines.base import Completion, Likelihoods, Prompt
 from ..arms.base import Ask
-from ..encoding import decode, digest, encode
-from ..plan import KEY_FIELDS, Cell, Key
+from ..plan import Cell, Key
 from ..selection import Shard
-from .disk import LineFile
 
 Result = Completion | Likelihoods
 
-_FOLDERS = ("prompts", "generations", "errors")
+_FOLDERS = (PROMPTS, GENERATIONS, ERRORS)
 _SYNC_SECONDS = 10.0
-# What a row has from its request, and so shares with every other row of that request.
-_OUTCOME = (
-    *("response", "finish_reason", "prompt_tokens", "completion_tokens", "reasoning"),
-    *("token_logprobs", "option_logprobs", "prompt_id", "request_id"),
-)
 
 
 @dataclass
@@ -56,65 +49,32 @@ def read_written(out: Path, shard: Shard, *, repair: bool) -> Written:
     written = Written()
     if repair:
         for folder in _FOLDERS:
-            for path in _files(out / folder, shard):
-                _drop_torn_line(path)
-    for path in _files(out / "generations", shard):
-        for offset, key, row in _rows(path):
+            for path in _files(out, folder, shard):
+                drop_torn_line(path)
+    fault = "this is not a whole row. Delete the line, and the same command will generate that row again."
+    for path in _files(out, GENERATIONS, shard):
+        for offset, (key, request_id) in read_lines(path, _key_and_request, fault):
             written.keys.add(key)
-            if isinstance(request_id := row.get("request_id"), str):
+            if isinstance(request_id, str):
                 written.requests.setdefault(request_id, (path, offset))
     return written
 
 
-def _files(folder: Path, shard: Shard) -> list[Path]:
-    # Not `glob`, which takes an unreadable folder for an empty one: its rows would be generated again.
-    names = sorted(path.name for path in folder.iterdir()) if folder.exists() else []
-    names = [name for name in names if name.endswith(".jsonl") and not name.startswith(".")]
-    return [folder / name for name in names if Shard.of_file(name).overlaps(shard)]
+def _files(out: Path, folder: str, shard: Shard) -> list[Path]:
+    plain = (path for path in parts(out, folder) if path.suffix == ".jsonl")
+    return [path for path in plain if Shard.of_file(path.name).overlaps(shard)]
 
 
-def _rows(path: Path) -> Iterator[tuple[int, Key, dict[str, Any]]]:
-    offset = 0
-    with path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            try:
-                row = decode(line)
-                dataset, item, arm, variant = (sys.intern(row[name]) for name in KEY_FIELDS[:-1])
-                key = (dataset, item, arm, variant, int(row["seed"]))
-            except (ValueError, KeyError, TypeError, RecursionError) as error:
-                if line.strip() and line.endswith(b"\n"):
-                    raise InputError(
-                        f"{path}, line {number}: this is not a whole row. "
-                        "Delete the line, and the same command will generate that row again."
-                    ) from error
-            else:
-                yield offset, key, row
-            offset += len(line)
-
-
-def _drop_torn_line(path: Path) -> None:
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        file.seek(max(size - 1, 0))
-        if file.read(1) in (b"", b"\n"):
-            return
-        file.seek(max(size - MAX_ROW_BYTES, 0))
-        tail = file.read().rpartition(b"\n")[2]
-    try:
-        decode(tail)
-    except (ValueError, RecursionError):
-        os.truncate(path, size - len(tail))
+def _key_and_request(row: dict[str, Any]) -> tuple[Key, Any]:
+    dataset, item, arm, variant, seed = (row[name] for name in KEY)
+    return (intern(dataset), intern(item), intern(arm), intern(variant), int(seed)), row.get("request_id")
 
 
 class RowWriter:
-    """One process's files.
-
-    Their name is new each time, so a finished file never changes, and folders can be copied over
-    each other in any order.
-    """
+    """One process's files."""
 
     def __init__(self, out: Path, shard: Shard) -> None:
-        self.name = f"{shard.name}.{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}-{secrets.token_hex(3)}"
+        self.name = new_stem(shard.name)
         self._files = [LineFile(out / folder / f"{self.name}.jsonl") for folder in _FOLDERS]
         self._prompts, self._generations, self.errors = self._files
         self._prompt_ids: set[str] = set()
@@ -130,7 +90,7 @@ class RowWriter:
 
     def copy(self, row: Mapping[str, Any], cells: Sequence[Cell]) -> None:
         """Write an earlier row's result under other keys."""
-        outcome = {name: value for name, value in row.items() if name in _OUTCOME}
+        outcome = {name: value for name, value in row.items() if name in OUTCOME}
         self._add_rows(cells, [cell.ask() for cell in cells], outcome)
 
     def fail(self, cells: Sequence[Cell], error: str) -> None:
@@ -179,7 +139,7 @@ class RowWriter:
 
 
 def _key(cell: Cell) -> dict[str, Any]:
-    return dict(zip(KEY_FIELDS, cell.key, strict=True))
+    return dict(zip(KEY, cell.key, strict=True))
 
 
 def _known(**values: Any) -> dict[str, Any]:

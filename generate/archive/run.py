@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Container, Iterable
 from pathlib import Path
+from typing import Any
 
+from ...archive import columns
+from ...archive.disk import read_lines, replace_file
+from ...archive.encoding import encode
+from ...archive.folder import GENERATIONS, ITEMS, LOCKS, MANIFEST, PERTURBATIONS, WRITERS, items_file, parts
+from ...archive.manifest import Manifest, read_manifest
 from ...common.errors import InputError
-from ..encoding import decode, encode
 from ..items import Item
-from ..perturb.texts import FOLDER as PERTURBATIONS
 from ..plan import Key, Plan
 from ..selection import Shard
-from .disk import replace_file
-from .locks import LOCKS
-from .manifest import Manifest, read_manifest
 
-MANIFEST, ITEMS, WRITERS = "manifest.json", "items.jsonl", "writers"
-
-_ITEM_FIELDS = tuple(each.name for each in fields(Item))
 _CLUTTER = {".DS_Store", "lost+found"}
 
 
@@ -28,13 +25,13 @@ def check_folder(out: Path) -> None:
         raise InputError(f"{out} is a file. --out takes a folder: a new one, or a run to carry on.")
     names = {path.name for path in out.iterdir()} - _CLUTTER if out.exists() else set()
     if (out / MANIFEST).exists():
-        read_manifest(out / MANIFEST)
-        if (out / "items.parquet").exists() or any((out / "generations").glob("*.parquet")):
+        read_manifest(out)
+        if any(path.suffix != ".jsonl" for path in (items_file(out), *parts(out, GENERATIONS))):
             raise InputError(
-                f"{out} is a packed run, which can be scored but not added to. "
+                f"{out} is a packed run, or a compressed one, which can be scored but not added to. "
                 "Give --out the folder that it was packed from, or a new one."
             )
-    elif "generations" in names:
+    elif GENERATIONS in names:
         raise InputError(f"{out} has generations but no {MANIFEST}. Restore it, or choose another --out.")
     elif names and not {LOCKS} <= names <= {LOCKS, ITEMS, PERTURBATIONS}:  # all that a false start can leave
         raise InputError(f"{out} is not empty and is not a run. Give --out a new or empty folder.")
@@ -46,22 +43,15 @@ class Run:
     def __init__(self, out: Path) -> None:
         self.out = out
         started = (out / MANIFEST).exists()
-        self.manifest = read_manifest(out / MANIFEST) if started else Manifest()
-        self.items = {(item.dataset, item.item): item for item in _read_items(out / ITEMS)} if started else {}
-        # Copying one shard's folder over another's replaces the manifest. These records survive it.
-        for path in sorted((out / WRITERS).glob("[!.]*.json")):
-            record = read_manifest(path)
-            if changes := self.manifest.changes(record):
-                raise InputError(
-                    f"{out} mixes runs with different settings. Against {MANIFEST}, {path} has:"
-                    f"{_listed(changes)}\nMove the files named {path.stem}.* out of the run."
-                )
-            self.manifest.extend(record)
+        self.manifest = read_manifest(out) if started else Manifest()
+        fault = "this is not an item. Restore the file."
+        lines = read_lines(items_file(out), _item, fault, may_be_torn=False) if started else ()
+        self.items = {(item.dataset, item.item): item for _, item in lines}
 
     def check_settings(self, wanted: Manifest) -> None:
         if changes := self.manifest.changes(wanted):
             raise InputError(
-                f"{self.out} was started with other settings:{_listed(changes)}\n"
+                f"{self.out} was started with other settings:{changes}\n"
                 "Use the same settings to carry on, or give --out a new folder."
             )
 
@@ -70,7 +60,7 @@ class Run:
             for item in part.dataset.items:
                 known = self.items.get((item.dataset, item.item), item)
                 if known != item:
-                    changed = [name for name in _ITEM_FIELDS if getattr(known, name) != getattr(item, name)]
+                    changed = [name for name in columns.ITEMS if getattr(known, name) != getattr(item, name)]
                     raise InputError(
                         f"Item {item.item} of {item.dataset} has changed since {self.out} was started: "
                         f"{part.dataset.source} gives another {' and '.join(changed)}. Restore it, or give "
@@ -81,6 +71,7 @@ class Run:
     def commit(self, wanted: Manifest, items: Iterable[Item], writer: str | None) -> None:
         """Add to the run. Items go first, so that a kill never leaves a manifest that outruns them."""
         self.manifest.extend(wanted)
+        self.manifest.datasets |= wanted.datasets  # a source may have grown
         for item in items:
             self.items.setdefault((item.dataset, item.item), item)
         for name, dataset in self.manifest.datasets.items():
@@ -105,24 +96,8 @@ class Run:
         )
 
 
-def _read_items(path: Path) -> Iterator[Item]:
-    if not path.is_file():
-        raise InputError(f"{path} is missing. Restore it, or give --out a new folder.")
-    with path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            if not line.strip():
-                continue
-            try:
-                record = {name: value for name, value in decode(line).items() if name in _ITEM_FIELDS}
-                for name in ("options", "aliases"):
-                    record[name] = tuple(record.get(name) or ())
-                item = Item(**record)
-                hash(item)  # fails if a list or an object stands where text should
-            except (ValueError, TypeError, AttributeError, RecursionError) as error:
-                raise InputError(f"{path}, line {number}: this is not an item. Restore the file.") from error
-            yield item
-
-
-def _listed(changes: Sequence[str], most: int = 8) -> str:
-    lines = [*changes[:most], f"and {len(changes) - most} more"] if len(changes) > most else changes
-    return "".join(f"\n  {line}" for line in lines)
+def _item(line: dict[str, Any]) -> Item:
+    record = {name: value for name, value in line.items() if name in columns.ITEMS}
+    item = Item(**record | {name: tuple(record.get(name) or ()) for name in ("options", "aliases")})
+    hash(item)  # fails if a list or an object stands where text should
+    return item

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from ...archive.encoding import draw
 from ...engines.base import Capability, Engine, LikelihoodRequest, Request
-from ..encoding import draw
 from ..framing import Framing, Traits
 from ..items import Dataset, Item
 from ..reporter import Reporter

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...archive.folder import MANIFEST
+from ...archive.manifest import read_manifest
 from ...common.errors import InputError
 from ..items import Item
 from .texts import Text, Texts
@@ -16,11 +18,9 @@ _FLAG = "--perturbations-from"
 
 def settings_in(run: Path, dataset: str, arm: str, choices: Mapping[str, Any]) -> dict[str, Any]:
     """What the run's texts were made with, provided that it agrees with `choices`."""
-    from ..archive.manifest import read_manifest  # it imports the arms
-
-    if not (run / "manifest.json").is_file():
+    if not (run / MANIFEST).is_file():
         raise InputError(f"{_FLAG} {run}: it is not a run. Give a folder that `steady generate` wrote.")
-    for condition in read_manifest(run / "manifest.json").conditions:
+    for condition in read_manifest(run).conditions:
         settings = condition["settings"].get("perturbation")
         if (condition["dataset"], condition["arm"]) == (dataset, arm) and isinstance(settings, dict):
             require_same(run, arm, settings, choices)

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import secrets
-import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...common.errors import InputError
-from ..archive.disk import LineFile
-from ..encoding import decode, digest, encode
+from ...archive.disk import LineFile, read_lines
+from ...archive.encoding import digest, encode
+from ...archive.folder import PERTURBATIONS, new_stem
 from ..items import Item
 from .spans import answers_of
 
-FOLDER = "perturbations"
 RULES = 1  # raised by any change that makes other texts from the same settings
 
 Text = Mapping[str, Any]
 
 _KEYS = ("dataset", "item", "arm", "source_id", "settings_id", "question")
+_FAULT = "this is not a perturbed question. Delete the line, and it will be made again if it is needed."
 
 
 class Texts:
@@ -28,13 +26,12 @@ class Texts:
     def __init__(self, run: Path, dataset: str, arm: str, settings: Mapping[str, Any]) -> None:
         self._shared = {"dataset": dataset, "arm": arm, "settings_id": digest(settings)}
         self._lines: dict[tuple[str, str], Text] = {}
-        for path in sorted((run / FOLDER).glob(f"{arm}.*.jsonl")):
-            for line in _read(path):
+        for path in sorted((run / PERTURBATIONS).glob(f"{arm}.*.jsonl")):
+            for _, line in read_lines(path, _checked, _FAULT):
                 if self._shared.items() <= line.items():
                     self._lines.setdefault((line["item"], line["source_id"]), line)
         self.item_ids = {item for item, _ in self._lines}  # as they were read
-        stamp = time.strftime("%Y%m%dT%H%M%S", time.gmtime())
-        self._file = LineFile(run / FOLDER / f"{arm}.{stamp}-{secrets.token_hex(3)}.jsonl")
+        self._file = LineFile(run / PERTURBATIONS / f"{new_stem(arm)}.jsonl")
 
     def get(self, item: Item) -> Text | None:
         """Only a text that was made from this very question and these answers."""
@@ -55,17 +52,7 @@ def _key(item: Item) -> tuple[str, str]:
     return item.item, digest((item.question, item.gold, answers_of(item)))
 
 
-def _read(path: Path) -> Iterator[Text]:
-    with path.open("rb") as file:
-        for number, line in enumerate(file, start=1):
-            try:
-                text = decode(line)
-            except (ValueError, RecursionError):
-                text = None
-            if isinstance(text, dict) and all(isinstance(text.get(key), str) for key in _KEYS):
-                yield text
-            elif line.strip() and line.endswith(b"\n"):  # a killed writer can leave a last line torn
-                raise InputError(
-                    f"{path}, line {number}: this is not a perturbed question. "
-                    "Delete the line, and it will be made again if it is needed."
-                )
+def _checked(text: Text) -> Text:
+    if not all(isinstance(text[key], str) for key in _KEYS):
+        raise TypeError
+    return text

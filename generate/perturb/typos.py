@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..encoding import digest, draw
+from ...archive.encoding import digest, draw
 from ..items import Item
 from .spans import answers_of, edited, free_words, is_fixed
 

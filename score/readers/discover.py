@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...archive.folder import is_archive, owning_archive
 from ...common.errors import InputError
-from .archive import is_archive
 
 
 @dataclass
@@ -43,18 +43,6 @@ def _expanded(written: str) -> Iterator[Path]:
     if not matches:
         raise InputError(f"{written}: there is no such file or folder.")
     yield from matches
-
-
-def owning_archive(path: Path) -> Path | None:
-    """The run that would read the file as a part of itself, if there is one."""
-    parent = path.absolute().parent
-    if parent.name in ("generations", "prompts"):
-        folder = parent.parent
-    elif path.name in ("manifest.json", "items.jsonl", "items.parquet"):
-        folder = parent
-    else:
-        return None
-    return folder if is_archive(folder) else None
 
 
 def _refuse_part_of_archive(path: Path) -> None:

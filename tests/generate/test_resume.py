@@ -157,7 +157,7 @@ def test_a_full_disk_is_explained_and_loses_nothing(run, out, whole, monkeypatch
         return write(descriptor, data)
 
     with monkeypatch.context() as patch, pytest.raises(SteadyError, match=r"no room to write .* free some"):
-        patch.setattr("steady_eval.generate.archive.disk.os.write", write_until_full)
+        patch.setattr("steady_eval.archive.disk.os.write", write_until_full)
         run()
     assert rows_of(out).items() <= whole.items()
     run()
@@ -169,7 +169,7 @@ def test_a_full_disk_is_explained_and_loses_nothing(run, out, whole, monkeypatch
     [
         ("thesis.tex", "", "not empty and is not a run"),
         ("manifest.json", '{"name": "my app"}', "not the manifest of a run"),
-        ("manifest.json", '{"format_version": 2}', "format version 2"),
+        ("manifest.json", '{"format_version": 2}', "format_version is 2"),
         ("generations", "", "no manifest.json"),
     ],
 )

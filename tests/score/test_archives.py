@@ -141,21 +141,21 @@ def test_prompts_can_be_recovered(run):
         assert found.fetchall() == [("q0", "Q0?"), ("q1", "Q1?"), ("q2", "Q2?")]
 
 
-@pytest.mark.parametrize("change", [None, "dtype", "system message", "condition d/prompt/0"])
+@pytest.mark.parametrize("change", [None, "dtype", "system", "d/prompt/0"])
 def test_folders_copied_together_must_be_one_run(run, change):
     def manifest(change, device):
         document = json.loads((run / "manifest.json").read_text())
         for condition in document["conditions"]:
-            condition["settings"] = {"max_tokens": 8 if change == "condition d/prompt/0" else 16}
+            condition["settings"] = {"max_tokens": 8 if change == "d/prompt/0" else 16}
         engine = {"dtype": "float16" if change == "dtype" else "float32"}
-        settings = {"system": "Be brief." if change == "system message" else None}
+        settings = {"system": "Be brief." if change == "system" else None}
         return json.dumps({**document, "engine": engine, "settings": settings, "environments": [device]})
 
     (run / "writers").mkdir()
     (run / "writers" / "a.json").write_text(manifest(change, "first"))
     (run / "manifest.json").write_text(manifest(None, "second"))
     if change:
-        with pytest.raises(InputError, match=f"its {change} differs"):
+        with pytest.raises(InputError, match=f"(?s)mixes runs .*a.json has:.*{change}"):
             results(run)
     else:
         with Session(run) as session:

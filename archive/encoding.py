@@ -34,6 +34,11 @@ def decode(line: bytes) -> Any:
         return json.loads(line.decode("utf-8-sig"))
 
 
+def as_stored(value: Any) -> Any:
+    """The value as it will read back, so that a tuple does not differ from a list."""
+    return decode(encode(value))
+
+
 def digest(value: Any) -> str:
     """80 bits: among a billion values, the chance that any two collide is below one in a million."""
     return hashlib.blake2b(encode(value), digest_size=10).hexdigest()

@@ -1,14 +1,19 @@
-"""The two ways in which an archive's files change: replaced whole, or extended by whole lines."""
+"""An archive's files as a writer meets them: replaced whole, or extended and read back by whole lines."""
 
 from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
-from ...common.errors import InputError, SteadyError
+from ..common.errors import InputError, SteadyError
+from ..common.limits import MAX_ROW_BYTES
+from .encoding import decode
+
+T = TypeVar("T")
 
 
 @contextmanager
@@ -80,3 +85,34 @@ class LineFile:
             descriptor, self._descriptor = self._descriptor, None
             with writing(self.path):
                 os.close(descriptor)
+
+
+def read_lines(
+    path: Path, parse: Callable[[Any], T], fault: str, *, may_be_torn: bool = True
+) -> Iterator[tuple[int, T]]:
+    """Each line's offset, and what `parse` makes of its JSON. A killed writer can leave the last one torn."""
+    offset = 0
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            try:
+                value = parse(decode(line))
+            except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+                if line.strip() and (line.endswith(b"\n") or not may_be_torn):
+                    raise InputError(f"{path}, line {number}: {fault}") from error
+            else:
+                yield offset, value
+            offset += len(line)
+
+
+def drop_torn_line(path: Path) -> None:
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(max(size - 1, 0))
+        if file.read(1) in (b"", b"\n"):
+            return
+        file.seek(max(size - MAX_ROW_BYTES, 0))
+        tail = file.read().rpartition(b"\n")[2]
+    try:
+        decode(tail)
+    except (ValueError, RecursionError):
+        os.truncate(path, size - len(tail))
