@@ -120,7 +120,8 @@ def _read(path: Path) -> Manifest:
             name == "datasets" and not all(isinstance(dataset, dict) for dataset in section.values())
         ):
             raise InputError(f"{path}: what it holds under {name} is damaged. Copy the file again.")
-    return Manifest(**sections | {"conditions": conditions}, unknown=document)
+    sections["conditions"] = conditions
+    return Manifest(**sections, unknown=document)
 
 
 def _condition(entry: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Datasets and prompts in, an archive out."""
 
 from .api import generate
-from .session import Summary
+from .run.session import Summary
 
 __all__ = ["Summary", "generate"]

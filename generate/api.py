@@ -12,13 +12,13 @@ from pathlib import Path
 from ..common.errors import InputError
 from ..engines.base import Engine, EngineConfig
 from .datasets import load_dataset
-from .examples import example_files, load_examples
-from .items import Dataset, Kind
-from .model import LoadedModel, Model, NamedModel
-from .plan import make_plan
+from .datasets.examples import example_files, load_examples
+from .datasets.items import Dataset, Kind
+from .datasets.selection import Shard
 from .reporter import Reporter
-from .selection import Shard
-from .session import Summary, write_run
+from .run.model import LoadedModel, Model, NamedModel
+from .run.plan import make_plan
+from .run.session import Summary, write_run
 from .settings import Settings
 
 Place = str | os.PathLike[str]

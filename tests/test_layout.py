@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -24,6 +25,8 @@ MAY_IMPORT = {
     "sql": set(),
     "common": set(),
 }
+# Each part of generate/ may import only those before it.
+GENERATE = ["settings", "reporter", "datasets", "prompts", "arms", "run", "api"]
 NOT_IN_THE_BASE_INSTALL = {
     "torch",
     "transformers",
@@ -37,21 +40,78 @@ NOT_IN_THE_BASE_INSTALL = {
 }
 
 
-def imports(folder):
+def files_in(folder):
+    """By the name that each is imported under. A folder's name stands for its `__init__.py`."""
     for path in (ROOT / folder).rglob("*.py"):
-        package = ".".join(("steady_eval", *path.relative_to(ROOT).parts[:-1]))
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.split(".") for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), package)
-                yield from (f"{module}.{alias.name}".split(".") for alias in node.names)
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        yield ".".join(("steady_eval", *parts)).removesuffix(".__init__"), path
+
+
+def imports_of(path):
+    """Wherever they stand: in functions and under TYPE_CHECKING too."""
+    package = ".".join(("steady_eval", *path.relative_to(ROOT).parts[:-1]))
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def imports(folder):
+    return [name.split(".") for _, path in files_in(folder) for name in imports_of(path)]
+
+
+def circle_in(folders):
+    """The files of one circle of imports, or None."""
+    files = {name: path for folder in folders for name, path in files_in(folder)}
+    graph = {
+        name: {used if used in files else used.rpartition(".")[0] for used in imports_of(path)}
+        for name, path in files.items()
+    }
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1][::-1]
+    return None
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_run_one_way(folder):
     used = {parts[1] for parts in imports(folder) if parts[0] == "steady_eval"}
     assert used - {folder} <= MAY_IMPORT[folder]
+
+
+def test_the_parts_of_generate_import_in_order():
+    for name, path in files_in("generate"):
+        for part in name.split(".")[2:3]:
+            used = {
+                each.split(".")[2] for each in imports_of(path) if each.startswith("steady_eval.generate.")
+            }
+            assert used <= set(GENERATE[: GENERATE.index(part) + 1]), name
+
+
+def test_no_files_import_each_other_in_a_circle():
+    assert circle_in(MAY_IMPORT) is None
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "from .one import name",
+        "import steady_eval.planted.one",
+        "def later():\n    from . import one",
+        "if TYPE_CHECKING:\n    from ..planted.one import Name",
+    ],
+)
+def test_a_planted_circle_is_found(tmp_path, monkeypatch, closing):
+    monkeypatch.setitem(globals(), "ROOT", tmp_path)
+    (tmp_path / "planted" / "two").mkdir(parents=True)
+    (tmp_path / "planted" / "one.py").write_text("from .two import name")
+    (tmp_path / "planted" / "two" / "__init__.py").write_text("from ..three import name")
+    assert circle_in(["planted"]) is None
+    (tmp_path / "planted" / "three.py").write_text(closing)
+    assert {name.rpartition(".")[2] for name in circle_in(["planted"])} == {"one", "two", "three"}
 
 
 @pytest.mark.parametrize("folder", ["score", "archive", "sql", "common", "cli"])

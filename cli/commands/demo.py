@@ -44,7 +44,7 @@ def command(out: Path) -> None:
     from ...score.report.page import render
 
     out = out.expanduser()
-    with as_file(files("steady_eval.generate") / "demo.jsonl") as questions, resumable():
+    with as_file(files("steady_eval.generate.datasets") / "demo.jsonl") as questions, resumable():
         summary = generate(_MODEL, f"demo={questions}", out, engine="transformers", max_tokens=_MAX_TOKENS)
     require_complete(summary)
     with Session(out) as session:

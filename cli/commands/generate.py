@@ -24,7 +24,7 @@ from ..output import Table, emit, format_option
 
 if TYPE_CHECKING:
     from ...generate import Summary
-    from ...generate.preview import Estimate
+    from ...generate.run.preview import Estimate
 
 _MOST_SEEDS = 10_000
 
@@ -162,12 +162,12 @@ def command(
     If it stops for any reason, the same command carries on.
     """
     from ...generate.api import load_datasets
-    from ...generate.model import NamedModel
-    from ...generate.plan import make_plan
-    from ...generate.preview import preview
+    from ...generate.datasets.selection import Shard
     from ...generate.reporter import Reporter
-    from ...generate.selection import Shard
-    from ...generate.session import write_run
+    from ...generate.run.model import NamedModel
+    from ...generate.run.plan import make_plan
+    from ...generate.run.preview import preview
+    from ...generate.run.session import write_run
     from ...generate.settings import Settings
 
     if out is None and not dry_run:

@@ -40,8 +40,8 @@ def config_option(function: F) -> F:
 def _set_defaults(ctx: click.Context, own: click.Parameter, path: Path | None) -> None:
     if path is None:
         return
-    from ...generate.escapes import refuse_lost_backslashes
-    from ...generate.toml import read_toml
+    from ...generate.datasets.escapes import refuse_lost_backslashes
+    from ...generate.prompts.toml import read_toml
 
     flags = {param.opts[0].removeprefix("--"): param for param in ctx.command.params if param is not own}
     defaults: dict[str, Any] = {}

@@ -12,11 +12,11 @@ from typing import Any, ClassVar, NamedTuple
 
 from ...archive.encoding import draw
 from ...engines.base import Capability, Engine, LikelihoodRequest, Request
-from ..framing import Framing, Traits
-from ..items import Dataset, Item
+from ..datasets.items import Dataset, Item
+from ..prompts.framing import Framing, Traits
+from ..prompts.templates import Template, Templates
 from ..reporter import Reporter
 from ..settings import SEED_LIMIT, Settings
-from ..templates import Template, Templates
 
 
 @dataclass(frozen=True)

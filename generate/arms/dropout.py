@@ -9,8 +9,8 @@ from typing import Any
 
 from ...common.errors import SteadyError
 from ...engines.base import Capability, Engine, LikelihoodRequest, Prompt
-from ..framing import delimiter
-from ..items import Item
+from ..datasets.items import Item
+from ..prompts.framing import delimiter
 from .base import Ask, Condition, Context, Prepared, Preparing, Workbench, request_seed
 from .clean import clean
 from .posed import Posed

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from ...common.errors import InputError
 from ...common.text import counted
-from ..examples import Examples
-from ..items import Item
+from ..datasets.items import Item
+from ..prompts.examples import Examples
 from .base import Condition, Context
 from .posed import Posed
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..framing import Framing
+from ..prompts.framing import Framing
 from .base import Condition, Context
 from .posed import Layout, Posed
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from ..items import Item
+from ..datasets.items import Item
 from .base import Condition, Context, Instructed
 
 

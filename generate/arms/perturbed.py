@@ -12,14 +12,14 @@ from typing import Any
 
 from ...common.text import counted
 from ...engines.base import Capability, LikelihoodRequest
-from ..framing import delimiter
-from ..items import Item
-from ..perturb import reuse
-from ..perturb.makers import Attacks, Maker, Paraphrases, TextMaker, Typos
-from ..perturb.texts import Texts
+from ..datasets.items import Item
+from ..prompts.framing import delimiter
 from ..reporter import Reporter
 from .base import Ask, Condition, Context, Prepared, Preparing, Workbench
 from .clean import clean
+from .perturb import reuse
+from .perturb.makers import Attacks, Maker, Paraphrases, TextMaker, Typos
+from .perturb.texts import Texts
 from .posed import Posed
 
 _NOTE_EVERY = 1024  # items

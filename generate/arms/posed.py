@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypeVar
 
 from ...engines.base import Capability, LikelihoodRequest, Prompt, Request
-from ..framing import Framing, delimiter
-from ..items import Item, Kind
-from ..templates import either, labels_of
+from ..datasets.items import Item, Kind
+from ..prompts.framing import Framing, delimiter
+from ..prompts.templates import either, labels_of
 from .base import Ask, Condition, Context
 
 Method = Literal["generate", "letter", "letter_text", "acc", "acc_norm"]

@@ -1,5 +1,6 @@
 """Benchmarks and users' own questions, read into items."""
 
-from .load import BENCHMARKS, load_dataset
+from .benchmarks import BENCHMARKS
+from .load import load_dataset
 
 __all__ = ["BENCHMARKS", "load_dataset"]

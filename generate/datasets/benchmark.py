@@ -12,7 +12,7 @@ from typing import Any, Literal
 from ...common.errors import InputError
 from ...common.labels import LETTERS, option_letter
 from ...common.tables import as_list, as_text, option_cells
-from ..items import Kind
+from .items import Kind
 
 Split = Literal["test", "dev"]
 

@@ -11,23 +11,11 @@ from types import MappingProxyType
 
 from ...common.errors import InputError
 from ...common.files import data_stem, unreadable
-from ..items import Dataset, Kind
-from .agieval import AGIEVAL
 from .benchmark import Split, slug
-from .maths import GSM8K, MATH, MATH500
-from .multiple_choice import ARC_CHALLENGE, ARC_EASY, MEDQA, MMLU, MMLU_PRO
+from .benchmarks import BENCHMARKS
+from .items import Dataset, Kind
 from .own import load_own
-from .short_answer import NQ_OPEN, SQUAD2, TRIVIAQA
 from .sources import load_benchmark
-
-BENCHMARKS = {
-    benchmark.name: benchmark
-    for benchmark in (
-        *(MMLU_PRO, AGIEVAL, MATH, MATH500),
-        *(MMLU, ARC_EASY, ARC_CHALLENGE, MEDQA, GSM8K),
-        *(TRIVIAQA, NQ_OPEN, SQUAD2),
-    )
-}
 
 
 def load_dataset(

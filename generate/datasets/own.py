@@ -11,11 +11,11 @@ from ...common.files import data_stem
 from ...common.labels import LETTERS, split_label, strip_labels
 from ...common.tables import as_list, option_cells, read_records
 from ...common.text import counted
-from ..escapes import lost_backslash, refuse_lost_backslashes
-from ..items import Dataset, Item, Kind
 from .benchmark import Row, Split, accepted_answers, cluster_of, slug, with_passage
+from .benchmarks.maths import after_hashes, boxes
+from .escapes import lost_backslash, refuse_lost_backslashes
 from .folders import source_name, split_files
-from .maths import after_hashes, boxes
+from .items import Dataset, Item, Kind
 from .own_answers import Answered, gold_letters
 from .own_columns import Layout, checked_map, find_layout, known_columns
 from .own_kind import open_kind

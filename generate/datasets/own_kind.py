@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from ...common.errors import InputError
 from ...common.labels import option_letter
 from ...common.tables import as_list
-from ..items import Kind
 from .benchmark import Row
+from .items import Kind
 from .own_columns import Layout
 
 _MATHS = re.compile(r"[-+−]?[$€£]?\.?\d[\d,./]*%?|.*(\\[a-zA-Z]{2,}|####).*", re.DOTALL)

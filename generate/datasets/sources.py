@@ -12,9 +12,9 @@ from ...common.files import data_stem
 from ...common.tables import column_key, read_records
 from ...common.text import counted
 from ...engines.weights import blame_hub_cache, first_line
-from ..items import Dataset, Item
 from .benchmark import Benchmark, Question, Row, Split, cluster_of, slug
 from .folders import source_name, split_files
+from .items import Dataset, Item
 
 Found = tuple[Row, Question]
 

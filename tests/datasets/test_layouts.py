@@ -7,7 +7,7 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.generate.datasets import BENCHMARKS, load_dataset
-from steady_eval.generate.datasets.maths import boxes
+from steady_eval.generate.datasets.benchmarks.maths import boxes
 from support.table_files import jsonl_text, write, write_parquet
 
 CHOICES = ["w", "x", "y", "z"]

@@ -5,7 +5,7 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.generate.datasets import load_dataset
-from steady_eval.generate.items import Item
+from steady_eval.generate.datasets.items import Item
 from support.table_files import csv_text, jsonl_text, write, write_parquet
 
 CITIES = ["Rome", "Paris", "Oslo"]

@@ -39,6 +39,6 @@ def opened(monkeypatch):
         engines[-1].config = config
         return engines[-1]
 
-    monkeypatch.setattr("steady_eval.generate.model.open_engine", open_engine)
-    monkeypatch.setattr("steady_eval.generate.model.resolve_engine", lambda name, config: "openai")
+    monkeypatch.setattr("steady_eval.generate.run.model.open_engine", open_engine)
+    monkeypatch.setattr("steady_eval.generate.run.model.resolve_engine", lambda name, config: "openai")
     return engines

@@ -35,7 +35,7 @@ def test_the_model_is_loaded_once_and_only_when_needed(generate, opened, out):
 
 def test_every_flag_defaults_to_what_python_callers_get(generate, opened, monkeypatch):
     plans = []
-    monkeypatch.setattr("steady_eval.generate.preview.preview", lambda plan, *_: plans.append(plan) or [])
+    monkeypatch.setattr("steady_eval.generate.run.preview.preview", lambda plan, *_: plans.append(plan) or [])
     generate("--dry-run")
     assert [plan.settings for plan in plans] == [Settings()]
 
@@ -151,7 +151,7 @@ def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypat
     model = tiny_model(tmp_path / "tiny")
     flags = ["--engine", "transformers", "--limit", 2, "--max-tokens", 3]
     with monkeypatch.context() as patch:
-        patch.delattr("steady_eval.generate.model.open_engine")
+        patch.delattr("steady_eval.generate.run.model.open_engine")
         assert re.search(r"prompt arm ---\n<s>", generate(*flags, "--dry-run", model=model).stdout)
         foreseen = json.loads(generate(*flags, "--dry-run", "--format", "json", model=model).stdout)
         rough = generate(*flags, "--dry-run", "--chat-template-kwargs", '{"unread": 1}', model=model).stderr
@@ -167,7 +167,7 @@ def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypat
     assert all(prompt["text"].count("<s>") == 1 for prompt in records_in(out / "prompts"))
     assert str(tmp_path) not in (out / "manifest.json").read_text()
 
-    monkeypatch.delattr("steady_eval.generate.model.open_engine")
+    monkeypatch.delattr("steady_eval.generate.run.model.open_engine")
     generate(*flags, model=model)
     assert json.loads(generate(*flags, "--dry-run", "--format", "json", model=model).stdout)["requests"] == 0
     assert "dtype was" in generate(*flags, "--dtype", "float16", model=model, status=2).stderr

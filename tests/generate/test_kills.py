@@ -16,13 +16,16 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and 
 # step: a line of the archive's code, or a write, of which only a drawn part then reaches the file.
 KILLER = """
 import json, os, random, signal, sys
+from steady_eval.archive import disk, manifest
 from steady_eval.cli.commands.generate import resumable
 from steady_eval.common.errors import SteadyError
-from steady_eval.generate import generate, session
+from steady_eval.generate import generate
+from steady_eval.generate.run import locks, resume, rows, session
 from support.instant_engine import InstantEngine
 
 session.check_seeds = lambda engine: []
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+traced = {module.__file__ for module in (disk, manifest, locks, resume, rows)}
 trials, options = map(json.loads, sys.argv[1:])
 
 def die_at(stop, kind, step):
@@ -32,7 +35,7 @@ def die_at(stop, kind, step):
         return step == 0
 
     def trace(frame, event, argument):
-        if os.sep + "archive" + os.sep not in frame.f_code.co_filename or frame.f_code.co_name[0] == "<":
+        if frame.f_code.co_filename not in traced or frame.f_code.co_name[0] == "<":
             return None
         if event == "line" and due():
             os.kill(os.getpid(), stop)

@@ -7,9 +7,9 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.engines.base import Likelihoods
-from steady_eval.generate.items import Item
-from steady_eval.generate.perturb.helpers import Encoder, Helper, Judge, Translator
-from steady_eval.generate.perturb.paraphrase import Paraphraser
+from steady_eval.generate.arms.perturb.helpers import Encoder, Helper, Judge, Translator
+from steady_eval.generate.arms.perturb.paraphrase import Paraphraser
+from steady_eval.generate.datasets.items import Item
 from steady_eval.generate.settings import Settings
 from support.instant_engine import InstantEngine, rendered
 from support.runs import expected_keys, manifest_of, records_in, rows_of

@@ -3,11 +3,11 @@
 import pytest
 
 from steady_eval.engines.base import LikelihoodRequest, Likelihoods, Prompt
-from steady_eval.generate.items import Item
-from steady_eval.generate.perturb.attack import Attack
-from steady_eval.generate.perturb.helpers import Encoder, Filler, Judge
-from steady_eval.generate.perturb.neighbours import Neighbours, could_replace
-from steady_eval.generate.perturb.substitutes import Substitutes
+from steady_eval.generate.arms.perturb.attack import Attack
+from steady_eval.generate.arms.perturb.helpers import Encoder, Filler, Judge
+from steady_eval.generate.arms.perturb.neighbours import Neighbours, could_replace
+from steady_eval.generate.arms.perturb.substitutes import Substitutes
+from steady_eval.generate.datasets.items import Item
 
 NEIGHBOURS = {"big": ["huge", "vast"], "car": ["auto"], "road": ["street"], "not": ["never"]}
 QUESTION = "The big car is not on the road"

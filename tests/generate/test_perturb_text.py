@@ -4,11 +4,11 @@ import re
 
 import pytest
 
+from steady_eval.generate.arms.perturb.paraphrase import Paraphraser, is_faithful
+from steady_eval.generate.arms.perturb.spans import free_words, sentences
+from steady_eval.generate.arms.perturb.typos import with_typos
 from steady_eval.generate.datasets import load_dataset
-from steady_eval.generate.items import Item
-from steady_eval.generate.perturb.paraphrase import Paraphraser, is_faithful
-from steady_eval.generate.perturb.spans import free_words, sentences
-from steady_eval.generate.perturb.typos import with_typos
+from steady_eval.generate.datasets.items import Item
 
 
 def item(question, gold="42", name="1", **fields):

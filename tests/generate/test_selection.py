@@ -6,9 +6,9 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.generate.arms.base import request_seed
-from steady_eval.generate.items import Item
+from steady_eval.generate.datasets.items import Item
+from steady_eval.generate.datasets.selection import Shard, by_passage, sample
 from steady_eval.generate.reporter import Reporter
-from steady_eval.generate.selection import Shard, by_passage, sample
 
 SIZES = {"large": 600, "medium": 300, "small": 97, "tiny": 3}
 ITEMS = [

@@ -3,11 +3,11 @@ import json
 import pytest
 
 from steady_eval.common.errors import InputError
-from steady_eval.generate.items import Dataset, Item
-from steady_eval.generate.plan import make_plan
+from steady_eval.generate.datasets.items import Dataset, Item
+from steady_eval.generate.prompts.template_files import choose_templates, read_templates
+from steady_eval.generate.prompts.templates import Template
+from steady_eval.generate.run.plan import make_plan
 from steady_eval.generate.settings import Settings
-from steady_eval.generate.template_files import choose_templates, read_templates
-from steady_eval.generate.templates import Template
 
 QUESTION = "Is {x} in {options} or {{0}}, \\boxed{ ?"
 ITEMS = {

@@ -82,7 +82,7 @@ def test_a_model_card_has_the_composite(steady, tmp_path):
 
 
 def test_the_demo_writes_a_report(steady, tmp_path, monkeypatch):
-    monkeypatch.setattr("steady_eval.generate.model.open_engine", lambda name, config: InstantEngine())
+    monkeypatch.setattr("steady_eval.generate.run.model.open_engine", lambda name, config: InstantEngine())
     steady("demo", "--out", tmp_path / "run")
     page = Page(tmp_path / "run" / "report.html")
     assert [row[1] for row in page.rows["results"][1:]] == ["prompt", "order", "seed"]

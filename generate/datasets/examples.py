@@ -1,0 +1,63 @@
+"""Where few-shot examples come from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ...common.errors import InputError
+from .benchmarks import BENCHMARKS
+from .items import Dataset
+
+# `load_dataset`, with the user's options for their own questions.
+Loader = Callable[..., Dataset]
+
+
+def example_files(specs: Sequence[str], names: Sequence[str]) -> dict[str, Path]:
+    """The file that `--examples` gives each dataset."""
+    files: dict[str, Path] = {}
+    for spec in specs:
+        name, _, path = spec.partition("=")
+        if name not in names or not path:
+            name, path = names[0], spec
+            if len(names) > 1 or ("=" in spec and not Path(spec).expanduser().exists()):
+                raise InputError(f"--examples {spec}: expected DATASET=FILE, for one of {', '.join(names)}.")
+        if not path or not Path(path).expanduser().exists():
+            raise InputError(f"--examples {spec}: there is no file or folder {path!r}.")
+        if name in files:
+            raise InputError(f"--examples names two files for {name}. Give one.")
+        files[name] = Path(path).expanduser()
+    return files
+
+
+def load_examples(spec: str, dataset: Dataset, file: Path | None, load: Loader) -> Dataset:
+    """From `file`, or else from the dev split of the source that `spec` names."""
+    if file is not None:
+        pool = _load_file(file, dataset, load)
+    else:
+        try:
+            pool = load(spec, split="dev", kind=dataset.kind)
+        except InputError as error:
+            raise InputError(
+                f"{error} Or name a file of examples: --examples {dataset.name}=FILE."
+            ) from error
+    if pool.kind != dataset.kind:
+        raise InputError(
+            f"{file or spec}: the examples are {pool.kind}, but {dataset.name} is {dataset.kind}."
+        )
+    return pool
+
+
+def _load_file(file: Path, dataset: Dataset, load: Loader) -> Dataset:
+    """In the benchmark's layout, that of its sibling (the other ARC), or that of one's own questions."""
+    specs = [str(file.absolute() if str(file) in BENCHMARKS else file)]
+    if benchmark := BENCHMARKS.get(dataset.name):
+        siblings = [each.name for each in BENCHMARKS.values() if each.hub[0][0] == benchmark.hub[0][0]]
+        specs[:0] = [f"{name}={file}" for name in dict.fromkeys([dataset.name, *siblings])]
+    errors = []
+    for spec in specs:
+        try:
+            return load(spec, split="dev" if file.is_dir() else "test", kind=dataset.kind)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]

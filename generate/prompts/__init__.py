@@ -1,0 +1,1 @@
+"""The wording around a question: instructions, examples and the chat template."""

@@ -1,0 +1,137 @@
+"""The model behind a run: what is known of it before its weights are loaded, and loading it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ...common.errors import InputError
+from ...engines.base import Capability, Engine, EngineConfig
+from ...engines.chat import ChatTokenizer, parse_date
+from ...engines.registry import capabilities_of, open_engine, resolve_engine
+from ...engines.weights import resolve_model, without_folders
+from ..prompts.framing import Traits
+from ..reporter import Reporter
+
+_DTYPES = ("float32", "float16", "bfloat16")
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    """A model that the run loads, if it has anything to generate, and closes."""
+
+    engine: str
+    config: EngineConfig
+    ray: str | None = None
+    replicas: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.replicas is not None and (self.ray is None or self.replicas < 1):
+            raise InputError("--replicas takes a number from 1 up, and needs --ray.")
+        parse_date(self.config.template_date)
+
+    def pinned(self, template_date: str) -> NamedModel:
+        config = replace(self.config, template_date=self.config.template_date or template_date)
+        return replace(self, engine=resolve_engine(self.engine, config), config=config)
+
+    @property
+    def name(self) -> str:
+        return self.engine
+
+    @property
+    def capabilities(self) -> frozenset[Capability]:
+        return capabilities_of(self.engine)
+
+    def traits(self) -> Traits:
+        engine = "openai" if self.config.base_url else self.engine
+        try:
+            if resolve_engine(engine, self.config) == "openai":
+                return Traits(raw_text=False)
+            if self.ray not in (None, "local"):
+                return Traits()  # the model's files are on other machines
+            chat = ChatTokenizer(self.config)
+            return Traits(chat.identity()["chat_template"] is not None, chat.takes_system_message)
+        except (InputError, ImportError):
+            return Traits(raw_text=engine != "openai")  # loading reports the fault, and a dry run goes on
+
+    def settings(self) -> dict[str, Any]:
+        """What was asked of the engine, which a later call can compare without reading a file."""
+        model = self.config.model
+        is_folder = self.engine != "openai" and Path(model).is_dir()
+        return {
+            "model": Path(model).resolve().name if is_folder else without_folders(model),
+            "engine": self.engine,
+            "quantization": self.config.quantization and self.config.quantization.lower(),
+            "chat_template_kwargs": self.config.chat_template_kwargs,
+            "template_date": self.config.template_date,
+        }
+
+    def identity(self) -> dict[str, Any]:
+        """The part of the engine's identity that needs no weights in memory."""
+        config = self.config
+        if self.engine == "openai" or self.ray not in (None, "local"):
+            return {}  # the model's files are on other machines
+        known: dict[str, Any] = ChatTokenizer(config).identity() | resolve_model(config).identity()
+        if self.engine != "transformers":
+            del known["context_length"]  # these engines fit it to their memory or their build
+        if config.dtype in _DTYPES:
+            known["dtype"] = config.dtype
+        if self.engine == "trtllm" and "backend" in config.options:
+            known["backend"] = config.options["backend"]
+        return known
+
+    @contextmanager
+    def open(self, reporter: Reporter) -> Iterator[Engine]:
+        reporter.note(f"Loading {self.config.model} with the {self.engine} engine.")
+        start = partial(open_engine, self.engine, self.config)
+        if self.ray is None:
+            engine = start()
+        else:
+            from ...engines.ray_pool import RayPool
+
+            gpus = self.config.tensor_parallel * self.config.pipeline_parallel
+            uses_gpus = self.engine != "openai" and self.config.device != "cpu"
+            engine = RayPool(
+                start, self.ray, replicas=self.replicas, gpus=gpus if uses_gpus else 0, note=reporter.note
+            )
+        with engine:
+            yield engine
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    """An engine that the caller opened, and will close."""
+
+    engine: Engine
+
+    def pinned(self, template_date: str) -> LoadedModel:
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.engine.name
+
+    @property
+    def capabilities(self) -> frozenset[Capability]:
+        return self.engine.capabilities
+
+    def traits(self) -> Traits:
+        has_template = self.identity().get("chat_template", "unknown") is not None
+        return Traits(has_template, raw_text="raw_text" in self.capabilities)
+
+    def settings(self) -> dict[str, Any]:
+        return {"template_date": self.identity().get("template_date")}
+
+    def identity(self) -> dict[str, Any]:
+        return dict(self.engine.describe().identity)
+
+    @contextmanager
+    def open(self, reporter: Reporter) -> Iterator[Engine]:
+        yield self.engine
+
+
+Model = NamedModel | LoadedModel

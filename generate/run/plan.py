@@ -1,0 +1,161 @@
+"""From datasets and settings to the requests that are still to be made."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ...archive.encoding import digest
+from ...common.errors import InputError
+from ...engines.base import LikelihoodRequest
+from ..arms import ARMS, GROUPS
+from ..arms.base import Ask, Condition, Context, Preparing
+from ..datasets.items import Dataset, Item
+from ..datasets.selection import Shard, by_passage, sample
+from ..prompts.framing import Traits
+from ..prompts.template_files import choose_templates
+from ..settings import Settings
+
+Key = tuple[str, str, str, str, int]
+_TAKE_PROMPTS = ("prompt", "order", "seed", "protocol")
+
+
+class Cell(NamedTuple):
+    """The place of one row. It is small, since a run holds them all; prompts are rendered when needed."""
+
+    item: Item
+    condition: Condition
+    seed: int
+    prepared: Callable[[int], Ask] | None = None
+
+    @property
+    def key(self) -> Key:
+        return (self.item.dataset, self.item.item, self.condition.arm, self.condition.variant, self.seed)
+
+    def ask(self) -> Ask:
+        return self.prepared(self.seed) if self.prepared else self.condition.ask(self.item, self.seed)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One dataset's share of a plan."""
+
+    dataset: Dataset  # the whole source
+    items: Sequence[Item]  # those that the run takes, in the order of generation
+    conditions: Sequence[Condition]
+
+    def cells(self, item: Item) -> Iterator[Cell]:
+        for condition in self.conditions:
+            if len(item.options) >= condition.min_options:
+                for seed in condition.seeds:
+                    yield Cell(item, condition, seed)
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    parts: Sequence[Part]
+    chat: bool  # whether prompts go through the chat template
+
+
+@dataclass
+class Work:
+    """What one writer has left to do: the cells that wait for each distinct request, by request id."""
+
+    generations: dict[str, list[Cell]] = field(default_factory=dict)
+    likelihoods: dict[str, list[Cell]] = field(default_factory=dict)
+    copies: dict[str, list[Cell]] = field(default_factory=dict)  # answered already, under another key
+    unprepared: list[Cell] = field(default_factory=list)  # their requests depend on the model
+    rows: int = 0  # all that the plan holds for this writer
+    present: int = 0  # those that the archive has
+
+    @property
+    def requests(self) -> int:
+        return len(self.generations) + len(self.likelihoods) + len(self.unprepared)
+
+    def conditions(self) -> list[Condition]:
+        """Those that still need the engine."""
+        groups = (*self.generations.values(), *self.likelihoods.values(), self.unprepared)
+        return list({id(cell.condition): cell.condition for cells in groups for cell in cells}.values())
+
+    def add(self, cells: Iterable[Cell], answered: Container[str]) -> None:
+        """Sorted by prompt, so that each request shares the longest prefix with a neighbour."""
+        asked = [(cell.ask().request, cell) for cell in cells]
+        asked.sort(key=lambda pair: (pair[0].prompt.messages, pair[0].prompt.text))
+        for request, cell in asked:
+            request_id = digest(request)
+            pending = self.likelihoods if isinstance(request, LikelihoodRequest) else self.generations
+            (self.copies if request_id in answered else pending).setdefault(request_id, []).append(cell)
+
+
+def make_plan(
+    datasets: Sequence[Dataset],
+    settings: Settings,
+    prompts: Sequence[str],
+    warn: Callable[[str], None],
+    traits: Traits | None = None,
+) -> Plan:
+    arms, traits = _arms(settings.arms), traits or Traits()
+    templates = choose_templates(prompts, datasets, warn)
+    if prompts and (fixed := [arm for arm in arms if arm not in _TAKE_PROMPTS]):
+        warn(f"--prompts does not apply to these arms, which have their own wording: {', '.join(fixed)}.")
+    parts = []
+    for dataset in datasets:
+        items = by_passage(sample(dataset.items, settings.limit))
+        context = Context(
+            replace(dataset, items=tuple(items)), templates[dataset.name], settings, traits, warn
+        )
+        # An arm may also yield a condition of another that it depends on.
+        named = {(each.arm, each.variant): each for arm in arms for each in ARMS[arm](context)}
+        conditions = list(named.values())
+        if conditions:
+            parts.append(Part(dataset, items, conditions))
+        else:
+            warn(
+                f"{dataset.name} is left out: --arms {','.join(arms)} does not apply to {dataset.kind} items."
+            )
+    if not parts:
+        raise InputError("There is nothing to generate. Choose other --arms or another --dataset.")
+    return Plan(settings, parts, settings.chat_template and traits.chat_template)
+
+
+def _arms(names: Sequence[str]) -> list[str]:
+    names = [arm for name in names for arm in GROUPS.get(name, (name,))]
+    unknown = [name for name in names if name not in ARMS]
+    if unknown or not names:
+        problem = f"There is no arm named {unknown[0]}" if unknown else "--arms is empty"
+        raise InputError(f"{problem}. Choose from {', '.join([*ARMS, *GROUPS])}.")
+    return [name for name in ARMS if name in names]
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A plan is a million small objects and no cycle, which the collector would walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
+def find_work(plan: Plan, shard: Shard, present: Container[Key], answered: Container[str]) -> Work:
+    """Group the missing rows by request, in the order that suits a KV cache.
+
+    An item's requests go together, which also means that a half-written run holds whole items.
+    """
+    work = Work()
+    for part in plan.parts:
+        for item in filter(shard.holds, part.items):
+            cells = list(part.cells(item))
+            missing = [cell for cell in cells if cell.key not in present]
+            work.rows += len(cells)
+            work.present += len(cells) - len(missing)
+            work.unprepared += [cell for cell in missing if isinstance(cell.condition, Preparing)]
+            work.add((cell for cell in missing if not isinstance(cell.condition, Preparing)), answered)
+    return work

@@ -1,0 +1,103 @@
+"""A run's folder: the manifest and items that bind it. They only ever grow."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+from pathlib import Path
+from typing import Any
+
+from ...archive import columns
+from ...archive.disk import read_lines, replace_file
+from ...archive.encoding import encode
+from ...archive.folder import GENERATIONS, ITEMS, LOCKS, MANIFEST, PERTURBATIONS, WRITERS, items_file, parts
+from ...archive.manifest import Manifest, read_manifest
+from ...common.errors import InputError
+from ..datasets.items import Item
+from ..datasets.selection import Shard
+from .plan import Key, Plan
+
+_CLUTTER = {".DS_Store", "lost+found"}
+
+
+def check_folder(out: Path) -> None:
+    """Refuse to write among other files."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. --out takes a folder: a new one, or a run to carry on.")
+    names = {path.name for path in out.iterdir()} - _CLUTTER if out.exists() else set()
+    if (out / MANIFEST).exists():
+        read_manifest(out)
+        if any(path.suffix != ".jsonl" for path in (items_file(out), *parts(out, GENERATIONS))):
+            raise InputError(
+                f"{out} is a packed run, or a compressed one, which can be scored but not added to. "
+                "Give --out the folder that it was packed from, or a new one."
+            )
+    elif GENERATIONS in names:
+        raise InputError(f"{out} has generations but no {MANIFEST}. Restore it, or choose another --out.")
+    elif names and not {LOCKS} <= names <= {LOCKS, ITEMS, PERTURBATIONS}:  # all that a false start can leave
+        raise InputError(f"{out} is not empty and is not a run. Give --out a new or empty folder.")
+
+
+class Run:
+    """A run's manifest and items as they stand. To change them, hold the folder lock from first to last."""
+
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        started = (out / MANIFEST).exists()
+        self.manifest = read_manifest(out) if started else Manifest()
+        fault = "this is not an item. Restore the file."
+        lines = read_lines(items_file(out), _item, fault, may_be_torn=False) if started else ()
+        self.items = {(item.dataset, item.item): item for _, item in lines}
+
+    def check_settings(self, wanted: Manifest) -> None:
+        if changes := self.manifest.changes(wanted):
+            raise InputError(
+                f"{self.out} was started with other settings:{changes}\n"
+                "Use the same settings to carry on, or give --out a new folder."
+            )
+
+    def check_items(self, plan: Plan) -> None:
+        for part in plan.parts:
+            for item in part.dataset.items:
+                known = self.items.get((item.dataset, item.item), item)
+                if known != item:
+                    changed = [name for name in columns.ITEMS if getattr(known, name) != getattr(item, name)]
+                    raise InputError(
+                        f"Item {item.item} of {item.dataset} has changed since {self.out} was started: "
+                        f"{part.dataset.source} gives another {' and '.join(changed)}. Restore it, or give "
+                        "--out a new folder. Items without an id column are known by their place, "
+                        "so add new ones at the end."
+                    )
+
+    def commit(self, wanted: Manifest, items: Iterable[Item], writer: str | None) -> None:
+        """Add to the run. Items go first, so that a kill never leaves a manifest that outruns them."""
+        self.manifest.extend(wanted)
+        self.manifest.datasets |= wanted.datasets  # a source may have grown
+        for item in items:
+            self.items.setdefault((item.dataset, item.item), item)
+        for name, dataset in self.manifest.datasets.items():
+            self.manifest.datasets[name] = {**dataset, "items": sum(key[0] == name for key in self.items)}
+        scratch = self.out / LOCKS / "scratch"
+        replace_file(
+            self.out / ITEMS, b"".join(encode(item) + b"\n" for item in self.items.values()), scratch
+        )
+        replace_file(self.out / MANIFEST, self.manifest.encoded(), scratch)
+        if writer:
+            replace_file(self.out / WRITERS / f"{writer}.json", wanted.encoded(), scratch)
+
+    def missing_rows(self, shard: Shard, present: Container[Key]) -> int:
+        """How many of the rows that the run expects of a shard are not `present`."""
+        items = list(filter(shard.holds, self.items.values()))
+        return sum(
+            (item.dataset, item.item, condition["arm"], condition["variant"], seed) not in present
+            for condition in self.manifest.conditions
+            for item in items
+            if item.dataset == condition["dataset"] and len(item.options) >= condition["min_options"]
+            for seed in condition["seeds"]
+        )
+
+
+def _item(line: dict[str, Any]) -> Item:
+    record = {name: value for name, value in line.items() if name in columns.ITEMS}
+    item = Item(**record | {name: tuple(record.get(name) or ()) for name in ("options", "aliases")})
+    hash(item)  # fails if a list or an object stands where text should
+    return item

@@ -1,0 +1,215 @@
+"""One writer's turn at a run: see what is there, refuse what conflicts, and generate the rest."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timezone
+from importlib import metadata
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from ...archive.encoding import as_stored, digest
+from ...archive.manifest import Manifest
+from ...common.errors import InputError, SteadyError
+from ...common.text import counted
+from ...engines.base import Capability, Engine
+from ...engines.check import check_seeds
+from ...engines.registry import ENGINES, capabilities_of
+from ..arms.base import Workbench
+from ..datasets.selection import Shard
+from ..reporter import Reporter
+from .locks import folder_lock, shard_lock
+from .model import Model
+from .pipeline import Tally, ask_engine, copy, prepare_and_store, preparing, store
+from .plan import Plan, Work, find_work
+from .resume import Run, check_folder
+from .rows import Result, RowWriter, read_written
+
+_ABILITIES: dict[Capability, str] = {
+    "token_logprobs": "give token log-probabilities",
+    "loglikelihood": "score continuations",
+    "raw_text": "take a prompt without its chat template",
+    "dropout": "apply dropout",
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What one call did. `rows` is `present + written + failed`."""
+
+    out: Path
+    rows: int  # asked for, in this shard
+    present: int  # in the archive already
+    written: int
+    failed: int  # listed in errors/, and retried by the same call
+    requests: int  # sent to the engine; identical ones are sent once
+    warnings: tuple[str, ...]
+
+
+def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Reporter) -> Summary:
+    check_folder(out)
+    with shard_lock(out, shard):
+        with folder_lock(out):
+            run = Run(out)
+        model, wanted = prepare(plan, model, run)
+        written = read_written(out, shard, repair=True)
+        work = find_work(plan, shard, written.keys, written.requests)
+        reporter.note(outline(work, shard))
+        with closing(RowWriter(out, shard)) as writer, ExitStack() as stack:
+            results: Iterable[tuple[str, Result]] = ()
+            if work.requests:
+                check_capabilities(model, work)
+                for condition, waiting in preparing(work):
+                    stack.enter_context(condition.ready(list(waiting), out, reporter))
+                engine = stack.enter_context(model.open(reporter))
+                wanted = _proven(engine, work, wanted, run, reporter)
+                for condition, waiting in preparing(work):
+                    condition.check(list(waiting), engine)
+                reporter.start(work.requests)
+                stack.callback(reporter.end_line)
+                answers = stack.enter_context(closing(ask_engine(engine, work, reporter)))
+                # Settings bind the run only once the engine has taken them, so a false start can be mended.
+                results = chain(list(islice(answers, 1)), answers)
+            if work.requests or run.manifest.conditions:
+                run = _commit(out, plan, wanted, writer.name if work.requests else None)
+            tally = Tally()
+            copy(work, written, writer)
+            store(results, work, writer, tally)
+            if work.unprepared:
+                so_far = read_written(out, shard, repair=False)
+                prepare_and_store(
+                    work, Workbench(engine, out, reporter, so_far.answer_to), so_far, writer, tally
+                )
+    added, failed = work.rows - work.present, tally.rows["error"]
+    _report(tally, run.missing_rows(shard, written.keys) - added, writer.errors.path, reporter)
+    return Summary(
+        out,
+        work.rows,
+        work.present,
+        added - failed,
+        failed,
+        work.requests - tally.spared,
+        (*reporter.warnings,),
+    )
+
+
+def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
+    """Pin the run's date on the model, and refuse all that can be refused without loading it."""
+    started = bool(run.manifest.conditions)
+    today = datetime.now(timezone.utc).date().isoformat()
+    model = model.pinned((run.manifest.settings.get("template_date") if started else None) or today)
+    wanted = describe(plan, model.settings())
+    run.check_items(plan)
+    run.check_settings(wanted)
+    if started:
+        run.check_settings(Manifest(engine=as_stored(model.identity())))
+    return model, wanted
+
+
+def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
+    """The manifest of a plan, before an engine adds its part."""
+    return Manifest(
+        settings=as_stored(
+            {**model_settings, "system": plan.settings.system, "use_chat_template": plan.chat}
+        ),
+        datasets={
+            part.dataset.name: {
+                "kind": part.dataset.kind,
+                "source": part.dataset.source,
+                "fingerprint": digest(part.dataset.items),
+            }
+            for part in plan.parts
+        },
+        conditions=[
+            {
+                "dataset": part.dataset.name,
+                "arm": condition.arm,
+                "variant": condition.variant,
+                "seeds": list(condition.seeds),
+                "min_options": condition.min_options,
+                "settings": as_stored(condition.describe()),
+            }
+            for part in plan.parts
+            for condition in part.conditions
+        ],
+    )
+
+
+def outline(work: Work, shard: Shard) -> str:
+    whole = f"Shard {shard} has" if shard.count > 1 else "The run has"
+    present = f", {work.present:,} of them written already" if work.present else ""
+    return f"{whole} {counted(work.rows, 'row')}{present}: {counted(work.requests, 'request')} to make."
+
+
+def check_capabilities(engine: Model | Engine, work: Work) -> None:
+    for condition in work.conditions():
+        for lacking in sorted(condition.needs - engine.capabilities):
+            able = [
+                name
+                for name in ENGINES
+                if name not in ("auto", engine.name) and condition.needs <= capabilities_of(name)
+            ]
+            remedy = f"Use --engine {' or '.join(able)}" if able else "Choose another --engine"
+            raise InputError(
+                f"The {engine.name} engine cannot {_ABILITIES[lacking]}, as the {condition.arm} arm needs. "
+                f"{remedy}, or leave the arm out."
+            )
+
+
+def _proven(engine: Engine, work: Work, wanted: Manifest, run: Run, reporter: Reporter) -> Manifest:
+    """`wanted` with the engine's part, provided that the engine fits the run and its seeds work."""
+    check_capabilities(engine, work)
+    info = engine.describe()
+    if wanted.settings["use_chat_template"] and info.identity.get("chat_template", "unknown") is None:
+        raise InputError("The model turned out to have no chat template. Add --no-chat-template.")
+    environment = as_stored({**info.environment, **_software()})
+    wanted = replace(wanted, engine=as_stored(info.identity), environments=[environment])
+    run.check_settings(wanted)
+    if not any(condition.samples for condition in work.conditions()):
+        return wanted
+    reporter.note("Checking that the engine honours seeds.")
+    checks = check_seeds(engine)
+    wanted.checks = [asdict(check) for check in checks]
+    if fatal := [check.detail for check in checks if check.fatal]:
+        with folder_lock(run.out):
+            Run(run.out).commit(replace(wanted, datasets={}, conditions=[]), (), None)
+        raise SteadyError(
+            f"The {engine.name} engine failed the seed check, so nothing was generated. {' '.join(fatal)} "
+            "Choose another --engine, or leave the seed arm out with --arms prompt,order."
+        )
+    for check in checks:
+        if not check.passed:
+            reporter.warn(check.detail)
+    return wanted
+
+
+def _commit(out: Path, plan: Plan, wanted: Manifest, writer: str | None) -> Run:
+    with folder_lock(out):
+        run = Run(out)  # afresh: another shard may have added to it while the model loaded
+        run.check_items(plan)
+        run.check_settings(wanted)
+        run.commit(wanted, (item for part in plan.parts for item in part.items), writer)
+    return run
+
+
+def _software() -> dict[str, Any]:
+    return {"steady": metadata.version("steady-eval"), "python": platform.python_version()}
+
+
+def _report(tally: Tally, elsewhere: int, errors: Path, reporter: Reporter) -> None:
+    if count := tally.rows["prompt_too_long"]:
+        reporter.warn(
+            f"The prompt was too long for the model in {counted(count, 'row')}. "
+            "Such a row has no response, and counts as wrong."
+        )
+    if count := tally.rows["error"]:
+        reporter.warn(f"{counted(count, 'row')} failed; see {errors}. The first error: {tally.first_error}")
+    if elsewhere > 0:
+        reporter.warn(
+            f"The run lacks {counted(elsewhere, 'row')} that this command did not ask for. To fill them, "
+            "run it with all of the run's datasets, arms and seeds, and its largest --limit."
+        )
