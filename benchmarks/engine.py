@@ -25,9 +25,9 @@ import click
 import torch
 from transformers import AutoModelForCausalLM, GenerationConfig
 
+from steady_eval.engines.adapters.transformers import TransformersEngine
 from steady_eval.engines.base import EngineConfig, Message, Prompt, Request
 from steady_eval.engines.chat import ChatTokenizer
-from steady_eval.engines.hf import TransformersEngine
 
 SHAPES = {  # hidden size, feed-forward size, layers, heads, key-value heads, vocabulary
     "135m": (576, 1536, 30, 9, 3, 49152),

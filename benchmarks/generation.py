@@ -47,7 +47,7 @@ print(sum(spent))
 STEADY_SCRIPT = """
 import time
 from steady_eval.cli.main import main
-from steady_eval.engines.hf import TransformersEngine
+from steady_eval.engines.adapters.transformers import TransformersEngine
 load, loaded = TransformersEngine.__init__, []
 def timed(*arguments):
     load(*arguments)

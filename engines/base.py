@@ -122,7 +122,8 @@ class Engine(ABC):
     only a fault of the whole engine raises.
     """
 
-    name: str
+    name: str  # also that of the extra which installs its `libraries`
+    libraries: tuple[str, ...] = ()  # by the names that they are imported under
     capabilities: frozenset[Capability] = frozenset()
 
     @abstractmethod

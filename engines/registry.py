@@ -1,35 +1,21 @@
-"""The engines by name. Importing this loads none of their libraries."""
+"""The engines by name, as the files in adapters/ give them. Importing this loads none of them."""
 
 from __future__ import annotations
 
 import importlib
 import importlib.util
+import pkgutil
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from ..common.errors import InputError, how_to_install
+from . import adapters
 from .base import Capability, Engine, EngineConfig
 
+_BEST_FIRST = ("trtllm", "vllm", "transformers")  # those that `auto` chooses among
+_OTHERS = [file.name for file in pkgutil.iter_modules(adapters.__path__) if file.name not in _BEST_FIRST]
 
-@dataclass(frozen=True)
-class _Entry:
-    module: str
-    class_name: str
-    libraries: tuple[str, ...]
-    capabilities: frozenset[Capability]
-
-
-_LOCAL: frozenset[Capability] = frozenset({"token_logprobs", "loglikelihood", "raw_text"})
-
-# Best first. Each name is also that of the extra which installs the engine.
-_ENTRIES = {
-    "trtllm": _Entry("trtllm", "TrtllmEngine", ("tensorrt_llm", "transformers"), _LOCAL),
-    "vllm": _Entry("vllm", "VllmEngine", ("vllm", "transformers"), _LOCAL),
-    "transformers": _Entry("hf", "TransformersEngine", ("torch", "transformers"), _LOCAL | {"dropout"}),
-    "openai": _Entry("server", "ServerEngine", ("openai",), frozenset({"token_logprobs"})),
-}
-
-ENGINES = ("auto", *_ENTRIES)
+ENGINES = ("auto", *_BEST_FIRST, *_OTHERS)
 
 
 def resolve_engine(name: str, config: EngineConfig) -> str:
@@ -44,21 +30,20 @@ def resolve_engine(name: str, config: EngineConfig) -> str:
 
 def capabilities_of(name: str) -> frozenset[Capability]:
     """The most that an engine can do. Once open, its own `capabilities` may be fewer."""
-    return _entry(name).capabilities
+    return _adapter(name).capabilities
 
 
 def open_engine(name: str, config: EngineConfig) -> Engine:
     """Load the model. The caller closes the engine, best in a `with` block."""
-    entry = _entry(resolve_engine(name, config))
-    module = importlib.import_module(f".{entry.module}", __package__)
-    engine: Engine = getattr(module, entry.class_name)(config)
-    return engine
+    start: Callable[..., Engine] = _adapter(resolve_engine(name, config))
+    return start(config)
 
 
-def _entry(name: str) -> _Entry:
-    if name not in _ENTRIES:
+def _adapter(name: str) -> type[Engine]:
+    if name not in ENGINES[1:]:
         raise InputError(f"There is no engine {name!r}. Choose from: {', '.join(ENGINES)}.")
-    return _ENTRIES[name]
+    defined = vars(importlib.import_module(f".{name}", adapters.__name__)).values()
+    return next(each for each in defined if isinstance(each, type) and getattr(each, "name", None) == name)
 
 
 def _best_for(config: EngineConfig) -> str:
@@ -66,10 +51,10 @@ def _best_for(config: EngineConfig) -> str:
         return "openai"
     if config.options.keys() & {"backend", "engine_dir"}:
         return "trtllm"
-    installed = [name for name in ("trtllm", "vllm") if not _missing_libraries(name)]
+    installed = [name for name in _BEST_FIRST[:-1] if not _missing_libraries(name)]
     if installed and config.device in ("auto", "cuda") and _has_gpu():
         return installed[0]
-    return "transformers"
+    return _BEST_FIRST[-1]
 
 
 def _has_gpu() -> bool:
@@ -79,7 +64,7 @@ def _has_gpu() -> bool:
 
 
 def _missing_libraries(name: str) -> list[str]:
-    return [library for library in _entry(name).libraries if not _is_installed(library)]
+    return [library for library in _adapter(name).libraries if not _is_installed(library)]
 
 
 def _is_installed(library: str) -> bool:

@@ -1,7 +1,8 @@
-"""What the GPU runtimes share in starting up."""
+"""What the GPU runtimes share in starting and stopping."""
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import sys
@@ -42,3 +43,12 @@ def gpu_names() -> list[str]:
     import torch
 
     return [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
+
+
+def release_gpu_memory() -> None:
+    """Hand back what a dropped model held."""
+    import torch
+
+    if torch.cuda.is_initialized():  # type: ignore[no-untyped-call,unused-ignore]
+        gc.collect()
+        torch.cuda.empty_cache()

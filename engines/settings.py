@@ -29,7 +29,9 @@ def read_options(engine: str, config: EngineConfig, kinds: Mapping[str, type]) -
     """The engine's own options. An error never repeats a value, which may be a misplaced secret."""
     for name, value in config.options.items():
         if name not in kinds:
-            raise InputError(f"The {engine} engine has no option {name!r}. It has: {', '.join(kinds)}.")
+            raise InputError(
+                f"The {engine} engine has no option {name!r}. It has: {', '.join(kinds) or 'none'}."
+            )
         if not _is_a(kinds[name], value):
             raise InputError(f"The option {name!r} of the {engine} engine must be {_EXPECTED[kinds[name]]}.")
     return dict(config.options)

@@ -8,17 +8,21 @@ import logging
 import math
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from ..common.errors import InputError
 from .base import Completion, Engine, LikelihoodRequest, Likelihoods, Request, stop_position
 from .chat import ChatTokenizer
+from .jobs import Generation, Scoring, prepare_generation, prepare_scoring
 
 _log = logging.getLogger(__name__)
 
 # How many windows of requests are sorted together.
 _LOOKAHEAD = 4
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +46,6 @@ class Output:
     error: str | None = None
 
 
-@dataclass
-class _Scoring:
-    """A likelihood request, waiting for the outputs of its continuations."""
-
-    result: Likelihoods
-    outputs: dict[Job, Output | None]
-
-
 class TokenEngine(Engine):
     """A subclass sets `_chat`, `_context_length` and `_window`, and runs jobs."""
 
@@ -65,41 +61,38 @@ class TokenEngine(Engine):
         """Yield each job with its output as it finishes, with at most `_window` in flight."""
 
     def generate(self, requests: Iterable[Request]) -> Iterator[Completion]:
-        refused: deque[Completion] = deque()
-        waiting: dict[Job, tuple[Request, str]] = {}
-
-        def jobs() -> Iterator[Job]:
-            for request in requests:
-                job = self._generation_job(request)
-                if isinstance(job, Completion):
-                    refused.append(job)
-                else:
-                    waiting[job] = request, self._chat.render(request.prompt)
-                    yield job
-
-        for job, output in self._run(self._by_prefix(jobs())):
-            yield self._completion(*waiting.pop(job), job, output)
-            while refused:
-                yield refused.popleft()
-        yield from refused
+        prepared = (prepare_generation(each, self._chat, self._context_length) for each in requests)
+        return self._answer(prepared, self._generation_jobs, self._completion)
 
     def loglikelihood(self, requests: Iterable[LikelihoodRequest]) -> Iterator[Likelihoods]:
-        refused: deque[Likelihoods] = deque()
-        waiting: dict[Job, _Scoring] = {}
+        return self._answer(map(self._scoring, requests), _scoring_jobs, _likelihoods)
+
+    def _answer(
+        self,
+        prepared: Iterable[Any],
+        split: Callable[[_Task], list[Job]],
+        join: Callable[[_Task, list[Output]], _Result],
+    ) -> Iterator[_Result]:
+        """Each task's result, once all of its jobs have run. What is a result already passes through."""
+        refused: deque[Any] = deque()
+        waiting: dict[Job, tuple[_Task, list[Job], dict[Job, Output]]] = {}
 
         def jobs() -> Iterator[Job]:
-            for request in requests:
-                scoring = self._scoring(request)
-                if not scoring.outputs:
-                    refused.append(scoring.result)
-                waiting.update(dict.fromkeys(scoring.outputs, scoring))
-                yield from list(scoring.outputs)
+            for task in prepared:
+                if isinstance(task, Completion | Likelihoods):
+                    refused.append(task)
+                    if task.finish_reason == "prompt_too_long":
+                        self._warn_of_context()
+                else:
+                    own = split(task)
+                    waiting.update(dict.fromkeys(own, (task, own, {})))
+                    yield from own
 
         for job, output in self._run(self._by_prefix(jobs())):
-            scoring = waiting.pop(job)
-            scoring.outputs[job] = output
-            if all(scoring.outputs.values()):
-                yield _likelihoods(scoring)
+            task, own, outputs = waiting.pop(job)
+            outputs[job] = output
+            if len(outputs) == len(own):
+                yield join(task, [outputs[each] for each in own])
             while refused:
                 yield refused.popleft()
         yield from refused
@@ -109,24 +102,12 @@ class TokenEngine(Engine):
         while batch := list(itertools.islice(jobs, _LOOKAHEAD * self._window)):
             yield from sorted(batch, key=lambda job: job.ids)
 
-    def _generation_job(self, request: Request) -> Job | Completion:
-        if request.max_tokens < 1 or not 0 <= request.temperature < math.inf:
-            error = "max_tokens must be at least 1, and temperature at least 0"
-            return Completion(request.id, None, "error", error=error)
-        try:
-            ids = self._chat.encode(request.prompt)
-        except InputError as error:
-            return Completion(request.id, None, "error", error=str(error))
-        room = self._context_length - len(ids)
-        if room < request.max_tokens:
+    def _generation_jobs(self, task: Generation) -> list[Job]:
+        request = task.request
+        if task.room < request.max_tokens:
             self._warn_of_context()
-        if room < 1:
-            text = self._chat.render(request.prompt)
-            return Completion(request.id, None, "prompt_too_long", len(ids), prompt_text=text)
         stop = tuple(filter(None, request.stop))
-        return Job(
-            ids, min(request.max_tokens, room), request.temperature, request.seed, stop, request.logprobs
-        )
+        return [Job(task.prompt, task.room, request.temperature, request.seed, stop, request.logprobs)]
 
     def _warn_of_context(self) -> None:
         if not self._warned_of_context:
@@ -136,69 +117,40 @@ class TokenEngine(Engine):
                 "If the model allows more, raise --max-length."
             )
 
-    def _completion(self, request: Request, prompt_text: str, job: Job, output: Output) -> Completion:
-        failed = Completion(request.id, None, "error", len(job.ids), prompt_text=prompt_text)
+    def _completion(self, task: Generation, outputs: list[Output]) -> Completion:
+        (output,) = outputs
         if output.error is not None:
-            return replace(failed, error=output.error)
+            return task.fail(output.error)
         tokens = list(itertools.takewhile(lambda token: token not in self._chat.end_token_ids, output.ids))
         stopped = output.stopped or len(tokens) < len(output.ids)
-        text = self._chat.decode(tokens)
-        kept = len(tokens)
-        if stop_position(text, job.stop) is not None:
-            tokens, text = self._cut_at_stop(tokens, job.stop)
-            stopped, kept = True, self._chat.tokens_in(text, tokens)
-        logprobs = tuple(output.logprobs[: len(tokens)])
-        if job.logprobs and not _are_complete(logprobs, len(tokens)):
-            return replace(failed, error="The runtime did not give a log-probability for each token")
-        return replace(
-            failed,
-            text=text,
-            finish_reason="stop" if stopped else "length",
-            completion_tokens=len(tokens),
-            token_ids=tuple(tokens[:kept]),
-            token_logprobs=logprobs[:kept] if job.logprobs else None,
-        )
-
-    def _cut_at_stop(self, tokens: list[int], stop: tuple[str, ...]) -> tuple[list[int], str]:
-        """A runtime that matches token sequences runs past a stop string that was split another way."""
 
         def holds_stop(count: int) -> bool:
-            return stop_position(self._chat.decode(tokens[:count]), stop) is not None
+            return stop_position(self._chat.decode(tokens[:count]), task.request.stop) is not None
 
-        kept = tokens[: bisect.bisect_left(range(len(tokens)), True, key=holds_stop)]
-        text = self._chat.decode(kept)
-        return kept, text[: stop_position(text, stop)]
+        # A runtime that matches token sequences runs past a stop string that was split another way.
+        if task.request.stop and holds_stop(len(tokens)):
+            tokens, stopped = tokens[: bisect.bisect_left(range(len(tokens)), True, key=holds_stop)], True
+        task.tokens, task.logprobs = tokens, list(output.logprobs[: len(tokens)])
+        if task.request.logprobs and not _are_complete(task.logprobs, len(tokens)):
+            return task.fail("The runtime did not give a log-probability for each token")
+        return task.finish("stop" if stopped else "length")
 
-    def _scoring(self, request: LikelihoodRequest) -> _Scoring:
+    def _scoring(self, request: LikelihoodRequest) -> Scoring | Likelihoods:
         if request.dropout:
             raise InputError(f"The {self.name} engine has no dropout. Use --engine transformers.")
-        failed = Likelihoods(request.id, None, "error")
-        try:
-            encoded = self._chat.encode_continuations(request.prompt, request.continuations)
-        except InputError as error:
-            return _Scoring(replace(failed, error=str(error)), {})
-        counts = tuple(count for _, count in encoded)
-        if not counts or not all(counts):
-            return _Scoring(replace(failed, error="There is no continuation, or an empty one"), {})
-        text = self._chat.render(request.prompt)
-        result = Likelihoods(request.id, None, prompt_tokens=len(encoded[0][0]) - counts[0], prompt_text=text)
         # The runtimes score a prompt only on the way to generating a token, which needs room too.
-        if max(len(ids) for ids, _ in encoded) >= self._context_length:
-            self._warn_of_context()
-            return _Scoring(replace(result, finish_reason="prompt_too_long"), {})
-        jobs = [Job(ids, scored=count) for ids, count in encoded]
-        return _Scoring(replace(result, token_counts=counts), dict.fromkeys(jobs))
+        return prepare_scoring(request, self._chat, self._context_length - 1)
 
 
-def _likelihoods(scoring: _Scoring) -> Likelihoods:
-    sums = []
-    for job, output in scoring.outputs.items():
-        assert output is not None
-        if output.error is not None or not _are_complete(output.logprobs, job.scored):
-            error = output.error or "The runtime did not score each token of a continuation"
-            return replace(scoring.result, finish_reason="error", error=error)
-        sums.append(math.fsum(output.logprobs))
-    return replace(scoring.result, logprobs=tuple(sums))
+def _scoring_jobs(task: Scoring) -> list[Job]:
+    return [Job(task.prompt + continuation, scored=len(continuation)) for continuation in task.continuations]
+
+
+def _likelihoods(task: Scoring, outputs: list[Output]) -> Likelihoods:
+    for continuation, output in zip(task.continuations, outputs, strict=True):
+        if output.error is not None or not _are_complete(output.logprobs, len(continuation)):
+            return task.fail(output.error or "The runtime did not score each token of a continuation")
+    return task.finish([value for output in outputs for value in output.logprobs])
 
 
 def _are_complete(logprobs: Sequence[float], count: int) -> bool:

@@ -14,7 +14,7 @@ from ..options.engine import engine_options
 from ..output import Table, emit, format_option, note, warn
 
 if TYPE_CHECKING:
-    from ...engines.trtllm.store import BuiltEngine
+    from ...engines.adapters.trtllm.store import BuiltEngine
 
 
 @click.group("engine")
@@ -33,7 +33,7 @@ def build(engine: str, engine_config: EngineConfig, output_format: str) -> None:
     if engine not in ("auto", "trtllm"):
         raise InputError(f"Only TensorRT-LLM builds engines; {engine} loads the model as it is.")
     resolve_engine("trtllm", engine_config)
-    from ...engines.trtllm.plan import Plan
+    from ...engines.adapters.trtllm.plan import Plan
 
     plan = Plan(engine_config)
     if plan.backend == "tensorrt":
@@ -51,7 +51,7 @@ def build(engine: str, engine_config: EngineConfig, output_format: str) -> None:
 @format_option
 def list_engines(output_format: str) -> None:
     """Show the TensorRT-LLM engines in the cache."""
-    from ...engines.trtllm.store import cached_folders, read_engine
+    from ...engines.adapters.trtllm.store import cached_folders, read_engine
 
     engines = []
     for folder in cached_folders():

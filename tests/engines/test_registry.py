@@ -3,6 +3,7 @@
 import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import click
 import pytest
@@ -10,6 +11,8 @@ from click.testing import CliRunner
 
 from steady_eval.cli.options.engine import engine_options
 from steady_eval.engines.base import EngineConfig
+
+TESTS = Path(__file__).parents[1]
 
 
 def parsed(*flags):
@@ -63,3 +66,29 @@ def test_listing_engines_loads_no_heavy_library():
 def test_an_mpi_worker_can_import_the_entry_point_without_running_it(capsys):
     assert "main" in runpy.run_module("steady_eval.cli.__main__", run_name="__worker__")
     assert capsys.readouterr() == ("", "")
+
+
+def test_a_file_among_the_adapters_is_an_engine(tmp_path):
+    (tmp_path / "echo.py").write_text(
+        "from support.instant_engine import InstantEngine\n"
+        "class Echo(InstantEngine):\n"
+        "    name = 'echo'\n"
+        "    def __init__(self, config): super().__init__(model=config.model)\n"
+    )
+    code = (
+        "import sys; from steady_eval.engines import adapters; adapters.__path__.append(sys.argv[1]);"
+        "from steady_eval.engines.registry import ENGINES, EngineConfig, open_engine;"
+        "print(ENGINES[-2:], open_engine('echo', EngineConfig('m')).describe().identity)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code, tmp_path], cwd=TESTS, text=True)
+    assert "'echo')" in printed
+    assert "{'engine': 'echo', 'model': 'm'}" in printed
+
+
+def test_what_each_engine_can_do_is_known_without_its_libraries():
+    code = (
+        "import sys; from steady_eval.engines.registry import ENGINES, capabilities_of;"
+        "list(map(capabilities_of, ENGINES[1:]));"
+        "print(sorted({'torch', 'transformers', 'openai', 'vllm', 'tensorrt_llm'} & sys.modules.keys()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -12,10 +12,10 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from steady_eval.common.errors import InputError
+from steady_eval.engines.adapters.transformers import TransformersEngine
+from steady_eval.engines.adapters.transformers.sampling import sample
 from steady_eval.engines.base import EngineConfig, LikelihoodRequest, Prompt, Request
 from steady_eval.engines.check import check_engine
-from steady_eval.engines.hf import TransformersEngine
-from steady_eval.engines.hf.sampling import sample
 from support.reference_model import DEVICE, Reference, asking, in_order, score_like_prompts
 from support.tiny_model import tiny_model
 
@@ -204,7 +204,7 @@ def test_identity_survives_a_move_and_holds_no_path(engine, folder, tmp_path):
     [
         ({"tensor_parallel": 2}, "--tensor-parallel"),
         ({"quantization": "fp8"}, "--quantization"),
-        ({"options": {"speed": 1}}, "`speed`"),
+        ({"options": {"speed": 1}}, "no option 'speed'"),
         ({"dtype": "int8"}, "--dtype"),
         ({"device": "gpu"}, "--device"),
         ({"device": "cuda:99"}, "no device cuda:99"),

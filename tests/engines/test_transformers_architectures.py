@@ -2,9 +2,9 @@
 
 import pytest
 
+from steady_eval.engines.adapters.transformers import TransformersEngine
+from steady_eval.engines.adapters.transformers.packed import PACKED_MODEL_TYPES
 from steady_eval.engines.base import EngineConfig, LikelihoodRequest, Request
-from steady_eval.engines.hf import TransformersEngine
-from steady_eval.engines.hf.packed import PACKED_MODEL_TYPES
 from support.reference_model import Reference, in_order, score_like_prompts
 from support.tiny_model import tiny_model
 

@@ -5,9 +5,9 @@ import random
 import pytest
 import torch
 
+from steady_eval.engines.adapters.transformers import TransformersEngine
+from steady_eval.engines.adapters.transformers.memory import Limits
 from steady_eval.engines.base import EngineConfig, LikelihoodRequest, Request
-from steady_eval.engines.hf import TransformersEngine
-from steady_eval.engines.hf.memory import Limits
 from support.reference_model import DEVICE, Reference, asking, in_order, score_like_prompts
 from support.tiny_model import tiny_model
 
@@ -76,7 +76,7 @@ def test_the_batch_is_refilled_while_a_long_response_runs(folder):
 )
 def test_results_do_not_depend_on_the_limits(folder, workload, monkeypatch, rows, step_tokens, cells):
     limits = Limits(rows, step_tokens, cells * BYTES_PER_TOKEN)
-    monkeypatch.setattr("steady_eval.engines.hf.engine.limits_for", lambda *_: limits)
+    monkeypatch.setattr("steady_eval.engines.adapters.transformers.memory.limits_for", lambda *_: limits)
     monkeypatch.setattr(Limits, "window", 11)
     requests, alone = workload
     assert in_order(start(folder).generate(requests)) == alone

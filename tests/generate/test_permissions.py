@@ -5,8 +5,8 @@ import errno
 import pytest
 
 from steady_eval.common.errors import InputError
+from steady_eval.engines.adapters.trtllm.store import EngineSpec, find_or_build
 from steady_eval.engines.base import EngineConfig
-from steady_eval.engines.trtllm.store import EngineSpec, find_or_build
 from steady_eval.engines.weights import model_folder
 from steady_eval.generate.datasets import load_dataset
 from support.instant_engine import InstantEngine

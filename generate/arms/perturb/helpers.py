@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import math
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from ....common.errors import InputError, how_to_install
 from ....common.files import read_json
 from ....engines.base import EngineConfig
+from ....engines.runtime import release_gpu_memory
 from ....engines.weights import first_line, no_progress_bars, resolve_model
 
 if TYPE_CHECKING:
@@ -90,13 +90,8 @@ class Helper:
             ).to(self.model.device)
 
     def free(self) -> None:
-        if self.__dict__.pop("_loaded", None) is None:
-            return
-        import torch
-
-        if torch.cuda.is_initialized():  # type: ignore[no-untyped-call,unused-ignore]
-            gc.collect()
-            torch.cuda.empty_cache()
+        if self.__dict__.pop("_loaded", None) is not None:
+            release_gpu_memory()
 
 
 def _choose_device(device: str) -> str:

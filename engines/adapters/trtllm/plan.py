@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...common.errors import InputError, SteadyError
-from ..base import EngineConfig
-from ..chat import ChatTokenizer
-from ..runtime import output_to_stderr
-from ..settings import read_options, refuse_settings
-from ..weights import first_line, model_json, resolve_model
+from ....common.errors import InputError, SteadyError
+from ...base import EngineConfig
+from ...chat import ChatTokenizer
+from ...runtime import output_to_stderr
+from ...settings import read_options, refuse_settings
+from ...weights import first_line, model_json, resolve_model
 from .release import BUILDER_MODULE, gpu_architecture, installed_release
 from .store import RECORD, BuiltEngine, EngineSpec, find_or_build, read_engine
 

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from ..common.errors import SteadyError
-from .base import EngineConfig, EngineInfo
-from .chat import ChatTokenizer
-from .runtime import gpu_names, import_runtime, output_to_stderr
-from .settings import read_options, refuse_settings
-from .token_engine import Job, Output, TokenEngine
-from .weights import first_line, resolve_model
+from ...common.errors import SteadyError
+from ..base import EngineConfig, EngineInfo
+from ..chat import ChatTokenizer
+from ..runtime import gpu_names, import_runtime, output_to_stderr
+from ..settings import read_options, refuse_settings
+from ..token_engine import Job, Output, TokenEngine
+from ..weights import first_line, resolve_model
 
 _OPTIONS = {"gpu_memory_utilization": float, "enforce_eager": bool, "enable_prefix_caching": bool}
 _DEFAULT_BATCH_SIZE = 256
@@ -23,6 +23,7 @@ _DEFAULT_BATCH_SIZE = 256
 
 class VllmEngine(TokenEngine):
     name = "vllm"
+    libraries = ("vllm", "transformers")
 
     def __init__(self, config: EngineConfig) -> None:
         self._options = read_options(self.name, config, _OPTIONS)

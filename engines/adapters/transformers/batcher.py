@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..base import Completion
-from ..chat import shared_length
-from .jobs import Generation
+from ...base import Completion
+from ...chat import shared_length
+from ...jobs import Generation
 from .memory import OUT_OF_MEMORY, Limits, attempt
 from .packed import Cache, Segment, forward
 from .sampling import choose_tokens

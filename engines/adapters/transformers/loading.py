@@ -9,10 +9,10 @@ from typing import Any
 import torch
 import transformers
 
-from ...common.errors import InputError
-from ..base import EngineConfig
-from ..chat import load_error
-from ..weights import no_progress_bars
+from ....common.errors import InputError
+from ...base import EngineConfig
+from ...chat import load_error
+from ...weights import no_progress_bars
 from .memory import is_out_of_memory
 from .packed import ATTENTION, can_pack
 
@@ -20,16 +20,6 @@ _DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torc
 
 
 def check_settings(config: EngineConfig) -> None:
-    refused = {
-        "--tensor-parallel": config.tensor_parallel != 1,
-        "--pipeline-parallel": config.pipeline_parallel != 1,
-        "--quantization": config.quantization,
-        "--base-url": config.base_url,
-        **{f"the option `{name}`": True for name in config.options},
-    }
-    for setting, given in refused.items():
-        if given:
-            raise InputError(f"The transformers engine does not take {setting}. Drop it, or change --engine.")
     if config.dtype != "auto" and config.dtype not in _DTYPES:
         raise InputError(f"--dtype must be auto, {', '.join(_DTYPES)}; not {config.dtype!r}.")
     if config.batch_size is not None and config.batch_size < 1:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import torch
 
-from .jobs import Generation
+from ...jobs import Generation
 
 # SplitMix64 (Steele, Lea and Flood, 2014). Its constants are unsigned, and torch's integers signed.
 _GAMMA, _MIX_1, _MIX_2 = (c - 2**64 for c in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))

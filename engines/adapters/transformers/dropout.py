@@ -9,8 +9,8 @@ from typing import Any
 
 import torch
 
-from ...common.errors import InputError
-from ..base import LikelihoodRequest
+from ....common.errors import InputError
+from ...base import LikelihoodRequest
 
 _SUBLAYER = re.compile("attention|mlp|moe|feedforward|ffn|mixer|deltanet|shortconv", re.IGNORECASE)
 

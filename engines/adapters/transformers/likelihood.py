@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 
-from ..base import Likelihoods
-from ..chat import shared_length
+from ...base import Likelihoods
+from ...chat import shared_length
+from ...jobs import Scoring
 from .dropout import dropout
-from .jobs import Scoring
 from .memory import Limits, in_shrinking_batches
 from .packed import Cache, Segment, forward
 

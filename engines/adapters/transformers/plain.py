@@ -11,9 +11,9 @@ from typing import Any
 
 import torch
 
-from ..base import Completion, Likelihoods
+from ...base import Completion, Likelihoods
+from ...jobs import Generation, Scoring
 from .dropout import dropout
-from .jobs import Generation, Scoring
 from .memory import Limits, in_shrinking_batches
 from .packed import positions_depend_on_batch
 from .sampling import choose_tokens

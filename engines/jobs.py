@@ -6,8 +6,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..base import Completion, FinishReason, LikelihoodRequest, Likelihoods, Request, stop_position
-from ..chat import ChatTokenizer
+from ..common.errors import InputError
+from .base import Completion, FinishReason, LikelihoodRequest, Likelihoods, Request, stop_position
+from .chat import ChatTokenizer
 
 _NOT_NUMBERS = "The model's output is not a number. In float16, try --dtype bfloat16 or float32."
 
@@ -18,14 +19,10 @@ class Generation:
     chat: ChatTokenizer
     prompt_text: str
     prompt: list[int]
+    room: int  # the most tokens that the response can have
     tokens: list[int] = field(default_factory=list)
     logprobs: list[float] = field(default_factory=list)
     may_reuse: bool = True  # whether it may start from another job's cached prefix
-
-    @property
-    def room(self) -> int:
-        """The most tokens that the response can have."""
-        return min(self.request.max_tokens, self.chat.context_length - len(self.prompt))
 
     @property
     def length(self) -> int:
@@ -36,12 +33,12 @@ class Generation:
         if math.isnan(logprob):
             return self.fail(_NOT_NUMBERS)
         if token in self.chat.end_token_ids:
-            return self._finish("stop")
+            return self.finish("stop")
         self.tokens.append(token)
         self.logprobs.append(logprob)
         if self.request.stop and self._reached_stop():
-            return self._finish("stop")
-        return self._finish("length") if len(self.tokens) >= self.room else None
+            return self.finish("stop")
+        return self.finish("length") if len(self.tokens) >= self.room else None
 
     def restart(self) -> None:
         self.tokens, self.logprobs = [], []
@@ -57,7 +54,7 @@ class Generation:
         tail = self.tokens[-(4 * max(map(len, stop)) + 1) :]
         return all(stop_position(self.chat.decode(ids), stop) is not None for ids in (tail, self.tokens))
 
-    def _finish(self, reason: FinishReason) -> Completion:
+    def finish(self, reason: FinishReason) -> Completion:
         text = self.chat.decode(self.tokens)
         cut = stop_position(text, self.request.stop)
         kept = len(self.tokens) if cut is None else self.chat.tokens_in(text[:cut], self.tokens)
@@ -116,3 +113,49 @@ class Scoring:
 
     def fail(self, error: str) -> Likelihoods:
         return Likelihoods(self.request.id, None, "error", None, len(self.prompt), self.prompt_text, error)
+
+
+def prepare_generation(
+    request: Request, chat: ChatTokenizer, context_length: int, vocabulary: float = math.inf
+) -> Generation | Completion:
+    """The job, or the result if there is nothing to run."""
+    try:
+        _require(request.max_tokens >= 1, "max_tokens must be at least 1.")
+        _require(0 <= request.temperature < math.inf, "The temperature must be 0 or more.")
+        text, ids = chat.render(request.prompt), chat.encode(request.prompt)
+        _check(request.seed, ids, vocabulary)
+    except InputError as error:
+        return Completion(request.id, None, "error", error=str(error))
+    if len(ids) >= context_length:
+        return Completion(request.id, None, "prompt_too_long", len(ids), prompt_text=text)
+    return Generation(request, chat, text, ids, min(request.max_tokens, context_length - len(ids)))
+
+
+def prepare_scoring(
+    request: LikelihoodRequest, chat: ChatTokenizer, most_tokens: int, vocabulary: float = math.inf
+) -> Scoring | Likelihoods:
+    try:
+        _require(0 <= request.dropout < 1, "The dropout rate must be at least 0 and below 1.")
+        text = chat.render(request.prompt)
+        encoded = chat.encode_continuations(request.prompt, request.continuations)
+        # Nothing at all would score 0, and so beat every real continuation.
+        _require(min((count for _, count in encoded), default=0) > 0, "A continuation is empty or missing.")
+        for ids, _ in encoded:
+            _check(request.seed, ids, vocabulary)
+    except InputError as error:
+        return Likelihoods(request.id, None, "error", error=str(error))
+    prompt = encoded[0][0][: -encoded[0][1]]
+    if max(len(ids) for ids, _ in encoded) > most_tokens:
+        return Likelihoods(request.id, None, "prompt_too_long", None, len(prompt), text)
+    return Scoring(request, text, prompt, [ids[-count:] for ids, count in encoded])
+
+
+def _check(seed: int, ids: list[int], vocabulary: float) -> None:
+    _require(0 <= seed < 2**63, "The seed is out of range.")
+    # On CUDA, a token without an embedding would end the whole process.
+    _require(max(ids) < vocabulary, f"The tokenizer gave token {max(ids)}, which the model lacks.")
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise InputError(message)

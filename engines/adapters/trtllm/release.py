@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from packaging.version import InvalidVersion, Version
 
-from ...common.errors import InputError
-from ..runtime import import_runtime
+from ....common.errors import InputError
+from ...runtime import import_runtime
 
 _log = logging.getLogger(__name__)
 

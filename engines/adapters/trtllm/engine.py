@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from ...common.errors import InputError, SteadyError
-from ..base import EngineConfig, EngineInfo, LikelihoodRequest, Likelihoods
-from ..runtime import gpu_names
-from ..token_engine import Job, Output, TokenEngine
-from ..weights import first_line
-from ..window import as_finished
+from ....common.errors import InputError, SteadyError
+from ...base import EngineConfig, EngineInfo, LikelihoodRequest, Likelihoods
+from ...runtime import gpu_names
+from ...token_engine import Job, Output, TokenEngine
+from ...weights import first_line
+from ...window import as_finished
 from .plan import Plan
 
 # A row of logits is as wide as the vocabulary: this many are about 5 GB for 150,000 tokens.
@@ -22,6 +22,7 @@ _DEFAULT_TIMEOUT = 3600.0
 
 class TrtllmEngine(TokenEngine):
     name = "trtllm"
+    libraries = ("tensorrt_llm", "transformers")
 
     def __init__(self, config: EngineConfig) -> None:
         self._plan = plan = Plan(config)

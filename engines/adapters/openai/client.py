@@ -9,9 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-import openai
-
-from ...common.errors import InputError
+from ....common.errors import InputError
 
 _KEY_VARIABLE = "OPENAI_API_KEY"
 _NO_KEY = "none"  # the client insists on one
@@ -32,6 +30,9 @@ class Client:
     """Backoff, with Retry-After, is the openai library's."""
 
     def __init__(self, base_url: str | None, key_variable: str | None, timeout: float) -> None:
+        import openai
+
+        self.version = openai.__version__
         self.origin = _origin(base_url)
         self.key_variable = key_variable or _KEY_VARIABLE
         self._key = _read_key(self.key_variable, required=key_variable is not None)
@@ -45,6 +46,8 @@ class Client:
 
     def chat(self, body: Mapping[str, Any], retries: int) -> Any:
         """The server's answer, as plain JSON values."""
+        import openai
+
         completions = self._client.with_options(max_retries=retries).chat.completions
         try:
             response = completions.with_raw_response.create(

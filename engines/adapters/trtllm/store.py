@@ -15,8 +15,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ...common.cache import cache_folder
-from ...common.errors import InputError, SteadyError
+from ....common.cache import cache_folder
+from ....common.errors import InputError, SteadyError
 
 _log = logging.getLogger(__name__)
 

@@ -8,13 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-import openai
-
-from ...common.errors import InputError, SteadyError
-from ..base import Completion, Engine, EngineConfig, EngineInfo, Message, Prompt, Request
-from ..settings import read_options, refuse_settings
-from ..weights import without_folders
-from ..window import as_finished
+from ....common.errors import InputError, SteadyError
+from ...base import Completion, Engine, EngineConfig, EngineInfo, Message, Prompt, Request
+from ...settings import read_options, refuse_settings
+from ...weights import without_folders
+from ...window import as_finished
 from .client import Client, Refusal
 from .reply import read_reply
 
@@ -48,6 +46,8 @@ _TOO_LONG = re.compile(
 
 class ServerEngine(Engine):
     name = "openai"
+    libraries = ("openai",)
+    capabilities = frozenset({"token_logprobs"})
 
     def __init__(self, config: EngineConfig) -> None:
         options = read_options(self.name, config, _OPTIONS)
@@ -67,8 +67,8 @@ class ServerEngine(Engine):
             self.close()
             raise InputError(self._explain(refusal)) from None
         self._served_model = answer.get("model")
-        if "logprobs" in self._accepted and read_reply(_PROBE, answer).token_logprobs is not None:
-            self.capabilities = frozenset({"token_logprobs"})
+        if "logprobs" not in self._accepted or read_reply(_PROBE, answer).token_logprobs is None:
+            self.capabilities = frozenset()
 
     def describe(self) -> EngineInfo:
         identity = {
@@ -82,7 +82,7 @@ class ServerEngine(Engine):
         environment = {
             "server": self._client.origin,
             "batch_size": self._window,
-            "openai": openai.__version__,
+            "openai": self._client.version,
         }
         return EngineInfo(identity, environment)
 
