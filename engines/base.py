@@ -86,6 +86,9 @@ class Likelihoods:
     token_logprobs: tuple[tuple[float, ...], ...] | None = None  # what was summed; needed for dropout
 
 
+Result = Completion | Likelihoods
+
+
 @dataclass(frozen=True)
 class EngineConfig:
     """How to start an engine. An engine refuses a setting that it cannot honour."""

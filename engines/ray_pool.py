@@ -14,8 +14,8 @@ from unittest import mock
 
 from ..common.errors import InputError, SteadyError, how_to_install
 from ..common.text import counted
-from .base import Completion, Engine, EngineInfo, LikelihoodRequest, Likelihoods, Request
-from .ray_replica import AnyRequest, Ready, Replica, Report, Result
+from .base import Completion, Engine, EngineInfo, LikelihoodRequest, Likelihoods, Request, Result
+from .ray_replica import AnyRequest, Ready, Replica, Report
 
 # Neighbouring requests share prefixes, so they go to one replica: about one item's worth at a time.
 _CHUNK = 24

@@ -7,10 +7,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from .base import Capability, Completion, Engine, EngineInfo, LikelihoodRequest, Likelihoods, Request
+from .base import Capability, Completion, Engine, EngineInfo, LikelihoodRequest, Likelihoods, Request, Result
 
 AnyRequest = Request | LikelihoodRequest
-Result = Completion | Likelihoods
 
 # An exchange returns at least this often, so that the worker is free to be closed.
 _POLL_SECONDS = 1.0

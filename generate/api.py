@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from ..common.errors import InputError
 from ..engines.base import Engine, EngineConfig
 from .datasets import load_dataset
-from .datasets.examples import example_files, load_examples
-from .datasets.items import Dataset, Kind
+from .datasets.chosen import load_datasets
+from .datasets.items import Kind
 from .datasets.selection import Shard
 from .reporter import Reporter
 from .run.model import LoadedModel, Model, NamedModel
@@ -90,49 +89,12 @@ def generate(
     )
     reporter = Reporter(sys.stderr if progress else None)
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
+    load = partial(load_dataset, kind=kind, answer_base=answer_base, columns=columns or {})
     loaded = load_datasets(
-        _specs(datasets),
-        _specs(examples),
-        settings,
-        reporter.warn,
-        kind=kind,
-        answer_base=answer_base,
-        columns=columns or {},
+        _specs(datasets), _specs(examples), "fewshot" in settings.arms, load, reporter.warn
     )
     plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
     return write_run(plan, source, Path(out).expanduser(), part, reporter)
-
-
-def load_datasets(
-    specs: Sequence[str],
-    examples: Sequence[str],
-    settings: Settings,
-    warn: Callable[[str], None],
-    *,
-    kind: Kind | None,
-    answer_base: int | None,
-    columns: Mapping[str, str],
-) -> list[Dataset]:
-    """In the order of `specs`, and with their examples if an arm shows any."""
-    if examples and "fewshot" not in settings.arms:
-        raise InputError("--examples is for the fewshot arm. Add it to --arms.")
-    load = partial(load_dataset, answer_base=answer_base, columns=columns)
-    datasets: dict[str, Dataset] = {}
-    for spec in specs:
-        dataset = load(spec, kind=kind)
-        if dataset.name in datasets:
-            raise InputError(f"Two datasets are named {dataset.name}. Tell them apart: --dataset NAME=PATH.")
-        datasets[dataset.name] = dataset
-        for warning in dataset.warnings:
-            warn(warning)
-    if "fewshot" in settings.arms and datasets:
-        files = example_files(examples, list(datasets))
-        for spec, (name, dataset) in zip(specs, list(datasets.items()), strict=True):
-            pool = load_examples(spec, dataset, files.get(name), load)
-            datasets[name] = replace(dataset, examples=pool)
-            for warning in pool.warnings:
-                warn(f"In the examples: {warning}")
-    return list(datasets.values())
 
 
 def _specs(given: Place | Sequence[Place]) -> list[str]:

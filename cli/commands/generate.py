@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -161,7 +162,8 @@ def command(
 
     If it stops for any reason, the same command carries on.
     """
-    from ...generate.api import load_datasets
+    from ...generate.datasets import load_dataset
+    from ...generate.datasets.chosen import load_datasets
     from ...generate.datasets.selection import Shard
     from ...generate.reporter import Reporter
     from ...generate.run.model import NamedModel
@@ -176,9 +178,8 @@ def command(
     settings = Settings(**protocol, chat_template=not no_chat_template)
     part, reporter = Shard.parse(shard), Reporter(sys.stderr)
     model = NamedModel(engine, engine_config, ray, replicas)
-    loaded = load_datasets(
-        datasets, examples, settings, reporter.warn, kind=kind, answer_base=answer_base, columns=_map(renames)
-    )
+    load = partial(load_dataset, kind=kind, answer_base=answer_base, columns=_map(renames))
+    loaded = load_datasets(datasets, examples, "fewshot" in settings.arms, load, reporter.warn)
     plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits())
     if dry_run or out is None:
         _print_preview(preview(plan, model, out, part, reporter), reporter.warnings, output_format)

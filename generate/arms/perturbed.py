@@ -18,7 +18,7 @@ from ..reporter import Reporter
 from .base import Ask, Condition, Context, Prepared, Preparing, Workbench
 from .clean import clean
 from .perturb import reuse
-from .perturb.makers import Attacks, Maker, Paraphrases, TextMaker, Typos
+from .perturb.makers import Attacks, Maker, Paraphrases, Typos
 from .perturb.texts import Texts
 from .posed import Posed
 
@@ -101,10 +101,10 @@ class Perturbed(Preparing):
 
 @dataclass(frozen=True, kw_only=True)
 class Rewritten(Perturbed):
-    """Its texts are the same for every model."""
+    """Its texts depend on no model under test, so they are made before one loads, and can be shared."""
 
     chunk = 4096  # they are on disk by then, so only the engine's batches matter
-    maker: TextMaker
+    maker: Typos | Paraphrases
 
     @cached_property
     def _source(self) -> Path | None:
@@ -135,9 +135,10 @@ class Rewritten(Perturbed):
             self.maker.free()
 
     def _make(self, items: Sequence[Item], reporter: Reporter) -> None:
-        step = Preparing.chunk if self.maker.slow else len(items)
+        slow = isinstance(self.maker, Paraphrases)
+        step = Preparing.chunk if slow else len(items)
         for start in range(0, len(items), step):
-            if self.maker.slow and start % _NOTE_EVERY == 0:
+            if slow and start % _NOTE_EVERY == 0:
                 reporter.note(f"{self._place}: {counted(len(items) - start, 'question')} to rewrite.")
             some = items[start : start + step]
             self._progress.texts.add(
@@ -166,7 +167,7 @@ class Adversarial(Perturbed):
     def prepare(self, items: Sequence[Item], bench: Workbench) -> Sequence[Prepared]:
         progress, failures = self._progress, {}
         if lacking := [item for item in items if item in progress.unmade]:
-            for item, attacked in self.maker.make(lacking, bench.engine, self._probe):
+            for item, attacked in self.maker.attack.run(lacking, bench.engine, self._probe):
                 if isinstance(attacked, str):
                     failures[item] = attacked
                 else:

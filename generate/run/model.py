@@ -24,7 +24,7 @@ _DTYPES = ("float32", "float16", "bfloat16")
 class NamedModel:
     """A model that the run loads, if it has anything to generate, and closes."""
 
-    engine: str
+    name: str  # of its engine
     config: EngineConfig
     ray: str | None = None
     replicas: int | None = None
@@ -36,18 +36,14 @@ class NamedModel:
 
     def pinned(self, template_date: str) -> NamedModel:
         config = replace(self.config, template_date=self.config.template_date or template_date)
-        return replace(self, engine=resolve_engine(self.engine, config), config=config)
-
-    @property
-    def name(self) -> str:
-        return self.engine
+        return replace(self, name=resolve_engine(self.name, config), config=config)
 
     @property
     def capabilities(self) -> frozenset[Capability]:
-        return capabilities_of(self.engine)
+        return capabilities_of(self.name)
 
     def traits(self) -> Traits:
-        engine = "openai" if self.config.base_url else self.engine
+        engine = "openai" if self.config.base_url else self.name
         try:
             if resolve_engine(engine, self.config) == "openai":
                 return Traits(raw_text=False)
@@ -61,10 +57,10 @@ class NamedModel:
     def settings(self) -> dict[str, Any]:
         """What was asked of the engine, which a later call can compare without reading a file."""
         model = self.config.model
-        is_folder = self.engine != "openai" and Path(model).is_dir()
+        is_folder = self.name != "openai" and Path(model).is_dir()
         return {
             "model": Path(model).resolve().name if is_folder else without_folders(model),
-            "engine": self.engine,
+            "engine": self.name,
             "quantization": self.config.quantization and self.config.quantization.lower(),
             "chat_template_kwargs": self.config.chat_template_kwargs,
             "template_date": self.config.template_date,
@@ -73,28 +69,28 @@ class NamedModel:
     def identity(self) -> dict[str, Any]:
         """The part of the engine's identity that needs no weights in memory."""
         config = self.config
-        if self.engine == "openai" or self.ray not in (None, "local"):
+        if self.name == "openai" or self.ray not in (None, "local"):
             return {}  # the model's files are on other machines
         known: dict[str, Any] = ChatTokenizer(config).identity() | resolve_model(config).identity()
-        if self.engine != "transformers":
+        if self.name != "transformers":
             del known["context_length"]  # these engines fit it to their memory or their build
         if config.dtype in _DTYPES:
             known["dtype"] = config.dtype
-        if self.engine == "trtllm" and "backend" in config.options:
+        if self.name == "trtllm" and "backend" in config.options:
             known["backend"] = config.options["backend"]
         return known
 
     @contextmanager
     def open(self, reporter: Reporter) -> Iterator[Engine]:
-        reporter.note(f"Loading {self.config.model} with the {self.engine} engine.")
-        start = partial(open_engine, self.engine, self.config)
+        reporter.note(f"Loading {self.config.model} with the {self.name} engine.")
+        start = partial(open_engine, self.name, self.config)
         if self.ray is None:
             engine = start()
         else:
             from ...engines.ray_pool import RayPool
 
             gpus = self.config.tensor_parallel * self.config.pipeline_parallel
-            uses_gpus = self.engine != "openai" and self.config.device != "cpu"
+            uses_gpus = self.name != "openai" and self.config.device != "cpu"
             engine = RayPool(
                 start, self.ray, replicas=self.replicas, gpus=gpus if uses_gpus else 0, note=reporter.note
             )

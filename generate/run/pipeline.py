@@ -6,47 +6,23 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 from ...common.errors import SteadyError
-from ...engines.base import Completion, Engine
+from ...engines.base import Completion, Engine, Result
 from ..arms.base import Preparing, Workbench
 from ..datasets.items import Item
 from ..reporter import Reporter
 from .plan import Cell, Work
-from .rows import Result, RowWriter, Written
-
-
-@dataclass
-class Tally:
-    rows: Counter[str] = field(default_factory=Counter)  # by finish reason
-    first_error: str | None = None
-    spared: int = 0  # requests that were counted on, but proved needless once prepared
+from .rows import RowWriter, Written
 
 
 def ask_engine(engine: Engine, work: Work, reporter: Reporter) -> Generator[tuple[str, Result], None, None]:
     """Each request id of `work` with its result, as it finishes."""
-    for request_id, result in chain(
-        _results(engine.generate, work.generations), _results(engine.loglikelihood, work.likelihoods)
-    ):
-        yield request_id, result
-        reporter.advance((result.completion_tokens or 0) if isinstance(result, Completion) else 0)
-
-
-def copy(work: Work, written: Written, writer: RowWriter) -> None:
-    for request_id, cells in work.copies.items():
-        writer.copy(written.row(request_id), cells)
-
-
-def store(results: Iterable[tuple[str, Result]], work: Work, writer: RowWriter, tally: Tally) -> None:
-    for request_id, result in results:
-        cells = work.generations.get(request_id) or work.likelihoods[request_id]
-        if result.finish_reason == "error":
-            _fail(cells, result.error or "The engine gave no reason.", writer, tally)
-        else:
-            writer.add(request_id, cells, result)
-            tally.rows[result.finish_reason] += len(cells)
+    for method, pending in ((engine.generate, work.generations), (engine.loglikelihood, work.likelihoods)):
+        for request_id, result in _results(method, pending):
+            yield request_id, result
+            reporter.advance((result.completion_tokens or 0) if isinstance(result, Completion) else 0)
 
 
 def preparing(work: Work) -> list[tuple[Preparing, dict[Item, list[Cell]]]]:
@@ -59,32 +35,50 @@ def preparing(work: Work) -> list[tuple[Preparing, dict[Item, list[Cell]]]]:
     return list(groups.values())
 
 
-def prepare_and_store(
-    work: Work, bench: Workbench, written: Written, writer: RowWriter, tally: Tally
-) -> None:
-    """A few items at a time, so that a kill loses little preparation."""
-    for condition, waiting in preparing(work):
-        pending = list(waiting)
-        for start in range(0, len(pending), condition.chunk):
-            items, ready = pending[start : start + condition.chunk], Work()
-            for item, prepared in zip(items, condition.prepare(items, bench), strict=True):
-                if isinstance(prepared, str):
-                    _fail(waiting[item], prepared, writer, tally)
-                else:
-                    ready.add((cell._replace(prepared=prepared) for cell in waiting[item]), written.requests)
-            copy(ready, written, writer)
-            with closing(ask_engine(bench.engine, ready, bench.reporter)) as results:
-                store(results, ready, writer, tally)
-            spared = sum(len(waiting[item]) for item in items) - ready.requests
-            tally.spared += spared
-            for _ in range(spared):
-                bench.reporter.advance(0)
+@dataclass
+class Recorder:
+    """Writes results as rows, and counts them."""
 
+    writer: RowWriter
+    rows: Counter[str] = field(default_factory=Counter)  # by finish reason
+    first_error: str | None = None
+    spared: int = 0  # requests that were counted on, but proved needless once prepared
 
-def _fail(cells: Sequence[Cell], error: str, writer: RowWriter, tally: Tally) -> None:
-    writer.fail(cells, error)
-    tally.first_error = tally.first_error or error
-    tally.rows["error"] += len(cells)
+    def store(self, work: Work, written: Written, results: Iterable[tuple[str, Result]]) -> None:
+        for request_id, cells in work.copies.items():
+            self.writer.copy(written.row(request_id), cells)
+        for request_id, result in results:
+            cells = work.generations.get(request_id) or work.likelihoods[request_id]
+            if result.finish_reason == "error":
+                self._fail(cells, result.error or "The engine gave no reason.")
+            else:
+                self.writer.add(request_id, cells, result)
+                self.rows[result.finish_reason] += len(cells)
+
+    def prepare_and_store(self, work: Work, written: Written, bench: Workbench) -> None:
+        """A few items at a time, so that a kill loses little preparation."""
+        for condition, waiting in preparing(work):
+            pending = list(waiting)
+            for start in range(0, len(pending), condition.chunk):
+                items, ready = pending[start : start + condition.chunk], Work()
+                for item, prepared in zip(items, condition.prepare(items, bench), strict=True):
+                    if isinstance(prepared, str):
+                        self._fail(waiting[item], prepared)
+                    else:
+                        ready.add(
+                            (cell._replace(prepared=prepared) for cell in waiting[item]), written.requests
+                        )
+                with closing(ask_engine(bench.engine, ready, bench.reporter)) as results:
+                    self.store(ready, written, results)
+                spared = sum(len(waiting[item]) for item in items) - ready.requests
+                self.spared += spared
+                for _ in range(spared):
+                    bench.reporter.advance(0)
+
+    def _fail(self, cells: Sequence[Cell], error: str) -> None:
+        self.writer.fail(cells, error)
+        self.first_error = self.first_error or error
+        self.rows["error"] += len(cells)
 
 
 def _results(

@@ -49,7 +49,7 @@ def preview(
             written = read_written(out, shard, repair=False)
     work = find_work(plan, shard, written.keys, written.requests)
     reporter.note(outline(work, shard))
-    if model.engine != "auto":  # which stands for what is installed where the run is made
+    if model.name != "auto":  # which stands for what is installed where the run is made
         check_capabilities(model, work)
     arms = [condition.arm for part in plan.parts for condition in part.conditions]
     pending: dict[tuple[str, str], list[Cell]] = defaultdict(list)
@@ -94,7 +94,7 @@ class _Reader:
         self.counted = self.too_long = 0
         self._chat: ChatTokenizer | None = None
         rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each"
-        if model.engine == "openai" or model.config.base_url:
+        if model.name == "openai" or model.config.base_url:
             warn(f"The server applies the chat template. {rough}.")
             return
         try:

@@ -98,6 +98,8 @@ class Run:
 
 def _item(line: dict[str, Any]) -> Item:
     record = {name: value for name, value in line.items() if name in columns.ITEMS}
-    item = Item(**record | {name: tuple(record.get(name) or ()) for name in ("options", "aliases")})
+    for name in ("options", "aliases"):
+        record[name] = tuple(record.get(name) or ())
+    item = Item(**record)
     hash(item)  # fails if a list or an object stands where text should
     return item

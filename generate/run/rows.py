@@ -14,12 +14,10 @@ from ...archive.columns import KEY, OUTCOME
 from ...archive.disk import LineFile, drop_torn_line, read_lines
 from ...archive.encoding import decode, digest, encode
 from ...archive.folder import ERRORS, GENERATIONS, PROMPTS, new_stem, parts
-from ...engines.base import Completion, Likelihoods, Prompt
+from ...engines.base import Likelihoods, Prompt, Result
 from ..arms.base import Ask
 from ..datasets.selection import Shard
 from .plan import Cell, Key
-
-Result = Completion | Likelihoods
 
 _FOLDERS = (PROMPTS, GENERATIONS, ERRORS)
 _SYNC_SECONDS = 10.0

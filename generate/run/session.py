@@ -16,7 +16,7 @@ from ...archive.encoding import as_stored, digest
 from ...archive.manifest import Manifest
 from ...common.errors import InputError, SteadyError
 from ...common.text import counted
-from ...engines.base import Capability, Engine
+from ...engines.base import Capability, Engine, Result
 from ...engines.check import check_seeds
 from ...engines.registry import ENGINES, capabilities_of
 from ..arms.base import Workbench
@@ -24,10 +24,10 @@ from ..datasets.selection import Shard
 from ..reporter import Reporter
 from .locks import folder_lock, shard_lock
 from .model import Model
-from .pipeline import Tally, ask_engine, copy, prepare_and_store, preparing, store
+from .pipeline import Recorder, ask_engine, preparing
 from .plan import Plan, Work, find_work
 from .resume import Run, check_folder
-from .rows import Result, RowWriter, read_written
+from .rows import RowWriter, read_written
 
 _ABILITIES: dict[Capability, str] = {
     "token_logprobs": "give token log-probabilities",
@@ -76,25 +76,14 @@ def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Repor
                 results = chain(list(islice(answers, 1)), answers)
             if work.requests or run.manifest.conditions:
                 run = _commit(out, plan, wanted, writer.name if work.requests else None)
-            tally = Tally()
-            copy(work, written, writer)
-            store(results, work, writer, tally)
+            recorder = Recorder(writer)
+            recorder.store(work, written, results)
             if work.unprepared:
                 so_far = read_written(out, shard, repair=False)
-                prepare_and_store(
-                    work, Workbench(engine, out, reporter, so_far.answer_to), so_far, writer, tally
-                )
-    added, failed = work.rows - work.present, tally.rows["error"]
-    _report(tally, run.missing_rows(shard, written.keys) - added, writer.errors.path, reporter)
-    return Summary(
-        out,
-        work.rows,
-        work.present,
-        added - failed,
-        failed,
-        work.requests - tally.spared,
-        (*reporter.warnings,),
-    )
+                recorder.prepare_and_store(work, so_far, Workbench(engine, out, reporter, so_far.answer_to))
+    added, failed, sent = work.rows - work.present, recorder.rows["error"], work.requests - recorder.spared
+    _report(recorder, run.missing_rows(shard, written.keys) - added, reporter)
+    return Summary(out, work.rows, work.present, added - failed, failed, sent, tuple(reporter.warnings))
 
 
 def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
@@ -166,7 +155,8 @@ def _proven(engine: Engine, work: Work, wanted: Manifest, run: Run, reporter: Re
     info = engine.describe()
     if wanted.settings["use_chat_template"] and info.identity.get("chat_template", "unknown") is None:
         raise InputError("The model turned out to have no chat template. Add --no-chat-template.")
-    environment = as_stored({**info.environment, **_software()})
+    software = {"steady": metadata.version("steady-eval"), "python": platform.python_version()}
+    environment = as_stored({**info.environment, **software})
     wanted = replace(wanted, engine=as_stored(info.identity), environments=[environment])
     run.check_settings(wanted)
     if not any(condition.samples for condition in work.conditions()):
@@ -196,18 +186,17 @@ def _commit(out: Path, plan: Plan, wanted: Manifest, writer: str | None) -> Run:
     return run
 
 
-def _software() -> dict[str, Any]:
-    return {"steady": metadata.version("steady-eval"), "python": platform.python_version()}
-
-
-def _report(tally: Tally, elsewhere: int, errors: Path, reporter: Reporter) -> None:
-    if count := tally.rows["prompt_too_long"]:
+def _report(recorder: Recorder, elsewhere: int, reporter: Reporter) -> None:
+    if count := recorder.rows["prompt_too_long"]:
         reporter.warn(
             f"The prompt was too long for the model in {counted(count, 'row')}. "
             "Such a row has no response, and counts as wrong."
         )
-    if count := tally.rows["error"]:
-        reporter.warn(f"{counted(count, 'row')} failed; see {errors}. The first error: {tally.first_error}")
+    if count := recorder.rows["error"]:
+        errors = recorder.writer.errors.path
+        reporter.warn(
+            f"{counted(count, 'row')} failed; see {errors}. The first error: {recorder.first_error}"
+        )
     if elsewhere > 0:
         reporter.warn(
             f"The run lacks {counted(elsewhere, 'row')} that this command did not ask for. To fill them, "

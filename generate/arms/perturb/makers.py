@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from ....common.errors import InputError
-from ....engines.base import Engine, LikelihoodRequest
 from ...datasets.items import Item
 from ...settings import Settings
-from .attack import Attack, Attacked
+from .attack import Attack
 from .helpers import Encoder, Filler, Helper, Judge, Translator
 from .neighbours import Neighbours
 from .paraphrase import Paraphraser
@@ -21,45 +20,33 @@ from .texts import RULES
 from .typos import WORDS_PER_TYPO, with_typos
 
 
-class Maker(ABC):
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
-    @abstractmethod
-    def _choices(self) -> dict[str, Any]: ...
-
-    def _helpers(self) -> Mapping[str, Helper]:
-        """By role. Their files are fetched, but nothing is loaded."""
-        return {}
+@dataclass
+class Maker:
+    settings: Settings
 
     def choices(self) -> dict[str, Any]:
         """The settings that need no helper's files. A folder is known by its own name."""
-        return {"rules": RULES, **self._choices()}
+        return {"rules": RULES}
+
+    def helpers(self) -> Mapping[str, Helper]:
+        """By role. Their files are fetched, but nothing is loaded."""
+        return {}
 
     def identities(self) -> dict[str, Any]:
-        return {role: helper.snapshot.identity() for role, helper in self._helpers().items()}
+        return {role: helper.snapshot.identity() for role, helper in self.helpers().items()}
 
     def check(self) -> None:
-        for helper in self._helpers().values():
+        for helper in self.helpers().values():
             helper.check()
 
     def free(self) -> None:
-        for helper in self._helpers().values():
+        for helper in self.helpers().values():
             helper.free()
 
 
-class TextMaker(Maker):
-    """Its texts depend on no model under test, so they are made before one loads, and can be shared."""
-
-    slow: ClassVar[bool] = False
-
-    @abstractmethod
-    def make(self, items: Sequence[Item]) -> list[str]: ...
-
-
-class Typos(TextMaker):
-    def _choices(self) -> dict[str, Any]:
-        return {"typo_rate": 1 / WORDS_PER_TYPO}
+class Typos(Maker):
+    def choices(self) -> dict[str, Any]:
+        return {**super().choices(), "typo_rate": 1 / WORDS_PER_TYPO}
 
     def make(self, items: Sequence[Item]) -> list[str]:
         return [with_typos(item) for item in items]
@@ -68,83 +55,72 @@ class Typos(TextMaker):
 class _Checked(Maker):
     """Checks that each sentence keeps its meaning."""
 
-    def _choices(self) -> dict[str, Any]:
+    def choices(self) -> dict[str, Any]:
         return {
-            "similarity_model": _named(self._settings.similarity_model),
-            "entailment_model": _named(self._settings.entailment_model),
-            "min_similarity": float(self._settings.min_similarity),
+            **super().choices(),
+            "similarity_model": _named(self.settings.similarity_model),
+            "entailment_model": _named(self.settings.entailment_model),
+            "min_similarity": float(self.settings.min_similarity),
+        }
+
+    def helpers(self) -> Mapping[str, Helper]:
+        return dict(zip(("similarity", "entailment"), self._judges, strict=True))
+
+    @cached_property
+    def _judges(self) -> tuple[Encoder, Judge]:
+        device = self.settings.helper_device
+        encoder = Encoder(self.settings.similarity_model, "--similarity-model", device)
+        return encoder, Judge(self.settings.entailment_model, "--entailment-model", device)
+
+
+class Paraphrases(_Checked):
+    def choices(self) -> dict[str, Any]:
+        names = self.settings.translators
+        # In this order, since a text is stored with the hash of its settings.
+        return {"rules": RULES, "translators": [_named(names[0]), _named(names[-1])], **super().choices()}
+
+    def helpers(self) -> Mapping[str, Helper]:
+        return {
+            "to_german": self._paraphraser.forth,
+            "to_english": self._paraphraser.back,
+            **super().helpers(),
         }
 
     @cached_property
-    def _encoder(self) -> Encoder:
-        return Encoder(self._settings.similarity_model, "--similarity-model", self._settings.helper_device)
-
-    @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self._settings.entailment_model, "--entailment-model", self._settings.helper_device)
-
-    def _helpers(self) -> Mapping[str, Helper]:
-        return {"similarity": self._encoder, "entailment": self._judge}
-
-
-class Paraphrases(_Checked, TextMaker):
-    slow = True
-
-    def _choices(self) -> dict[str, Any]:
-        names = self._settings.translators
-        return {"translators": [_named(names[0]), _named(names[-1])], **super()._choices()}
-
-    def _helpers(self) -> Mapping[str, Helper]:
-        forth, back = self._translators
-        return {"to_german": forth, "to_english": back, **super()._helpers()}
-
-    @cached_property
-    def _translators(self) -> tuple[Translator, Translator]:
-        names = dict.fromkeys(self._settings.translators)
-        found = [Translator(name, "--translator", self._settings.helper_device) for name in names]
+    def _paraphraser(self) -> Paraphraser:
+        names = dict.fromkeys(self.settings.translators)
+        found = [Translator(name, "--translator", self.settings.helper_device) for name in names]
         if len(found) == 1 and not found[0].takes_direction:
             raise InputError(
                 f"--translator {found[0].snapshot.name} translates one way only. "
                 "Give the flag twice: English to German, then German to English."
             )
-        return found[0], found[-1]
-
-    @cached_property
-    def _paraphraser(self) -> Paraphraser:
-        return Paraphraser(*self._translators, self._encoder, self._judge, self._settings.min_similarity)
+        return Paraphraser(found[0], found[-1], *self._judges, self.settings.min_similarity)
 
     def make(self, items: Sequence[Item]) -> list[str]:
         return self._paraphraser.paraphrase(items)
 
 
 class Attacks(_Checked):
-    def _choices(self) -> dict[str, Any]:
-        own = {
-            "masked_model": _named(self._settings.masked_model),
-            "query_budget": self._settings.query_budget,
-        }
-        return {**super()._choices(), **own}
+    def choices(self) -> dict[str, Any]:
+        masked, budget = _named(self.settings.masked_model), self.settings.query_budget
+        return {**super().choices(), "masked_model": masked, "query_budget": budget}
 
-    def _helpers(self) -> Mapping[str, Helper]:
-        return {**super()._helpers(), "masked": self._filler}
+    def helpers(self) -> Mapping[str, Helper]:
+        return {**super().helpers(), "masked": self._filler}
 
     @cached_property
     def _filler(self) -> Filler:
-        return Filler(self._settings.masked_model, "--masked-model", self._settings.helper_device)
+        return Filler(self.settings.masked_model, "--masked-model", self.settings.helper_device)
 
     @cached_property
-    def _attack(self) -> Attack:
-        floor = self._settings.min_similarity
-        substitutes = Substitutes(Neighbours(self._encoder), self._filler, self._encoder, self._judge, floor)
-        return Attack(substitutes, self._settings.query_budget)
-
-    def make(
-        self, items: Sequence[Item], engine: Engine, probe: Callable[[Item], LikelihoodRequest]
-    ) -> Iterator[tuple[Item, Attacked | str]]:
-        return self._attack.run(items, engine, probe)
+    def attack(self) -> Attack:
+        (encoder, judge), floor = self._judges, self.settings.min_similarity
+        substitutes = Substitutes(Neighbours(encoder), self._filler, encoder, judge, floor)
+        return Attack(substitutes, self.settings.query_budget)
 
     def free(self) -> None:
-        self.__dict__.pop("_attack", None)
+        self.__dict__.pop("attack", None)
         super().free()
 
 

@@ -13,7 +13,7 @@ from ....common.errors import InputError
 from ....common.files import data_suffix
 from ....common.labels import LETTERS
 from ....common.tables import column_key
-from ..benchmark import Benchmark, Question, Row, mentions, preferring
+from ..benchmark import Benchmark, Question, Row, mentions, preferring, slug
 
 
 def _read_mmlu_pro(row: Row) -> Iterator[Question]:
@@ -100,20 +100,18 @@ def _read_arc(row: Row, other: str) -> Iterator[Question]:
 
 
 def _arc(config: str, other: str) -> Benchmark:
-    name = config.lower().replace("-", "_")
-
     def choose(paths: list[Path]) -> list[Path]:
-        return [path for path in paths if not mentions("/".join(path.parts[-2:]), other)]
+        # The original release has each split as CSV too, with the options run into the question.
+        return [p for p in paths if not mentions("/".join(p.parts[-2:]), other) and data_suffix(p) != ".csv"]
 
     return Benchmark(
-        name,
+        slug(config),
         "mcq",
         hub=(("allenai/ai2_arc", config),),
         columns=("id", "question", "choices", "answerkey"),
         read=partial(_read_arc, other=other),
         dev_split="validation",
-        # The original release has each split as CSV too, with the options run into the question.
-        choose_files=lambda paths: [path for path in choose(paths) if data_suffix(path) != ".csv"],
+        choose_files=choose,
     )
 
 

@@ -1,8 +1,9 @@
-"""Where few-shot examples come from."""
+"""The datasets that a run names, each with its pool of few-shot examples."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...common.errors import InputError
@@ -13,7 +14,30 @@ from .items import Dataset
 Loader = Callable[..., Dataset]
 
 
-def example_files(specs: Sequence[str], names: Sequence[str]) -> dict[str, Path]:
+def load_datasets(
+    specs: Sequence[str], examples: Sequence[str], few_shot: bool, load: Loader, warn: Callable[[str], None]
+) -> list[Dataset]:
+    """In the order of `specs`, and with their examples if an arm shows any."""
+    if examples and not few_shot:
+        raise InputError("--examples is for the fewshot arm. Add it to --arms.")
+    datasets: dict[str, Dataset] = {}
+    for dataset in map(load, specs):
+        if dataset.name in datasets:
+            raise InputError(f"Two datasets are named {dataset.name}. Tell them apart: --dataset NAME=PATH.")
+        datasets[dataset.name] = dataset
+        for warning in dataset.warnings:
+            warn(warning)
+    if few_shot and datasets:
+        files = _example_files(examples, list(datasets))
+        for spec, (name, dataset) in zip(specs, list(datasets.items()), strict=True):
+            pool = _load_examples(spec, dataset, files.get(name), load)
+            datasets[name] = replace(dataset, examples=pool)
+            for warning in pool.warnings:
+                warn(f"In the examples: {warning}")
+    return list(datasets.values())
+
+
+def _example_files(specs: Sequence[str], names: Sequence[str]) -> dict[str, Path]:
     """The file that `--examples` gives each dataset."""
     files: dict[str, Path] = {}
     for spec in specs:
@@ -30,7 +54,7 @@ def example_files(specs: Sequence[str], names: Sequence[str]) -> dict[str, Path]
     return files
 
 
-def load_examples(spec: str, dataset: Dataset, file: Path | None, load: Loader) -> Dataset:
+def _load_examples(spec: str, dataset: Dataset, file: Path | None, load: Loader) -> Dataset:
     """From `file`, or else from the dev split of the source that `spec` names."""
     if file is not None:
         pool = _load_file(file, dataset, load)
