@@ -128,6 +128,7 @@ class Engine(ABC):
     name: str  # also that of the extra which installs its `libraries`
     libraries: tuple[str, ...] = ()  # by the names that they are imported under
     capabilities: frozenset[Capability] = frozenset()
+    is_local = False  # it loads a Hugging Face model's files, and its identity holds theirs
 
     @abstractmethod
     def describe(self) -> EngineInfo: ...

@@ -50,6 +50,7 @@ class TokenEngine(Engine):
     """A subclass sets `_chat`, `_context_length` and `_window`, and runs jobs."""
 
     capabilities = frozenset({"token_logprobs", "loglikelihood", "raw_text"})
+    is_local = True
 
     _chat: ChatTokenizer
     _context_length: int

@@ -12,7 +12,7 @@ from typing import Any
 from ...common.errors import InputError
 from ...engines.base import Capability, Engine, EngineConfig
 from ...engines.chat import ChatTokenizer, parse_date
-from ...engines.registry import capabilities_of, open_engine, resolve_engine
+from ...engines.registry import capabilities_of, is_local, open_engine, resolve_engine
 from ...engines.weights import resolve_model, without_folders
 from ..prompts.framing import Traits
 from ..reporter import Reporter
@@ -42,22 +42,26 @@ class NamedModel:
     def capabilities(self) -> frozenset[Capability]:
         return capabilities_of(self.name)
 
+    @property
+    def is_local(self) -> bool:
+        return is_local(self.name, self.config)
+
     def traits(self) -> Traits:
-        engine = "openai" if self.config.base_url else self.name
+        if not self.is_local:
+            return Traits(raw_text=not self.config.base_url and "raw_text" in self.capabilities)
+        if self.ray not in (None, "local"):
+            return Traits()  # the model's files are on other machines
         try:
-            if resolve_engine(engine, self.config) == "openai":
-                return Traits(raw_text=False)
-            if self.ray not in (None, "local"):
-                return Traits()  # the model's files are on other machines
+            resolve_engine(self.name, self.config)
             chat = ChatTokenizer(self.config)
             return Traits(chat.identity()["chat_template"] is not None, chat.takes_system_message)
         except (InputError, ImportError):
-            return Traits(raw_text=engine != "openai")  # loading reports the fault, and a dry run goes on
+            return Traits()  # loading reports the fault, and a dry run goes on
 
     def settings(self) -> dict[str, Any]:
         """What was asked of the engine, which a later call can compare without reading a file."""
         model = self.config.model
-        is_folder = self.name != "openai" and Path(model).is_dir()
+        is_folder = self.is_local and Path(model).is_dir()
         return {
             "model": Path(model).resolve().name if is_folder else without_folders(model),
             "engine": self.name,
@@ -69,7 +73,7 @@ class NamedModel:
     def identity(self) -> dict[str, Any]:
         """The part of the engine's identity that needs no weights in memory."""
         config = self.config
-        if self.name == "openai" or self.ray not in (None, "local"):
+        if not self.is_local or self.ray not in (None, "local"):
             return {}  # the model's files are on other machines
         known: dict[str, Any] = ChatTokenizer(config).identity() | resolve_model(config).identity()
         if self.name != "transformers":
@@ -90,7 +94,7 @@ class NamedModel:
             from ...engines.ray_pool import RayPool
 
             gpus = self.config.tensor_parallel * self.config.pipeline_parallel
-            uses_gpus = self.name != "openai" and self.config.device != "cpu"
+            uses_gpus = self.is_local and self.config.device != "cpu"
             engine = RayPool(
                 start, self.ray, replicas=self.replicas, gpus=gpus if uses_gpus else 0, note=reporter.note
             )

@@ -94,7 +94,7 @@ class _Reader:
         self.counted = self.too_long = 0
         self._chat: ChatTokenizer | None = None
         rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each"
-        if model.name == "openai" or model.config.base_url:
+        if not model.is_local:
             warn(f"The server applies the chat template. {rough}.")
             return
         try:

@@ -1,5 +1,6 @@
 """Choosing and configuring an engine."""
 
+import json
 import runpy
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from click.testing import CliRunner
 
 from steady_eval.cli.options.engine import engine_options
 from steady_eval.engines.base import EngineConfig
+from support.runs import write_questions
 
 TESTS = Path(__file__).parents[1]
 
@@ -77,12 +79,12 @@ def test_a_file_among_the_adapters_is_an_engine(tmp_path):
     )
     code = (
         "import sys; from steady_eval.engines import adapters; adapters.__path__.append(sys.argv[1]);"
-        "from steady_eval.engines.registry import ENGINES, EngineConfig, open_engine;"
-        "print(ENGINES[-2:], open_engine('echo', EngineConfig('m')).describe().identity)"
+        "from steady_eval.cli.main import main; main(sys.argv[2:])"
     )
-    printed = subprocess.check_output([sys.executable, "-c", code, tmp_path], cwd=TESTS, text=True)
-    assert "'echo')" in printed
-    assert "{'engine': 'echo', 'model': 'm'}" in printed
+    flags = ["--dataset", write_questions(tmp_path / "quiz.jsonl", 1), "--out", tmp_path / "run"]
+    flags += ["--engine", "echo", "--model", "m", "--arms", "order", "--format", "json"]
+    command = [sys.executable, "-c", code, tmp_path, "generate", *flags]
+    assert [json.loads(subprocess.check_output(command, cwd=TESTS))["written"] for _ in range(2)] == [4, 0]
 
 
 def test_what_each_engine_can_do_is_known_without_its_libraries():

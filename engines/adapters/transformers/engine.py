@@ -25,6 +25,7 @@ class TransformersEngine(Engine):
     name = "transformers"
     libraries = ("torch", "transformers")
     capabilities = frozenset({"token_logprobs", "loglikelihood", "raw_text", "dropout"})
+    is_local = True
 
     def __init__(self, config: EngineConfig) -> None:
         from .loading import check_settings, choose_device, load_model
