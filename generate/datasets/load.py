@@ -40,7 +40,8 @@ def load_dataset(
         dataset = load_own(name, path, split, answer_base=answer_base, kind=kind, columns=columns)
     else:
         raise InputError(
-            f"{spec}: no such file or benchmark. Give a file of questions, or one of {', '.join(BENCHMARKS)}."
+            f"{spec}: no such file or benchmark. "
+            f"Give a file of questions, or one of {', '.join(sorted(BENCHMARKS))}."
         )
     if split == "test":
         return dataset

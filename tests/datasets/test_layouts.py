@@ -101,6 +101,10 @@ NATIVE = {
 }
 
 
+def test_every_benchmark_is_found_and_has_a_sample_here():
+    assert set(BENCHMARKS) == set(HUB)
+
+
 def summary(item):
     return item.item, item.question, item.gold, [*item.options, *item.aliases]
 
@@ -241,7 +245,7 @@ def test_another_benchmarks_file_is_refused_by_line(tmp_path, name):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("mmlu_por", "one of mmlu_pro, agieval"),
+        ("mmlu_por", "one of agieval, .*mmlu_pro"),
         ("math=absent.jsonl", "no file or folder"),
         ("math=", "no file"),
         ("", "no such"),
