@@ -20,6 +20,7 @@ _ELEMENT = re.compile(rf"\s*(?:({_QUOTED})|({_BARE}))\s*(,?)", re.DOTALL)
 _SPACED_ELEMENT = re.compile(
     rf"\s*(?:({_QUOTED})|({_BARE}(?:(?<=\d),(?=\d{{3}}\b){_BARE})*))\s*(,?)", re.DOTALL
 )
+_WRITTEN_BY_PROGRAM = re.compile(r"\\u[0-9a-f]{4}")
 # Backslashes that no program would write as an escape, as in "\frac{1}{2}" typed into a spreadsheet.
 _TYPED_LATEX = re.compile(
     r"""\\(?:[^'"/bfnrtuxU]|[bf][a-z]{2}"""
@@ -45,7 +46,18 @@ def as_list(value: Any) -> list[str] | None:
     if not isinstance(value, str):
         return None
     text = value.strip()
+    if _WRITTEN_BY_PROGRAM.search(text) and isinstance(listed := from_json(text), list):
+        return as_list(listed)
     return _written_list(text[1:-1].strip()) if text.startswith("[") and text.endswith("]") else None
+
+
+def from_json(cell: Any) -> Any:
+    """A cell's texts if it is a JSON list of them, whatever its escapes resemble. Otherwise the cell."""
+    if isinstance(cell, str) and cell.lstrip().startswith("[") and '"' in cell:
+        with suppress(ValueError, RecursionError):
+            listed = json.loads(cell, parse_float=str, parse_int=str)
+            return [valid_text(each) if isinstance(each, str) else each for each in listed]
+    return cell
 
 
 def option_cells(record: Mapping[str, Any]) -> list[str] | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from . import files, limits
 from .columns import Reject, column_key, row_too_long
 from .errors import InputError
-from .json_text import valid_text
+from .json_text import NOT_UTF8, valid_text
 from .text import counted
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -26,9 +26,7 @@ def headed_rows(path: Path, known: Set[str], reject: Reject) -> Rows:
     """The header, then every row that is not blank, each as wide as the header."""
     lines = _lines(path)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
-    delimiter, start = _find_header(head, known, "\t,;" if files.data_suffix(path) == ".tsv" else ",;\t")
-    # A space after the delimiter is padding only in a file whose header is written that way too.
-    is_padded = f"{delimiter} " in "".join(head[start - 1 : start])
+    delimiter, start, is_padded = _find_header(head, known, path)
     rows = _rows(chain(head[start - 1 :], lines), delimiter, reject, start, is_padded)
     header_line, header = next(rows, (1, []))
     yield header_line, header
@@ -47,6 +45,14 @@ def headed_rows(path: Path, known: Set[str], reject: Reject) -> Rows:
             yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
 
 
+def plain_header(path: Path, known: Set[str]) -> tuple[str, list[str]] | None:
+    """The delimiter and the names, if the header is the first line and its cells are not padded."""
+    head = list(islice(_lines(path), _HEADER_WITHIN_LINES))
+    delimiter, start, is_padded = _find_header(head, known, path)
+    rows = _rows(head[:1], delimiter, lambda line, problem: None) if start == 1 and not is_padded else ()
+    return next(((delimiter, names) for _, names in rows), None)
+
+
 def headless_rows(path: Path, reject: Reject) -> Rows:
     """The rows of a comma-separated file that has no header."""
     return _rows(_lines(path), ",", reject)
@@ -63,17 +69,16 @@ def _lines(path: Path) -> Iterator[str]:
                 try:
                     line = line.encode(errors="surrogateescape").decode(errors="surrogatepass")
                 except UnicodeDecodeError as error:
-                    raise InputError(
-                        f"{path}, line {number}: these bytes are not UTF-8, as the rest are. "
-                        "Save the file as UTF-8."
-                    ) from error
-                line = valid_text(line).removeprefix("\ufeff")
-            yield line
+                    raise InputError(f"{path}, line {number}: {NOT_UTF8}") from error
+            yield valid_text(line)
 
 
-def _find_header(head: list[str], known: Set[str], delimiters: str) -> tuple[str, int]:
-    """The delimiter and the header's line: the first row to name known columns, else the first full row."""
-    candidates = []
+def _find_header(head: list[str], known: Set[str], path: Path) -> tuple[str, int, bool]:
+    """The delimiter, the header's line, and whether cells are padded.
+
+    The header is the first row to name known columns, or else the first full row.
+    """
+    candidates, delimiters = [], "\t,;" if files.data_suffix(path) == ".tsv" else ",;\t"
     for preference, delimiter in enumerate(delimiters):
         rows = list(_rows(head, delimiter, lambda line, problem: None, is_padded=True))
         widths = [len(cells) for _, cells in rows]
@@ -84,7 +89,8 @@ def _find_header(head: list[str], known: Set[str], delimiters: str) -> tuple[str
             likeness = 3 if hits > 1 else is_full * (1 + hits)
             candidates.append(((likeness, -line, len(names), -preference), delimiter, line))
     _, delimiter, line = max(candidates, default=((), delimiters[0], 1))
-    return delimiter, line
+    # A space after the delimiter is padding only in a file whose header is written that way too.
+    return delimiter, line, f"{delimiter} " in "".join(head[line - 1 : line])
 
 
 def _rows(
@@ -145,6 +151,8 @@ class _Feed:
 
     def __next__(self) -> str:
         line = self._returned.popleft() if self._returned else next(self._lines)
+        if not self.taken:  # files joined with `cat` have a byte order mark at each seam
+            line = line.removeprefix("\ufeff")
         self.taken.append(line)
         self.size += len(line)
         if self.size > limits.MAX_ROW_BYTES:

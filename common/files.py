@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import codecs
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Generator, Iterator
@@ -16,8 +16,9 @@ from typing import Any, BinaryIO, TextIO
 import zstandard
 
 from . import limits
+from .encoding import as_utf8
 from .errors import InputError
-from .json_text import BadJson, parse_json
+from .json_text import NOT_UTF8, BadJson, parse_json
 
 Chunks = Generator[bytes, None, None]
 
@@ -33,12 +34,6 @@ _BINARY_FORMATS = {
     b"\xfd7zXZ": "compressed with xz. Decompress it, or use gzip or zstd",
     b"BZh91AY": "compressed with bzip2. Decompress it, or use gzip or zstd",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",
-}
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16, whose mark it starts with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
 }
 
 
@@ -64,7 +59,11 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 def open_utf8(path: Path) -> Iterator[BinaryIO]:
     """The file's text as UTF-8 bytes. Damaged bytes in a UTF-8 file pass through, for the reader to place."""
     with closing(_decompressed(path)) as chunks:
-        yield io.BufferedReader(_ChunkStream(_as_utf8(chunks, path)), _CHUNK_BYTES)
+        first = next(chunks, b"")
+        for magic, description in _BINARY_FORMATS.items():
+            if first.startswith(magic):
+                raise InputError(f"{path}: this is {description}.")
+        yield io.BufferedReader(_ChunkStream(as_utf8(chain([first], chunks), path)), _CHUNK_BYTES)
 
 
 @contextmanager
@@ -74,7 +73,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
         try:
             yield io.TextIOWrapper(stream, encoding="utf-8")
         except UnicodeDecodeError as error:
-            raise InputError(f"{path}: it mixes UTF-8 with other bytes. Save it as UTF-8.") from error
+            raise InputError(f"{path}: {NOT_UTF8}") from error
 
 
 def read_json(path: Path) -> Any:
@@ -136,9 +135,9 @@ def _decompressed(path: Path) -> Chunks:
         with path.open("rb") as file:
             magic = file.peek(4)[:4]
             if magic.startswith(_GZIP_MAGIC):
-                yield from _within_limit(_chunks_of(gzip.GzipFile(fileobj=file)), path)
+                yield from _within_limit(_chunks_of(gzip.GzipFile(fileobj=file)), file, path)
             elif _ZSTD_MAGIC.match(magic):
-                yield from _within_limit(_zstd_chunks(file), path)
+                yield from _within_limit(_zstd_chunks(file), file, path)
             else:
                 yield from _chunks_of(file)
     except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
@@ -165,74 +164,11 @@ def _zstd_chunks(file: BinaryIO) -> Iterator[bytes]:
         raise EOFError
 
 
-def _within_limit(chunks: Iterator[bytes], path: Path) -> Iterator[bytes]:
-    size = 0
-    for chunk in chunks:
+def _within_limit(chunks: Iterator[bytes], file: BinaryIO, path: Path) -> Iterator[bytes]:
+    """Unpacking up to the limit would take minutes, so the rate so far foretells the size."""
+    size, packed, limit = 0, os.fstat(file.fileno()).st_size, limits.MAX_DECOMPRESSED_BYTES
+    for chunk in filter(None, chunks):
         size += len(chunk)
-        if size > limits.MAX_DECOMPRESSED_BYTES:
+        if size > limit or (packed and size > limit / 128 and size * packed / file.tell() > limit):
             raise too_large(path)
-        if chunk:
-            yield chunk
-
-
-def _as_utf8(chunks: Iterator[bytes], path: Path) -> Iterator[bytes]:
-    """The first chunk that is not ASCII settles the encoding, so the file is read once."""
-    first = next(chunks, b"")
-    for magic, description in _BINARY_FORMATS.items():
-        if first.startswith(magic):
-            raise InputError(f"{path}: this is {description}.")
-    if encoding := _wide_encoding(first):
-        yield from _transcoded(chain([first], chunks), encoding, "replace", path)
-        return
-    chunks = chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
-    for chunk in chunks:
-        if chunk.isascii():
-            yield chunk
-            continue
-        sample = chunk + next(chunks, b"")
-        rest = chain([sample], chunks)
-        yield from rest if _is_utf8(sample, path) else _transcoded(rest, "cp1252", "strict", path)
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    if re.match(rb"(?:[^\0]\0){4}", start):
-        return "utf-16-le"
-    return "utf-16-be" if re.match(rb"(?:\0[^\0]){4}", start) else None
-
-
-def _is_utf8(sample: bytes, path: Path) -> bool:
-    """Whether the sample is UTF-8, perhaps damaged, rather than Windows-1252."""
-    try:
-        # Not final: the sample, or a file whose writer was stopped, may end inside a character.
-        _, used = codecs.utf_8_decode(sample, "surrogatepass", False)
-    except UnicodeDecodeError:
-        text = sample.decode("utf-8", "surrogateescape")
-    else:
-        return not (used == len(sample) - 1 and sample[:used].isascii())
-    # Windows-1252 is valid UTF-8 by chance here and there (`×²`), but hardly as accents or punctuation.
-    stray = len(re.findall("[\udc80-\udcff]+", text))
-    if (
-        re.search("[\xa0-\xff\u2010-\u2026]", text)
-        or len(re.findall("[^\0-\x7f\udc80-\udcff]", text)) > stray
-    ):
-        return True
-    # Western text has an accent here and there. Whole words of them are another script's code page.
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
-    if sum(length for length in runs if length > 3) > max(sum(runs) / 2, 12):
-        raise _unknown_encoding(path)
-    return False
-
-
-def _transcoded(chunks: Iterator[bytes], encoding: str, errors: str, path: Path) -> Iterator[bytes]:
-    try:
-        for text in codecs.iterdecode(chunks, encoding, errors):
-            yield text.encode()
-    except UnicodeError as error:
-        raise _unknown_encoding(path) from error
-
-
-def _unknown_encoding(path: Path) -> InputError:
-    return InputError(f"{path}: it is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+        yield chunk

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from . import files, limits
 from .columns import Records, Reject, column_key, row_too_long
 from .errors import InputError
-from .json_text import BadJson, decode, parse_record, scan_value, settled_record
+from .json_text import BadJson, decode, leniently, parse_record, scan_value, settled_record
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -82,8 +82,7 @@ def _line_values(
 
 def _document_values(data: bytes, path: Path, known: Set[str], reject: Reject) -> Iterator[tuple[int, Any]]:
     try:
-        text = decode(data)
-        values = list(_scan(text))
+        values = leniently(lambda text: list(_scan(text)), decode(data))
     except BadJson as error:
         raise InputError(f"{path}, line {error.line}: {error}") from error
     if len(values) == 1 and (wrapped := _wrapped_records(values[0][1], known)):

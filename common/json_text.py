@@ -5,14 +5,20 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
 from . import limits
 
+T = TypeVar("T")
+
+NOT_UTF8 = "it mixes UTF-8 with bytes that are not UTF-8. Save it as UTF-8, or name its --encoding."
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LOOSE = re.compile(r'("(?:[^"\\]+|\\.)*"?|[\[{]\s*,)|,(?=\s*[\]}])|(?i:(-?nan)|(inf(?:inity)?))', re.DOTALL)
 
 
 class BadJson(ValueError):
@@ -80,7 +86,17 @@ def decode(data: bytes) -> str:
         return data.decode("utf-8", "surrogatepass")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise BadJson("these bytes are not UTF-8, as the rest are. Save the file as UTF-8.", line) from error
+        raise BadJson(NOT_UTF8, line) from error
+
+
+def leniently(parse: Callable[[str], T], text: str) -> T:
+    """Take what DuckDB's reader does: a trailing comma, and NaN and infinity however they are spelled."""
+    try:
+        return parse(text)
+    except BadJson:
+        with suppress(BadJson):
+            return parse(_LOOSE.sub(lambda m: m[1] or ("NaN" if m[2] else "Infinity" if m[3] else ""), text))
+        raise
 
 
 def scan_value(text: str, start: int) -> tuple[Any, int]:
@@ -115,12 +131,14 @@ def check_nesting(value: Any, depth: int = 1) -> None:
 
 
 def _parse_slowly(data: bytes) -> Any:
-    try:
-        return _DECODER.decode(decode(data))
-    except json.JSONDecodeError as error:
-        raise _not_json(error) from error
-    except RecursionError as error:
-        raise _too_deep() from error
+    return leniently(_whole_value, decode(data))
+
+
+def _whole_value(text: str) -> Any:
+    value, end = scan_value(text, len(text) - len(text.lstrip()))
+    if text[end:].strip():
+        raise _not_json(json.JSONDecodeError("Extra data", text, len(text) - len(text[end:].lstrip())))
+    return value
 
 
 def _settled_field(value: Any) -> Any:

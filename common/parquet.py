@@ -42,7 +42,9 @@ def _rows(file: Path, shown: Path) -> Iterator[tuple[int, Sequence[Any]]]:
             source, pattern = "read_parquet(?, hive_partitioning = false)", glob.escape(str(file.absolute()))
             schema = connection.execute(f"describe select * from {source}", [pattern]).fetchall()
             yield 0, [column[0] for column in schema]
-            columns = ", ".join(_plain(f"#{number}", column[1]) for number, column in enumerate(schema, 1))
+            columns = ", ".join(
+                plain_column(f"#{number}", column[1]) for number, column in enumerate(schema, 1)
+            )
             result = connection.execute(f"select {columns} from {source}", [pattern])
             yield from _within_limits(
                 chain.from_iterable(iter(lambda: result.fetchmany(_BATCH_ROWS), [])), shown
@@ -75,7 +77,7 @@ def _characters(cells: Iterable[Any]) -> int:
     return size
 
 
-def _plain(column: str, kind: str) -> str:
+def plain_column(column: str, kind: str) -> str:
     """The column as a type that JSON has too."""
     if kind == "FLOAT":
         return f"{column}::varchar::double"  # 0.1, not 0.10000000149

@@ -15,8 +15,8 @@ from .json_tables import json_records
 
 __all__ = ["SUFFIXES", "as_list", "as_text", "column_key", "option_cells", "read_records"]
 
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv", ".parquet")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".parquet")
 
 
 def read_records(
@@ -47,8 +47,8 @@ def read_records(
             on_torn_line(f"{path}, line {line}: the last line is incomplete, and was left out.")
 
     known = frozenset(map(column_key, known_columns))
-    suffix = _format_of(path)
-    if suffix in _JSON_SUFFIXES:
+    suffix = format_of(path)
+    if suffix in JSON_SUFFIXES:
         return _with_plain_keys(json_records(path, known, reject, torn), known, reject)
     if suffix == ".parquet":
         from .parquet import parquet_rows  # DuckDB is slow to import
@@ -57,7 +57,8 @@ def read_records(
     return _under_header(headed_rows(path, known, reject), known, reject)
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str:
+    """One of SUFFIXES."""
     suffix = files.data_suffix(path)
     if suffix in SUFFIXES:
         return suffix

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from ..common.encoding import decoding
 from ..common.errors import InputError
 from ..engines.base import Engine, EngineConfig
 from .datasets import load_dataset
@@ -58,6 +59,7 @@ def generate(
     ray: str | None = None,
     replicas: int | None = None,
     progress: bool = True,
+    encoding: str | None = None,
 ) -> Summary:
     """Start the run in `out`, or carry it on. The arguments mirror the flags of `steady generate`.
 
@@ -90,10 +92,11 @@ def generate(
     reporter = Reporter(sys.stderr if progress else None)
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
     load = partial(load_dataset, kind=kind, answer_base=answer_base, columns=columns or {})
-    loaded = load_datasets(
-        _specs(datasets), _specs(examples), "fewshot" in settings.arms, load, reporter.warn
-    )
-    plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
+    with decoding(encoding, reporter.warn):
+        loaded = load_datasets(
+            _specs(datasets), _specs(examples), "fewshot" in settings.arms, load, reporter.warn
+        )
+        plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
     return write_run(plan, source, Path(out).expanduser(), part, reporter)
 
 

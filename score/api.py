@@ -18,6 +18,7 @@ def score(
     columns: Mapping[str, str] | None = None,
     repeats_as_seeds: bool = False,
     skip_bad_rows: bool = False,
+    encoding: str | None = None,
 ) -> Scores:
     """What `steady score` computes, as plain records."""
     with Session(
@@ -27,5 +28,6 @@ def score(
         columns=columns,
         repeats_as_seeds=repeats_as_seeds,
         skip_bad_rows=skip_bad_rows,
+        encoding=encoding,
     ) as session:
         return session.scores(by_category=by_category, average=average)

@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 
+from ..common.encoding import decoding
 from ..common.errors import InputError
 from ..sql import catalog as sql
 from . import builders, database, export
@@ -45,6 +46,7 @@ class Session:
         repeats_as_seeds: bool = False,
         skip_bad_rows: bool = False,
         apart: bool = False,
+        encoding: str | None = None,
     ) -> None:
         if profile not in (None, "lm-eval"):
             raise InputError(f"There is no profile {profile!r}. The only one is lm-eval.")
@@ -56,8 +58,11 @@ class Session:
         self._stage = Stage(self.catalog, Path(self._scratch.name), Notes(skip_bad_rows))
         try:
             self._loader = Loader(self._stage, columns or {})
-            self.runs_by_path = self._load([paths] if isinstance(paths, str | os.PathLike) else paths, apart)
-            validate(self._stage, repeats_as_seeds=repeats_as_seeds)
+            with decoding(encoding, self._stage.notes.warnings.append):
+                self.runs_by_path = self._load(
+                    [paths] if isinstance(paths, str | os.PathLike) else paths, apart
+                )
+                validate(self._stage, repeats_as_seeds=repeats_as_seeds)
             self._provide()
         except BaseException:
             self.close()

@@ -15,12 +15,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...common.encoding import decoding
 from ...common.errors import InputError, SteadyError
 from ...common.text import counted, printable
 from ...engines.base import EngineConfig
 from ..options.config_file import CommaList, config_option
 from ..options.engine import engine_options
 from ..options.perturb import perturb_options
+from ..options.score import encoding_option
 from ..output import Table, emit, format_option
 
 if TYPE_CHECKING:
@@ -126,6 +128,7 @@ class _Seeds(CommaList):
 @click.option(
     "--map", "renames", multiple=True, metavar="FIELD=COLUMN", help="As in question=stem. Repeatable."
 )
+@encoding_option
 @click.option("--shard", default="0/1", metavar="I/N|slurm", help="Write one of N parts; I counts from 0.")
 @click.option("--ray", metavar="ADDRESS|local", help="Run engine replicas on a Ray cluster.")
 @click.option(
@@ -148,6 +151,7 @@ def command(
     kind: Any,
     answer_base: int | None,
     renames: Sequence[str],
+    encoding: str | None,
     shard: str,
     ray: str | None,
     replicas: int | None,
@@ -179,8 +183,9 @@ def command(
     part, reporter = Shard.parse(shard), Reporter(sys.stderr)
     model = NamedModel(engine, engine_config, ray, replicas)
     load = partial(load_dataset, kind=kind, answer_base=answer_base, columns=_map(renames))
-    loaded = load_datasets(datasets, examples, "fewshot" in settings.arms, load, reporter.warn)
-    plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits())
+    with decoding(encoding, reporter.warn):
+        loaded = load_datasets(datasets, examples, "fewshot" in settings.arms, load, reporter.warn)
+        plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits())
     if dry_run or out is None:
         _print_preview(preview(plan, model, out, part, reporter), reporter.warnings, output_format)
         return

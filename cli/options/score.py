@@ -51,10 +51,15 @@ reference_ece_option = click.option(
     "[default: the worst among the runs]",
 )
 
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1250.  [default: detected]"
+)
+
 
 def reading_options(function: F) -> F:
-    """Adds `columns`, `repeats_as_seeds` and `skip_bad_rows`, which a Session takes under those names."""
+    """Adds the options that a Session takes under the same names, other than its parser and profile."""
     for option in (
+        encoding_option,
         click.option("--skip-bad-rows", is_flag=True, help="Count damaged rows and go on without them."),
         click.option(
             "--repeats-as-seeds", is_flag=True, help="Number rows that repeat a key as seeds 1, 2, 3…"

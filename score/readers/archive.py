@@ -12,8 +12,9 @@ from ...archive.manifest import Manifest, read_manifest
 from ...common.labels import LETTERS
 from ...common.text import counted
 from . import fields
-from .direct import insert_directly, insert_packed
-from .staging import Layout, Record, Source, Stage
+from .fields import Layout
+from .staging import Record, Source, Stage
+from .tables import read_table, stage_table
 
 _FIELD_OF_TYPE = {
     "varchar": fields.VERBATIM,
@@ -25,15 +26,20 @@ _FIELD_OF_TYPE = {
 _UNSCORED = ("prompt_tokens", "completion_tokens", "reasoning", "request_id", "question")
 _ROW_FIELDS = {
     name: _FIELD_OF_TYPE[kind] for name, kind in columns.GENERATIONS.items() if name not in _UNSCORED
+} | {"response": fields.RESPONSE}
+_ITEM_FIELDS = {name: _FIELD_OF_TYPE[kind] for name, kind in columns.ITEMS.items()} | {
+    "gold": fields.Field("short_answer({0}, kind_cell)"),
+    "aliases": fields.ALIASES,
 }
-_ITEM_FIELDS = {name: _FIELD_OF_TYPE[kind] for name, kind in columns.ITEMS.items()}
 
 
 def stage_archive(stage: Stage, folder: Path, run: str) -> None:
     read_manifest(folder)
     layout = Layout(_ROW_FIELDS, required=tuple(columns.KEY), defaults={"run": run})
     for path in parts(folder, GENERATIONS):
-        _stage_rows(stage, path, layout)
+        stage_table(
+            stage, Source(str(path), True, layout.columns), layout, stage.records(path, layout.columns)
+        )
     # Read last: a live writer records items and conditions before any row that needs them.
     manifest = read_manifest(folder)
     stage.insert("staged_conditions", _conditions(manifest, run))
@@ -51,17 +57,6 @@ def prompt_records(stage: Stage, folder: Path, run: str) -> Iterator[Record]:
             yield {"run": run, "prompt_id": record.get("prompt_id"), "prompt": text}
 
 
-def _stage_rows(stage: Stage, path: Path, layout: Layout) -> None:
-    source_id = stage.add_source(Source(str(path), is_archive=True))
-    if path.stat().st_size == 0:
-        return
-    if path.suffix == ".parquet" and insert_packed(stage, path, source_id, layout):
-        return
-    if insert_directly(stage, path, source_id, layout) is None:
-        rows = stage.converted(path, stage.records(path, _ROW_FIELDS), layout)
-        stage.insert("staged_rows", rows, source_id=source_id)
-
-
 def _conditions(manifest: Manifest, run: str) -> list[Record]:
     names = ("dataset", "arm", "variant", "seed", "min_options", "run")
     conditions = {
@@ -76,7 +71,7 @@ def _items(stage: Stage, folder: Path, manifest: Manifest, run: str) -> list[Rec
     path = items_file(folder)
     layout = Layout(_ITEM_FIELDS, required=("dataset", "item", "kind", "gold"), defaults={"run": run})
     items: dict[tuple[str, str], Record] = {}
-    for item in stage.converted(path, stage.records(path, _ITEM_FIELDS), layout):
+    for item in read_table(stage, path, layout):
         line = item["line"]
         first = items.get((item["dataset"], item["item"]), item)
         if fault := _item_fault(item, first, check_gold=not stage.notes.keep_bad_golds):
@@ -93,8 +88,8 @@ def _item_fault(item: Record, first: Record, *, check_gold: bool) -> str | None:
     if item["kind"] not in ("mcq", "math", "qa"):
         return f"kind {item['kind']!r} is not mcq, math or qa"
     if item["kind"] != "mcq":
-        item.pop("options", None)
-    elif check_gold and item["gold"] not in list(LETTERS[: len(item.get("options", ()))]):
+        item["options"] = None
+    elif check_gold and item["gold"] not in list(LETTERS[: len(item.get("options") or ())]):
         return f"gold {item['gold']!r} is not the letter of one of its options"
     return None
 

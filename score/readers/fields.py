@@ -1,127 +1,121 @@
-"""The columns of staged rows: how a value in a user's file becomes each, in Python and in SQL.
-
-The SQL form is a short cut. It takes only values that are already clean and raises on any other,
-which sends the file through the Python form, where the line is known.
-"""
+"""The kinds of column that a table can have. sql/read/cell_values.sql says what their cells mean."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import orjson
 
+from ...common.cells import as_list, as_text, from_json
+from ...common.columns import Record
 from ...common.labels import strip_labels
-from ...common.tables import as_list, as_text
-
-_WHOLE_NUMBER = re.compile(r"([-+]?\d{1,18})(\.0*)?")
-_TRUTHS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0"), False)
 
 
-@dataclass(frozen=True)
-class Field:
-    convert: Callable[[Any], Any]  # raises ValueError, whose message follows the column's name
-    sql: str  # converts `{0}`, the value as text
-    is_text: bool = False  # a number in it must keep its spelling, which DuckDB's reader does not
+def _text(value: Any) -> str | None:
+    if type(value) is str:
+        return value
+    if isinstance(value, list | dict):
+        raise ValueError("is a list or an object, and must be text")
+    return as_text(value)
 
 
 def _prose(value: Any) -> str | None:
     return orjson.dumps(value).decode() if isinstance(value, list | dict) else as_text(value)
 
 
-def _verbatim(value: Any) -> str | None:
-    if isinstance(value, list | dict):
-        raise ValueError("is a list or an object, and must be text")
-    return value if isinstance(value, str) else as_text(value)
+def _id(value: Any) -> str | None:
+    return _text(int(value) if isinstance(value, float) and repr(value).endswith(".0") else value)
 
 
-def _name(value: Any) -> str | None:
-    return (value if type(value) is str else _verbatim(value) or "").strip() or None
-
-
-def _whole_number(value: Any) -> int | None:
-    if (text := _name(value)) is None:
-        return None
-    if (match := _WHOLE_NUMBER.fullmatch(text)) is None:
-        raise ValueError(f"is {text[:40]!r}, and must be a whole number")
-    return int(match[1])
-
-
-def _number(value: Any) -> str | None:
-    """As text, since JSON cannot hold the infinities that log-probabilities reach."""
-    if (text := repr(value) if isinstance(value, float) else _name(value)) is None:
-        return None
-    try:
-        number = float(text.replace(",", ".") if re.fullmatch(r"0,\d+", text) else text)
-    except ValueError:
-        raise ValueError(f"holds {text[:40]!r}, which is not a number") from None
-    return None if number != number else repr(number)
-
-
-def _truth(value: Any) -> bool | None:
-    if (text := _name(value)) is None:
-        return None
-    if text.lower() not in _TRUTHS:
-        raise ValueError(f"is {text[:40]!r}, and must be true or false")
-    return _TRUTHS[text.lower()]
-
-
-def _list(value: Any) -> list[Any] | None:
-    if isinstance(value, list | tuple):
-        return list(value) or None
-    if value is None or (isinstance(value, str) and not value.strip()):
-        return None
-    if (items := as_list(value)) is None:
+def texts(value: Any) -> list[str]:
+    """A list, or one written in a cell. A blank cell is an empty one."""
+    if isinstance(value := from_json(value), list | tuple):
+        return [(_text(each) or "").strip() for each in value]
+    if (listed := as_list(value)) is None and (as_text(value) or "").strip():
         raise ValueError('must be a list, such as ["one", "two"]')
-    return items or None
+    return [each.strip() for each in listed or ()]
 
 
-def _list_of(convert: Callable[[Any], Any]) -> Callable[[Any], list[Any] | None]:
-    return lambda value: None if (items := _list(value)) is None else [convert(item) for item in items]
+@dataclass(frozen=True)
+class Field:
+    """In the SQL, `{0}` is the field's own cell, and `kind_cell` that of the field called kind."""
+
+    sql: str  # the value
+    expected: str = ""  # what the cell must be, if `sql` cannot read every one
+    cell: Callable[[Any], str | None] = _text  # from what Python read; a ValueError follows the column's name
+    needs_python: str = "false"  # true of a cell that `cell` would change
+    is_text: bool = True  # the spelling of a number in it matters
+    is_derived: bool = False  # it may have a value though the file lacks its column
 
 
-def _texts(value: Any) -> list[str] | None:
-    return None if (items := _list(value)) is None else [_name(item) or "" for item in items]
-
-
-def _options(value: Any) -> list[str] | None:
-    return None if (texts := _texts(value)) is None else strip_labels(texts)
-
-
-def _sql_list(of: str) -> str:
-    return f"if({{0}} = '[]', null, json_transform_strict({{0}}, '[\"{of}\"]'))"
-
-
-def _sql_unless(unclean: str, value: str) -> str:
-    return f"if({unclean}, error('not clean'), {value})"
-
-
-# A list, an object or NaN arrives as compact JSON, which only Python can tell from text that looks like it.
-_NESTED = " or ".join(f"starts_with({{0}}, '{start}')" for start in ('["', "[[", "[{{", '{{"'))
-_ODD_NAME = (
-    r"""regexp_matches({0}, '^(?:[\p{{Cc}}\pZ]|[\[{{]["\[{{]|$|NaN$|-?[\d.]+e[-+]\d+$)|[\p{{Cc}}\pZ]$')"""
+VERBATIM = Field("{0}")
+PROSE = Field("{0}", cell=_prose, needs_python="may_be_float({0})", is_text=False)
+# CSV has no null, which is the response of a row that was scored by likelihood.
+RESPONSE = Field(
+    "if({0} = '' and cell_numbers(option_logprobs_cell) is not null, null, {0})", is_derived=True
 )
-_LABELLED = r"""regexp_matches({0}, '^\["\s*[(\[]?[Aa][).:\]].*",\s*"\s*[(\[]?[Bb][).:\]]')"""
-_JSON_STRING = r'"(?:[^"\\]|\\.)*"'
-_NOT_TEXTS = rf"not regexp_full_match({{0}}, '\[(?:{_JSON_STRING}(?:,{_JSON_STRING})*)?\]')"
-_TRIMMED = (
-    "if(text < '!' or right(text, 1) < '!', "
-    r"regexp_replace(text, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'), trim(text))"
+NAME = Field("cell_name({0})")
+KEYWORD = Field("lower(cell_name({0}))")
+ID = replace(NAME, cell=_id)
+# CSV cannot say whether `1.0` is a number or a name.
+UNTYPED_ID = Field("without_point_zero(cell_name({0}))")
+WHOLE_NUMBER = Field("cell_whole_number({0})", "a whole number")
+NUMBER = Field("cell_number({0})", "a number", is_text=False)
+TRUTH = Field("cell_truth({0})", "true or false")
+WHOLE_NUMBERS = Field("cell_whole_numbers({0})", "a list of whole numbers", as_text, is_text=False)
+NUMBERS = Field("cell_numbers({0})", "a list of numbers", as_text, is_text=False)
+TEXTS = Field(
+    "cell_texts({0})",
+    "a list",
+    lambda value: json.dumps(texts(value)),
+    "not is_list_of_texts({0})",
+    is_text=False,
 )
-_SQL_TEXTS = _sql_unless(
-    _NOT_TEXTS, f"list_transform({_sql_list('varchar')}, lambda text: coalesce({_TRIMMED}, ''))"
+OPTIONS = replace(
+    TEXTS,
+    cell=lambda value: json.dumps(strip_labels(texts(value))),
+    needs_python=f"{TEXTS.needs_python} or may_have_labels(options)",
+)
+ANSWER = Field("short_answer(cell_name({0}), kind_cell)")
+GOLD = replace(ANSWER, needs_python="may_list_answers({0}, kind_cell)")
+ALIASES = replace(
+    TEXTS, sql="short_aliases(cell_texts({0}), cell_name(gold_cell), kind_cell)", is_derived=True
 )
 
-NAME = Field(_name, _sql_unless(_ODD_NAME, "{0}"), is_text=True)
-KEYWORD = Field(lambda value: (_name(value) or "").lower() or None, f"lower({NAME.sql})")
-VERBATIM = Field(_verbatim, _sql_unless(f"{_NESTED} or {{0}} = 'NaN'", "{0}"), is_text=True)
-PROSE = Field(_prose, _sql_unless("{0} = 'NaN'", "{0}"))
-WHOLE_NUMBER = Field(_whole_number, _sql_unless("{0}::bigint::varchar <> {0}", "{0}::bigint"))
-NUMBER = Field(_number, "nullif({0}::double, 'nan')")
-TRUTH = Field(_truth, _sql_unless("{0} not in ('true', 'false')", "{0} = 'true'"))
-TEXTS = Field(_texts, _SQL_TEXTS, is_text=True)
-OPTIONS = Field(_options, _sql_unless(_LABELLED, _SQL_TEXTS), is_text=True)
-WHOLE_NUMBERS = Field(_list_of(_whole_number), _sql_unless("contains({0}, '.')", _sql_list("bigint")))
-NUMBERS = Field(_list_of(_number), _sql_unless("contains({0}, 'NaN')", _sql_list("double")))
+
+@dataclass(frozen=True)
+class Layout:
+    """How the columns of a file fill those of a staging table."""
+
+    fields: Mapping[str, Field]
+    required: tuple[str, ...]  # must not be blank
+    defaults: Mapping[str, str | int] = field(default_factory=dict)
+    renames: Mapping[str, str] = field(default_factory=dict)  # our name to the file's
+    reshape: Callable[[Record], Record] = lambda record: record  # gives a record one column for each field
+    needs_reshaping: Callable[[str], bool] = lambda column: False
+
+    def column(self, name: str) -> str:
+        return self.renames.get(name, name)
+
+    @cached_property
+    def columns(self) -> frozenset[str]:
+        return frozenset(map(self.column, self.fields))
+
+    def cells(self, record: Record) -> Record:
+        """Raises ValueError with what is wrong."""
+        record, cells = self.reshape(record), {}
+        for column, key, cell in self._readers:
+            if column in record:
+                try:
+                    cells[key] = cell(record[column])
+                except ValueError as error:
+                    raise ValueError(f"{column} {error}") from None
+        return cells
+
+    @cached_property
+    def _readers(self) -> list[tuple[str, str, Callable[[Any], str | None]]]:
+        return [(self.column(name), f"{name}_cell", field.cell) for name, field in self.fields.items()]

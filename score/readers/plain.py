@@ -2,33 +2,40 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ...common.cells import is_option_column
+from ...common.cells import as_list, from_json, is_option_column
 from ...common.errors import InputError
-from ...common.tables import column_key, option_cells
+from ...common.tables import column_key, format_of, option_cells
 from . import fields
-from .direct import insert_directly
-from .staging import Layout, Record, Source, Stage
+from .fields import Layout
+from .staging import Record, Source, Stage
+from .tables import stage_table
 
 FIELDS = {
-    **dict.fromkeys(("run", "dataset", "item", "arm", "variant", "category", "cluster"), fields.NAME),
-    **dict.fromkeys(("gold", "finish_reason", "logged_answer"), fields.NAME),
+    **dict.fromkeys(("run", "dataset", "arm", "variant", "category", "cluster"), fields.NAME),
+    "item": fields.ID,
+    "gold": fields.GOLD,
+    "logged_answer": fields.ANSWER,
+    "finish_reason": fields.NAME,
     "seed": fields.WHOLE_NUMBER,
     "kind": fields.KEYWORD,
-    "response": fields.VERBATIM,
+    "response": fields.RESPONSE,
     "question": fields.PROSE,
     "prompt": fields.PROSE,
     "options": fields.OPTIONS,
     "option_labels": fields.TEXTS,
-    "aliases": fields.TEXTS,
+    "aliases": fields.ALIASES,
     "confidence": fields.NUMBER,
     "option_logprobs": fields.NUMBERS,
     "token_logprobs": fields.NUMBERS,
     "logged_correct": fields.TRUTH,
 }
+_LISTS_TEXTS = re.compile(r"""\s*\[\s*["']""")
 
 
 class NotPlainRowsError(InputError):
@@ -46,23 +53,22 @@ def renames_from(columns: Mapping[str, str]) -> dict[str, str]:
 
 
 def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, str]) -> None:
-    layout = Layout(
-        FIELDS,
+    layout: Layout = Layout(
+        FIELDS | {"item": fields.UNTYPED_ID} if format_of(path) in (".csv", ".tsv") else FIELDS,
         required=("item",),
         defaults={
             "run": run, "dataset": "default", "arm": "default", "variant": "default", "seed": 0, "gold": "",
         },
         renames=renames,
+        reshape=lambda record: _with_golds_spread(_with_options_gathered(record, layout), layout),
+        needs_reshaping=_may_hold_options,
     )  # fmt: skip
-    records = stage.records(path, map(layout.column, FIELDS), is_archive=False)
+    records = stage.records(path, layout.columns, is_archive=False)
     head = list(itertools.islice(records, 20))
     _check_columns(path, [record for _, record in head], layout)
-    source_id = stage.add_source(Source(str(path)))
-    seen = None if stage.notes.bad_rows else insert_directly(stage, path, source_id, layout)
-    if seen is None:
-        seen = set()
-        reshaped = _reshaped(itertools.chain(head, records), layout, seen)
-        stage.insert("staged_rows", stage.converted(path, reshaped, layout), source_id=source_id)
+    seen = stage_table(
+        stage, Source(str(path), columns=layout.columns), layout, itertools.chain(head, records)
+    )
     if absent := sorted(set(renames.values()) - seen):
         raise InputError(f"{path}: --map names the column {absent[0]!r}, but it has {_listed(seen)}.")
 
@@ -84,36 +90,34 @@ def _listed(columns: Iterable[str]) -> str:
     return ", ".join(name[:40] for name in names[:20]) + (", …" if len(names) > 20 else "")
 
 
-def _reshaped(
-    records: Iterable[tuple[int, Record]], layout: Layout, seen: set[str]
-) -> Iterator[tuple[int, Record]]:
-    """The records with one column for each field. Adds their own columns to `seen`."""
-    may_have_options, gold = False, layout.column("gold")
-    for line, record in records:
-        if not seen.issuperset(record):
-            seen.update(record)
-            may_have_options = any(
-                key in (layout.column("options"), "choices") or is_option_column(key) for key in seen
-            )
-        row = _with_options_gathered(record, layout) if may_have_options else record
-        yield line, _with_golds_spread(row, layout) if isinstance(row.get(gold), list) else row
+@functools.lru_cache(maxsize=4096)
+def _may_hold_options(column: str) -> bool:
+    return column == "choices" or is_option_column(column)
 
 
 def _with_options_gathered(record: Record, layout: Layout) -> Record:
-    """Options may stand in columns A, B, C…, or in an object."""
-    options = layout.column("options")
-    listed = record.get(options)
-    if not _is_plain_list(listed) and (gathered := option_cells({**record, "options": listed})):
-        return {**record, options: gathered}
-    return record
+    """Options may stand in `choices`, in columns A, B, C…, or in an object."""
+    listed = record.get(options := layout.column("options"))
+    if _is_plain_list(listed) or not (listed or any(map(_may_hold_options, record))):
+        return record
+    gathered = option_cells({**record, "options": listed, "choices": from_json(record.get("choices"))})
+    return {**record, options: gathered} if gathered else record
 
 
 def _with_golds_spread(record: Record, layout: Layout) -> Record:
     """A short answer's list of golds becomes a gold and its aliases."""
-    if str(record.get(layout.column("kind"))).strip().lower() != "qa":
+    gold, aliases = layout.column("gold"), layout.column("aliases")
+    if (golds := as_list(from_json(written := record.get(gold)))) is None:
         return record
-    first, *others = record[layout.column("gold")] or [""]
-    return {**record, layout.column("gold"): first, layout.column("aliases"): others}
+    if str(record.get(layout.column("kind"))).strip().lower() == "qa":
+        first, *others = golds or [""]
+        return {**record, gold: first, aliases: others + fields.texts(record.get(aliases))}
+    # [0, 1] may be an interval, and ['a', 'b'] the text of an option.
+    if isinstance(written, list) or (
+        _LISTS_TEXTS.match(written) and not record.get(layout.column("options"))
+    ):
+        raise ValueError(f"{gold} is a list. To accept any of its answers, give the row the kind qa")
+    return record
 
 
 def _is_plain_list(listed: object) -> bool:

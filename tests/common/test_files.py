@@ -42,7 +42,6 @@ def test_a_lone_accent_at_the_very_end_is_windows_1252(tmp_path):
     ("content", "message"),
     [
         ("é\n".encode() + "é\n".encode("cp1252"), "mixes UTF-8"),
-        ("какая столица у Франции".encode("cp1251"), "not UTF-8, UTF-16 or Windows-1252"),
         (b"PK\x03\x04\x14\x00", "Excel"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (gzip.compress(TEXT.encode())[:-10], "cut short"),

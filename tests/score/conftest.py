@@ -1,7 +1,7 @@
 import pytest
 
 from steady_eval.score import score
-from steady_eval.score.readers import direct
+from steady_eval.score.readers import tables
 from support.rows import write_jsonl
 
 
@@ -15,10 +15,8 @@ def scored(tmp_path):
     return run
 
 
-@pytest.fixture(params=["in Python", "after a census", "after a sample"])
+@pytest.fixture(params=["split by DuckDB", "split by Python"])
 def either_reader(request, monkeypatch):
-    """Small files are read in Python; this also sends them down the paths that larger ones take."""
-    if request.param != "in Python":
-        monkeypatch.setattr(direct, "MIN_BYTES", 0)
-    if request.param == "after a sample":
-        monkeypatch.setattr(direct, "MAX_CENSUS_BYTES", 0)
+    """One odd row has Python split a whole file, which must change nothing for the others."""
+    if request.param == "split by Python":
+        monkeypatch.setattr(tables, "scans", lambda *arguments: (scan for scan in ()))

@@ -201,9 +201,9 @@ def test_a_folder_that_may_not_be_read_is_not_taken_for_an_empty_one(steady, run
         assert "generations: Permission denied" in steady("score", run, status=2).stderr
 
 
-def test_an_endless_compressed_line_is_refused_before_it_is_all_unpacked(run, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", 2 * limits.MAX_ROW_BYTES)
-    (run / "generations" / "b.jsonl.gz").write_bytes(gzip.compress(b"x" * 3 * limits.MAX_ROW_BYTES, 1))
+def test_an_endless_compressed_line_is_refused_before_it_is_all_unpacked(run):
+    damaged_at_its_end = gzip.compress(b"x" * 3 * limits.MAX_ROW_BYTES, 1)[:-100]
+    (run / "generations" / "b.jsonl.gz").write_bytes(damaged_at_its_end)
     with pytest.raises(InputError, match="line 1: a row may hold at most"):
         score(run)
 

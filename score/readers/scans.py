@@ -1,0 +1,171 @@
+"""DuckDB's reader for each format, as a query that gives a file's cells.
+
+Whatever DuckDB would read otherwise than `common.tables` does is refused, here or by `Scan.doubt` on the
+row itself. Python then splits the file instead, so no row's fate depends on its neighbours.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Generator, Iterator, Sequence, Set
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import duckdb
+
+from ...common import files, limits
+from ...common.delimited import plain_header
+from ...common.parquet import plain_column
+from ...common.tables import JSON_SUFFIXES, format_of
+from ...sql.catalog import Catalog, literal
+from ..database import file_literal
+
+_BLOCK_BYTES = 2**20
+_MOST_KEYS = 1000
+
+
+class UnscannableError(Exception):
+    """DuckDB cannot read this file."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str  # as written
+    cell: str  # SQL for its text
+    not_text: str = "false"  # SQL: the value may be a float or nested, which `cell` does not give as written
+    in_every_row: bool = True
+
+
+@dataclass(frozen=True)
+class Scan:
+    source: str  # follows `from`
+    columns: Sequence[Column]
+    doubts: Sequence[str]  # SQL conditions on a row
+
+
+def scans(catalog: Catalog, path: Path, known: Set[str], scratch: Path) -> Generator[Scan, None, None]:
+    """Ways to read the file, the quickest first."""
+    name = str(path.absolute())
+    if not path.is_file() or "\\" in name or not name.isprintable():  # a pipe can be read only once
+        return
+    suffix, copy = format_of(path), scratch / "plain"
+    try:
+        if suffix == ".parquet":
+            yield _parquet(catalog, path)
+        elif suffix in JSON_SUFFIXES:
+            yield from _json_lines(catalog, _as_utf8(path, copy))
+        elif header := plain_header(path, known):
+            yield _delimited(_as_utf8(path, copy), *header)
+    except (UnscannableError, duckdb.InvalidInputException, duckdb.IOException):
+        return
+    finally:
+        copy.unlink(missing_ok=True)
+
+
+def _json_lines(catalog: Catalog, path: Path) -> Iterator[Scan]:
+    file = f"{file_literal(path)}, hive_partitioning = false, maximum_object_size = {limits.MAX_ROW_BYTES}"
+    query = f"select distinct json_keys(json) as keys from read_ndjson_objects({file}) limit {_MOST_KEYS}"
+    shapes = [row["keys"] for row in catalog.records(query)]
+    keys = sorted(set().union(*shapes))
+    if (
+        max(len(shapes), len(keys)) >= _MOST_KEYS
+        or not all(keys or [""])
+        or len(set(map(str.lower, keys))) < len(keys)
+    ):
+        return
+    cells = [f"#{number}" for number, _ in enumerate(keys, 1)]
+    too_deep = [f"nests_beyond({cell}::varchar, {limits.MAX_NESTING - 1})" for cell in cells]
+    # Read as text, a value does not say what it was. Read as JSON it does, at twice the cost.
+    for kind, text in (("varchar", "{}"), ("json", "({} ->> '$')")):
+        types = ", ".join(f"{literal(key)}: '{kind}'" for key in keys)
+        yield Scan(
+            f"read_json({file}, format = 'newline_delimited', records = true, columns = {{{types}}})",
+            [
+                Column(
+                    key,
+                    text.format(cell),
+                    f"may_be_float({cell}::varchar) or may_be_nested({cell}::varchar)",
+                    all(key in shape for shape in shapes),
+                )
+                for key, cell in zip(keys, cells, strict=True)
+            ],
+            [_near_row_limit(cells), *too_deep],
+        )
+
+
+def _delimited(path: Path, delimiter: str, names: list[str]) -> Scan:
+    _insist_on_standard_quotes(path, delimiter)
+    cells = [f"c{number}" for number, _ in enumerate(names)]
+    types = ", ".join(f"{cell}: 'varchar'" for cell in cells)
+    return Scan(
+        f"read_csv({file_literal(path)}, auto_detect = false, header = true, hive_partitioning = false, "
+        f"compression = 'none', delim = {literal(delimiter)}, quote = '\"', escape = '\"', "
+        f"max_line_size = {limits.MAX_ROW_BYTES // 8}, columns = {{{types}}})",
+        [Column(name, f"delimited_cell({cell})") for name, cell in zip(names, cells, strict=True)],
+        [
+            f"coalesce(c0, '') = {literal(names[0])} or starts_with(c0, chr(65279))",  # files joined with `cat`
+            # In TSV written without quoting, a quote may take in the rows that follow.
+            *(
+                f"contains({cell}, chr(9)) and contains({cell}, chr(10))"
+                for cell in cells
+                if delimiter == "\t"
+            ),
+        ],
+    )
+
+
+def _parquet(catalog: Catalog, path: Path) -> Scan:
+    source = f"read_parquet({file_literal(path)}, hive_partitioning = false)"
+    columns = []
+    for number, row in enumerate(catalog.records(f"describe from {source}"), 1):
+        kind = row["column_type"]
+        value = plain_column(f"#{number}", kind)
+        is_nested = kind.endswith("]") or kind.startswith(("STRUCT", "MAP"))
+        not_text = f"{value} is not null" if is_nested or kind in ("FLOAT", "DOUBLE") else "false"
+        columns.append(Column(row["column_name"], f"{'to_json' * is_nested}({value})::varchar", not_text))
+    # The size that the file states counts a repeated text once.
+    lengths = " + ".join(f"coalesce(sum(strlen({column.cell})), 0)" for column in columns)
+    for query in (
+        f"select sum(total_uncompressed_size) as size from parquet_metadata({file_literal(path)})",
+        f"select {lengths} as size from {source}",
+    ):
+        if (catalog.records(query)[0]["size"] or 0) > limits.MAX_DECOMPRESSED_BYTES:
+            raise files.too_large(path)
+    return Scan(source, columns, [_near_row_limit([column.cell for column in columns])])
+
+
+def _near_row_limit(cells: Sequence[str]) -> str:
+    """Escapes can make a line six times as long as its text."""
+    return f"{' + '.join(f'coalesce(strlen({cell}), 0)' for cell in cells)} > {limits.MAX_ROW_BYTES // 8}"
+
+
+def _as_utf8(path: Path, copy: Path) -> Path:
+    """The file itself if it starts as plain UTF-8, which DuckDB checks of the rest; otherwise a copy that is."""
+    with files.open_utf8(path) as stream, path.open("rb") as raw:
+        blocks = _blocks(stream)
+        if (first := next(blocks, b"")) == raw.read(len(first)):
+            return path
+        with copy.open("wb") as out:
+            out.writelines(chain([first], blocks))
+    return copy
+
+
+def _blocks(stream: BinaryIO) -> Iterator[bytes]:
+    """Whole lines, many at a time."""
+    while block := stream.read(_BLOCK_BYTES):
+        if len(rest := stream.readline(limits.MAX_ROW_BYTES)) == limits.MAX_ROW_BYTES:
+            raise UnscannableError
+        yield block + rest
+
+
+def _insist_on_standard_quotes(path: Path, delimiter: str) -> None:
+    """DuckDB passes over spaces beside a quote, and reads `"a" "b"` as one cell."""
+    stray, open_quote = re.compile(rf'"(?:[^"\r\n{delimiter}]|(?<=[^"\r\n{delimiter}]"))'.encode()), b""
+    with path.open("rb") as file:
+        for block in _blocks(file):
+            pieces = (open_quote + block).split(b'"')
+            open_quote = b"" if len(pieces) % 2 else b'"'
+            if stray.search(b'"'.join(pieces[::2]) + open_quote):
+                raise UnscannableError

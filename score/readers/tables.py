@@ -1,0 +1,126 @@
+"""Stages a table: any format becomes cells, and one query turns the cells into checked rows."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+import duckdb
+
+from ...common.columns import Record, Records, column_key
+from ...sql.catalog import literal
+from .fields import Layout
+from .scans import Scan, scans
+from .staging import Source, Stage
+
+_INSERT = "insert into staged_rows by name select * exclude (fault), {} as source_id from ({})"
+
+
+def stage_table(stage: Stage, source: Source, layout: Layout, records: Records) -> set[str]:
+    """Add a file's rows to `staged_rows`, and return its columns.
+
+    `records` is the file as Python splits it. It is used only where DuckDB cannot read the file, or meets a
+    bad row, whose line it does not know.
+    """
+    stage.catalog.require("cell_values", "cell_doubts")
+    source_id, path = stage.add_source(source), Path(source.name)
+    with closing(scans(stage.catalog, path, layout.columns, stage.scratch)) as ways:
+        for scan in ways:
+            columns = {column_key(column.name) for column in scan.columns}
+            if len(columns) < len(scan.columns) or any(map(layout.needs_reshaping, columns)):
+                break
+            with suppress(duckdb.InvalidInputException, duckdb.DataError, duckdb.IOException):
+                unless_faulty = f"if(fault is null, {source_id}, error('not read'))"
+                stage.catalog.execute(_INSERT.format(unless_faulty, _scanned_rows(scan, layout)))
+                return columns
+    columns = set()
+    for rows in _split_rows(stage, path, layout, records, columns):
+        stage.catalog.execute(_INSERT.format(source_id, rows))
+    return columns
+
+
+def read_table(stage: Stage, path: Path, layout: Layout) -> Iterator[Record]:
+    """A table's rows, each with its `line`, for a caller that checks them further."""
+    stage.catalog.require("cell_values")
+    for rows in _split_rows(stage, path, layout, stage.records(path, layout.columns), set()):
+        yield from stage.catalog.records(f"select * exclude (fault) from ({rows})")
+
+
+def _scanned_rows(scan: Scan, layout: Layout) -> str:
+    by_key = {column_key(column.name): column for column in scan.columns}
+    found = {name: by_key[layout.column(name)] for name in layout.fields if layout.column(name) in by_key}
+    doubts = [*scan.doubts, *(found[name].not_text for name in found if layout.fields[name].is_text)]
+    cells = [
+        f"{found[name].cell if name in found else 'null::varchar'} as {name}_cell" for name in layout.fields
+    ]
+    has_response = "response" in found and found["response"].in_every_row
+    return _rows(
+        f"select null as line, ({') or ('.join(doubts)}) as doubt, {', '.join(cells)}, "
+        f"{has_response} as has_response from {scan.source}",
+        layout,
+        found,
+        " or ".join(["doubt", *(layout.fields[name].needs_python.format(f"{name}_cell") for name in found)]),
+    )
+
+
+def _split_rows(stage: Stage, path: Path, layout: Layout, records: Records, seen: set[str]) -> Iterator[str]:
+    """A query for the good rows of each batch, once its bad ones are reported. Adds the columns to `seen`."""
+    filled: set[str] = set()
+
+    def cells() -> Iterator[Record]:
+        for line, record in records:
+            seen.update(record)
+            try:
+                row = layout.cells(record)
+            except ValueError as error:
+                stage.notes.bad_row(f"{path}, line {line}: {error}.")
+            else:
+                filled.update(row)
+                yield {"line": line, "has_response": "response_cell" in row, **row}
+
+    types = {
+        "line": "bigint",
+        "has_response": "boolean",
+        **{f"{name}_cell": "varchar" for name in layout.fields},
+    }
+    for batch in stage.batches(cells(), types):
+        rows = _rows(f"from {batch}", layout, [name for name in layout.fields if f"{name}_cell" in filled])
+        for row in stage.catalog.records(f"select line, fault from ({rows}) where fault is not null"):
+            stage.notes.bad_row(f"{path}, line {row['line']}: {row['fault']}.")
+        yield f"from ({rows}) where fault is null"
+
+
+def _rows(cells: str, layout: Layout, present: Collection[str], doubt: str = "false") -> str:
+    """A query for each row of cells: its `line`, its fields, and the `fault` that keeps it from being read."""
+    values, faults = {}, [f"when {doubt} then 'doubtful'"]
+    for name, field in layout.fields.items():
+        cell, column = f"{name}_cell", layout.column(name)
+        if name in present or name in layout.required or field.is_derived:
+            values[name] = field.sql.format(cell)
+        if name in present and field.expected:
+            faults.append(
+                f"when {name} is null and not cell_is_blank({cell}) "
+                f"then {literal(column)} || ' is ''' || left({cell}, 40) || ''', and must be {field.expected}'"
+            )
+    faults += [
+        f"when {name} is null then {literal(f'it has no {layout.column(name)}')}" for name in layout.required
+    ]
+    if "response" in layout.fields:
+        message = f"it has no {layout.column('response')}. Write null where a model gave none"
+        scores = "option_logprobs" if "option_logprobs" in values else "null"
+        faults.append(
+            f"when not has_response and response is null and {scores} is null then {literal(message)}"
+        )
+    settled = {name: name for name in values} | {
+        name: f"coalesce({name if name in values else 'null'}, {literal(str(default))})"
+        for name, default in layout.defaults.items()
+    }
+    return (
+        f"select line, case {' '.join(faults)} end as fault, {_named(settled)} "
+        f"from (select *, {_named(values)} from ({cells}))"
+    )
+
+
+def _named(expressions: dict[str, str]) -> str:
+    return ", ".join(f"{expression} as {name}" for name, expression in expressions.items())

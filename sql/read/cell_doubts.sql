@@ -1,0 +1,27 @@
+-- Tests for the cells that only Python reads as they were written. Each may err towards true.
+
+-- DuckDB gives a JSON number, list or object in its own spelling, which text may resemble.
+create macro may_be_float(cell) as regexp_full_match(cell, '(?i)-?(\d+\.\d+|[\d.]+e[-+]?\d+|nan|inf(inity)?)');
+
+create macro may_be_nested(cell) as if(starts_with(cell, '[') or starts_with(cell, '{'), json_valid(cell), false);
+
+create macro nests_beyond(cell, levels) as
+if(
+    may_be_nested(cell),
+    not regexp_full_match(
+        cell,
+        repeat('(?:[^"\[\]{}]|"(?:[^"\\]|\\.)*"|[\[{]', levels) || '(?:[^"\[\]{}]|"(?:[^"\\]|\\.)*")*'
+            || repeat('[\]}])*', levels)
+    ),
+    false
+);
+
+-- A blank, or JSON that lists only texts or only whole numbers.
+create macro is_list_of_texts(cell) as
+regexp_full_match(cell, '|\[\]|\[\s*("(?:[^"\\]|\\.)*"\s*,\s*)*"(?:[^"\\]|\\.)*"\s*\]|\[(-?\d+,)*-?\d+\]');
+
+create macro may_have_labels(options) as
+regexp_matches(options[1], '^[(\[]?[Aa][).:\]]') and regexp_matches(options[2], '^[(\[]?[Bb][).:\]]');
+
+create macro may_list_answers(gold, kind) as
+if(contains(gold, '['), lower(cell_name(kind)) = 'qa' or regexp_matches(gold, '^[\s\pZ]*\[\s*["'']'), false)
