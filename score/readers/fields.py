@@ -53,7 +53,7 @@ class Field:
 
 
 VERBATIM = Field("{0}")
-PROSE = Field("{0}", cell=_prose, needs_python="may_be_float({0})", is_text=False)
+PROSE = Field("{0}", cell=_prose, needs_python="may_be_float({0}) or may_hold_floats({0})", is_text=False)
 # CSV has no null, which is the response of a row that was scored by likelihood.
 RESPONSE = Field(
     "if({0} = '' and cell_numbers(option_logprobs_cell) is not null, null, {0})", is_derived=True
@@ -96,7 +96,7 @@ class Layout:
     defaults: Mapping[str, str | int] = field(default_factory=dict)
     renames: Mapping[str, str] = field(default_factory=dict)  # our name to the file's
     reshape: Callable[[Record], Record] = lambda record: record  # gives a record one column for each field
-    needs_reshaping: Callable[[str], bool] = lambda column: False
+    needs_reshaping: Callable[[tuple[str, ...]], bool] = lambda columns: False
 
     def column(self, name: str) -> str:
         return self.renames.get(name, name)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ...common.cells import as_list, from_json, is_option_column
+from ...common.cells import as_list, from_json, option_columns
 from ...common.errors import InputError
 from ...common.tables import column_key, format_of, option_cells
 from . import fields
@@ -61,7 +61,7 @@ def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, s
         },
         renames=renames,
         reshape=lambda record: _with_golds_spread(_with_options_gathered(record, layout), layout),
-        needs_reshaping=_may_hold_options,
+        needs_reshaping=_has_options_elsewhere,
     )  # fmt: skip
     records = stage.records(path, layout.columns, is_archive=False)
     head = list(itertools.islice(records, 20))
@@ -90,15 +90,15 @@ def _listed(columns: Iterable[str]) -> str:
     return ", ".join(name[:40] for name in names[:20]) + (", …" if len(names) > 20 else "")
 
 
-@functools.lru_cache(maxsize=4096)
-def _may_hold_options(column: str) -> bool:
-    return column == "choices" or is_option_column(column)
+@functools.lru_cache(maxsize=256)
+def _has_options_elsewhere(columns: tuple[str, ...]) -> bool:
+    return "choices" in columns or bool(option_columns(dict.fromkeys(columns)))
 
 
 def _with_options_gathered(record: Record, layout: Layout) -> Record:
     """Options may stand in `choices`, in columns A, B, C…, or in an object."""
     listed = record.get(options := layout.column("options"))
-    if _is_plain_list(listed) or not (listed or any(map(_may_hold_options, record))):
+    if _is_plain_list(listed) or not (listed or _has_options_elsewhere(tuple(record))):
         return record
     gathered = option_cells({**record, "options": listed, "choices": from_json(record.get("choices"))})
     return {**record, options: gathered} if gathered else record

@@ -28,7 +28,7 @@ def stage_table(stage: Stage, source: Source, layout: Layout, records: Records) 
     with closing(scans(stage.catalog, path, layout.columns, stage.scratch)) as ways:
         for scan in ways:
             columns = {column_key(column.name) for column in scan.columns}
-            if len(columns) < len(scan.columns) or any(map(layout.needs_reshaping, columns)):
+            if len(columns) < len(scan.columns) or layout.needs_reshaping(tuple(columns)):
                 break
             with suppress(duckdb.InvalidInputException, duckdb.DataError, duckdb.IOException):
                 unless_faulty = f"if(fault is null, {source_id}, error('not read'))"

@@ -5,6 +5,8 @@ create macro may_be_float(cell) as regexp_full_match(cell, '(?i)-?(\d+\.\d+|[\d.
 
 create macro may_be_nested(cell) as if(starts_with(cell, '[') or starts_with(cell, '{'), json_valid(cell), false);
 
+create macro may_hold_floats(cell) as if(may_be_nested(cell), regexp_matches(cell, '(?i)[\[,:]-?(\d+[.e]|nan|inf)'), false);
+
 create macro nests_beyond(cell, levels) as
 if(
     may_be_nested(cell),
