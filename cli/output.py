@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import csv
+import functools
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
@@ -15,38 +16,48 @@ import click
 
 from ..common.errors import InputError
 from ..common.text import printable
+from ..score.metrics.columns import Cell, percent
 
 F = TypeVar("F", bound=Callable[..., Any])
+Value = str | int | float | Cell | None
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=(?i:www))\.")
 _BLOCK_MARK = re.compile(r"^(\d*)((?<!\d)[-+#]|(?<=\d)[.)](?= |$))")  # would open a list or a heading
-_FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|F1 [\d.]+)?|[a-z]+\np[=<][\d.]+")
+_FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|(?<=\))(\n.+ [\d.]+)+)?|[a-z]+\np[=<][\d.]+")
 _MARKED = r"»[^»«]*«"  # what a parser matched: the marks show in a pipe, and a terminal adds colour
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
-def format_option(function: F) -> F:
-    return click.option(
-        "--format",
-        "output_format",
-        type=click.Choice(["table", "json", "csv", "markdown"]),
-        default="table",
-        show_default=True,
-        help="How to print the results.",
-    )(function)
+format_option = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json", "csv", "markdown"]),
+    default="table",
+    show_default=True,
+    help="How to print the results.",
+)
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells already formatted for people, shown on a terminal or as Markdown."""
+    """For people, on a terminal or as Markdown. An int is a count, a float a rate, and None a dash."""
 
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Value]] = ()
     title: str = ""
     notes: Sequence[str] = ()
+    grouped: bool = False  # a first cell that repeats the one above is left blank
+
+    @functools.cached_property
+    def cells(self) -> list[list[str]]:
+        cells = [[_written(value) for value in row] for row in self.rows]
+        for row, above in zip(cells[1:], self.rows, strict=False):
+            if self.grouped and row[0] == above[0]:
+                row[0] = ""
+        return cells
 
     def holds_figures(self, column: int) -> bool:
-        return all(_FIGURE.fullmatch(row[column]) for row in self.rows)
+        return all(_FIGURE.fullmatch(row[column]) for row in self.cells)
 
 
 def emit(
@@ -59,12 +70,17 @@ def emit(
         listed = list(records)
         columns = list(dict.fromkeys(column for record in listed for column in record))
         write_csv(sys.stdout, columns, ([record.get(column) for column in columns] for record in listed))
+    elif output_format == "markdown":
+        click.echo(markdown(tables), nl=False)
     else:
-        show = _print_markdown if output_format == "markdown" else _print_terminal
         for position, table in enumerate(tables):
             if position:
                 click.echo()
-            show(table)
+            _print_terminal(table)
+
+
+def markdown(tables: Iterable[Table]) -> str:
+    return "\n".join(block for table in tables for block in _markdown_blocks(table))
 
 
 def note(message: str) -> None:
@@ -74,15 +90,6 @@ def note(message: str) -> None:
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
         note(f"Warning: {message}")
-
-
-def percent(rate: float | None) -> str:
-    """A rate in percentage points, or a dash where it could not be computed."""
-    return "-" if rate is None else f"{100 * rate:.1f}"
-
-
-def decimal(value: float | None) -> str:
-    return "-" if value is None else f"{value:.3f}"
 
 
 def clipped(text: str, length: int) -> str:
@@ -107,6 +114,12 @@ def write_csv(stream: TextIO, columns: Iterable[str], rows: Iterable[Iterable[An
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(map(_csv_cell, columns))
     writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def _written(value: Value) -> str:
+    if value is None or isinstance(value, float):
+        return percent(value)
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def _json(document: Any) -> bytes:
@@ -134,20 +147,15 @@ def _markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
 
 
-def _print_markdown(table: Table) -> None:
+def _markdown_blocks(table: Table) -> Iterator[str]:
     if table.title:
-        click.echo(f"**{_markdown(table.title)}**\n")
-    rule = ["---:" if table.holds_figures(column) else "---" for column in range(len(table.columns))]
-    header, *body = ([_markdown(cell) for cell in row] for row in (table.columns, *table.rows))
-    for row in (header, rule, *body) if header else ():
-        click.echo(f"| {' | '.join(row)} |")
-    for position, line in enumerate(table.notes):
-        gap = "\n" if position or header else ""
-        click.echo(gap + _BLOCK_MARK.sub(r"\1\\\2", _markdown(line)))
-
-
-def _widest(cells: Iterable[str]) -> int:
-    return max((len(line) for cell in cells for line in cell.splitlines()), default=0)
+        yield f"**{_markdown(table.title)}**\n"
+    if table.columns:
+        rule = ["---:" if table.holds_figures(column) else "---" for column in range(len(table.columns))]
+        header, *body = ([_markdown(cell) for cell in row] for row in (table.columns, *table.cells))
+        yield "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
+    for line in table.notes:
+        yield _BLOCK_MARK.sub(r"\1\\\2", _markdown(line)) + "\n"
 
 
 def _print_terminal(table: Table) -> None:
@@ -161,7 +169,8 @@ def _print_terminal(table: Table) -> None:
     if table.title:
         console.print(Text(printable(table.title), style="bold"))
     widths = [
-        _widest([name, *(row[column] for row in table.rows)]) for column, name in enumerate(table.columns)
+        max((len(line) for cell in column for line in cell.splitlines()), default=0)
+        for column in zip(table.columns, *table.cells, strict=True)
     ]
     has_room = sum(widths) + 2 * (len(widths) - 1) <= console.width
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, int(has_room), 0, 0))
@@ -174,7 +183,7 @@ def _print_terminal(table: Table) -> None:
             overflow="fold",
             no_wrap=figures,
         )
-    for row in table.rows:
+    for row in table.cells:
         cells = [Text(printable(cell)) for cell in row]
         for cell in cells:
             cell.highlight_regex(_MARKED, "bold reverse")

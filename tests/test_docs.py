@@ -1,4 +1,4 @@
-"""The manual stays true to the product. STEADY_WRITE_DOCS=1 rewrites the command reference."""
+"""The manual stays true to the product. STEADY_WRITE_DOCS=1 rewrites its generated parts."""
 
 import os
 import re
@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 
 from steady_eval.cli.main import main
+from steady_eval.score.metrics.columns import capitalised, columns_of
+from steady_eval.score.metrics.results import Result
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,6 +31,17 @@ def test_the_command_reference_is_current():
     if os.environ.get("STEADY_WRITE_DOCS"):
         page.write_text(reference, encoding="utf-8")
     assert page.read_text(encoding="utf-8").split() == reference.split()
+
+
+def test_the_table_of_result_columns_is_current():
+    rows = [f"| `{each.key}` | {each.label} | {capitalised(each.help)} |\n" for each in columns_of(Result)]
+    table = "".join(["| Key | Heading | Meaning |\n| --- | --- | --- |\n", *rows])
+    page = ROOT / "docs" / "metrics.md"
+    text = page.read_text(encoding="utf-8")
+    [written] = re.findall(r"^\| Key \|.*\n(?:\|.*\n)+", text, re.MULTILINE)
+    if os.environ.get("STEADY_WRITE_DOCS"):
+        page.write_text(text.replace(written, table), encoding="utf-8")
+    assert table in page.read_text(encoding="utf-8")
 
 
 def test_commands_in_the_manual_use_real_flags():

@@ -11,7 +11,6 @@ from ...common.errors import InputError
 from ...common.text import counted
 from ..options.score import parsers_option, paths_argument, reading_options
 from ..output import emit, format_option, note, require_writable, warn, write_csv
-from ..tables.audit import audit_tables
 
 if TYPE_CHECKING:
     from ...score.audit.session import AuditSession
@@ -64,6 +63,7 @@ def command(
     from ...score.audit.findings import findings
     from ...score.audit.labels import load_labels
     from ...score.audit.session import AuditSession
+    from ..tables.audit import audit_tables
 
     _check_sample_options(sample, out, output_format)
     with closing(AuditSession(paths, parsers, **reading)) as session:

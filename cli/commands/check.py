@@ -8,7 +8,6 @@ import click
 from ...common.errors import SteadyError
 from ..options.score import average_option, parser_option, paths_argument, profile_option, reading_options
 from ..output import F, emit, format_option, warn
-from ..tables.check import check_tables
 
 
 def _fraction(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
@@ -46,6 +45,7 @@ def command(paths: tuple[str, ...], output_format: str, **options: Any) -> None:
     incomplete or if a figure cannot be computed, and with 2 if the baseline measured something else.
     """
     from ...score import check
+    from ..tables.check import check_tables
 
     verdict = check(paths, **options)
     document = verdict.to_dict()

@@ -6,7 +6,6 @@ import click
 
 from ..options.score import average_option, parser_option, profile_option, reading_options
 from ..output import emit, format_option, warn
-from ..tables.compare import compare_records, compare_tables
 
 
 @click.command("compare")
@@ -26,6 +25,7 @@ def command(a: str, b: str | None, output_format: str, **options: Any) -> None:
     that both have. Without B, both runs are taken from A.
     """
     from ...score import compare
+    from ..tables.compare import compare_records, compare_tables
 
     comparison = compare(a, b, **options)
     emit(

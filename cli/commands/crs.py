@@ -8,7 +8,6 @@ import click
 from ...common.errors import InputError
 from ..options.score import parser_option, paths_argument, reading_options, reference_ece_option
 from ..output import emit, format_option, warn
-from ..tables.crs import crs_tables
 
 
 @click.command("crs")
@@ -62,6 +61,7 @@ def command(
     from ...score.crs import reliability
     from ...score.crs.advice import REFERENCE_REMEDY
     from ...score.crs.session import DatasetSession
+    from ..tables.crs import crs_tables
 
     with DatasetSession(paths, datasets, **reading) as session:
         found = reliability(

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..output import Table, emit, note, percent
+from ...score.metrics.columns import percent
+from ..output import Table, emit, note
 from .generate import require_complete, resumable
 
 if TYPE_CHECKING:

@@ -8,8 +8,6 @@ import click
 
 from ..options.score import average_option, parser_option, paths_argument, profile_option, reading_options
 from ..output import emit, format_option, warn
-from ..tables.score import card_notes, score_records, score_tables
-from ..tables.stability import stability_tables
 
 
 @click.command("score")
@@ -46,6 +44,8 @@ def command(
     """
     from ...score import Session
     from ...score.export import check_rows_path
+    from ..tables.score import card_notes, score_records, score_tables
+    from ..tables.stability import stability_tables
 
     if rows:
         check_rows_path(rows)

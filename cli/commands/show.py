@@ -7,7 +7,6 @@ import click
 
 from ..options.score import parsers_option, paths_argument, reading_options
 from ..output import emit, format_option, warn
-from ..tables.show import show_tables
 
 
 @click.command("show")
@@ -33,6 +32,7 @@ def command(
     """Print one item's prompts, responses and readings side by side."""
     from ...score.audit.item import item_generations
     from ...score.audit.session import AuditSession
+    from ..tables.show import show_tables
 
     filters = {name: options.pop(name) for name in ("run", "dataset", "arm", "variant", "seed")}
     with closing(AuditSession(paths, parsers, **options)) as session:

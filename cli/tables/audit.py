@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...common.text import counted
-from ..output import Table, clipped, percent
+from ...score.metrics.columns import percent
+from ..output import Table, clipped
 
 Record = Mapping[str, Any]
 
@@ -20,6 +21,11 @@ _FAULTS = {
     "consensus_against_gold": "answers agree\nagainst gold",
 }
 _CHECKED = "Checked: golds, options where known, and agreement on items with five answers or more."
+_LABELS = (
+    "precision: of its answers, the percentage that the label confirms. recall: of labelled answers, "
+    "the percentage it found. invented: an answer where the label says there is none. These hold for "
+    "the labelled rows, and --sample picks hard ones."
+)
 _SUPPORT = (
     "No support in the text: the default parser does not read that answer, and the response nowhere cites "
     "its letter as an option, as in (B), or quotes its text. Any mention counts, so the figure is a floor."
@@ -45,7 +51,7 @@ def audit_tables(document: Mapping[str, Any], examples: int) -> Iterator[Table]:
         yield from (table for table in _labels(document["labels"], document["label_errors"]) if table.rows)
     yield from _faults(document["faults"], examples)
     if len(document["parsers"]) > 1 or any(row["unsupported"] for row in document["coverage"]):
-        yield Table((), (), notes=[_SUPPORT])
+        yield Table(notes=[_SUPPORT])
 
 
 def condition(row: Record) -> str:
@@ -56,17 +62,8 @@ def condition(row: Record) -> str:
     return " ".join(parts)
 
 
-def _counts(row: Record, *keys: str) -> list[str]:
-    return [f"{row[key]:,}" for key in keys]
-
-
-def _once(rows: Iterable[Sequence[str]]) -> list[list[str]]:
-    """Blank a first cell that repeats the one above."""
-    shown, previous = [], None
-    for first, *rest in rows:
-        shown.append([first if first != previous else "", *rest])
-        previous = first
-    return shown
+def _picked(records: Iterable[Record], *keys: str) -> list[list[Any]]:
+    return [[record[key] for key in keys] for record in records]
 
 
 def _grouped(rows: Iterable[Record], key: str) -> dict[str, list[Record]]:
@@ -77,12 +74,12 @@ def _grouped(rows: Iterable[Record], key: str) -> dict[str, list[Record]]:
 
 
 def _results(title: str, results: Sequence[Record]) -> Table:
-    figures = ("accuracy", "accuracy_range", "noise_range", "cr", "unparsed")
     return Table(
         title=f"{title}: figures by parser, in percent",
         columns=("arm", "parser", "accuracy", "range", "noise", "CR", "unparsed"),
-        rows=_once([row["arm"], row["parser"], *(percent(row[key]) for key in figures)] for row in results),
+        rows=_picked(results, "arm", "parser", "accuracy", "accuracy_range", "noise_range", "cr", "unparsed"),
         notes=[_swing(arm, rows) for arm, rows in _grouped(results, "arm").items() if len(rows) > 1],
+        grouped=True,
     )
 
 
@@ -96,17 +93,12 @@ def _swing(arm: str, results: Sequence[Record]) -> str:
 
 
 def _rules(rules: Sequence[Record]) -> Table:
-    return Table(
-        title="Rules that fired",
-        columns=("parser", "rule", "answers", "correct"),
-        rows=_once(
-            [row["parser"], row["rule"] or "(unnamed)", *_counts(row, "answers", "correct")] for row in rules
-        ),
-    )
+    rows = [(row["parser"], row["rule"] or "(unnamed)", row["answers"], row["correct"]) for row in rules]
+    return Table(("parser", "rule", "answers", "correct"), rows, "Rules that fired", grouped=True)
 
 
 def _coverage(coverage: Sequence[Record]) -> Table:
-    keys = ("unparsed", "truncated", "empty", "refused", "unknown")
+    keys = ("parser", "unparsed", "truncated", "empty", "refused", "unknown")
     notes = [
         f"{row['parser']}: {counted(row['conflicts'], 'response')} made differing commitments."
         for row in coverage
@@ -117,32 +109,25 @@ def _coverage(coverage: Sequence[Record]) -> Table:
             f"{first['parser']}: {first['unknown_mid_sentence']:,} of the unknown stop mid-sentence "
             "with no finish reason logged, and may have been truncated."
         )
-    return Table(
-        title=f"Unparsed, of {counted(coverage[0]['generations'], 'response')}" if coverage else "",
-        columns=("parser", *keys),
-        rows=[[row["parser"], *_counts(row, *keys)] for row in coverage],
-        notes=notes,
-    )
+    title = f"Unparsed, of {counted(coverage[0]['generations'], 'response')}" if coverage else ""
+    return Table(keys, _picked(coverage, *keys), title, notes)
 
 
 def _endings(endings: Sequence[Record]) -> Table:
-    return Table(
-        title="Commonest endings of unparsed responses (# is a number)",
-        columns=("parser", "rows", "ending", "such as item"),
-        rows=_once([row["parser"], f"{row['responses']:,}", row["ending"], row["item"]] for row in endings),
-    )
+    rows = _picked(endings, "parser", "responses", "ending", "item")
+    title = "Commonest endings of unparsed responses (# is a number)"
+    return Table(("parser", "rows", "ending", "such as item"), rows, title, grouped=True)
 
 
 def _comparisons(comparisons: Sequence[Record], coverage: Sequence[Record]) -> Table:
     keys = ("only_first", "only_second", "different_answers", "different_verdicts", "gains", "losses")
+    counts = ("only first\nanswers", "only second\nanswers", "answers\ndiffer", "verdicts\ndiffer")
     return Table(
         title="From the first parser to the second",
-        columns=(
-            *("first", "second", "only first\nanswers", "only second\nanswers"),
-            *("answers\ndiffer", "verdicts\ndiffer", "gains", "losses"),
-        ),
-        rows=_once([row["first"], row["second"], *_counts(row, *keys)] for row in comparisons),
+        columns=("first", "second", *counts, "gains", "losses"),
+        rows=_picked(comparisons, "first", "second", *keys),
         notes=[line for row in coverage if row["unsupported"] for line in _unsupported(row, comparisons)],
+        grouped=True,
     )
 
 
@@ -191,49 +176,28 @@ def _place(row: Record) -> str:
 
 
 def _labels(scores: Sequence[Record], errors: Sequence[Record]) -> Iterator[Table]:
-    yield Table(
-        title="Against the labels",
-        columns=("parser", "labels", "precision", "recall", "agreement", "missed", "misread", "invented"),
-        rows=[
-            [
-                row["parser"],
-                f"{row['labels']:,}",
-                *(percent(row[key]) for key in ("precision", "recall", "agreement")),
-                *_counts(row, "missed", "misread", "invented"),
-            ]
-            for row in scores
-        ],
-        notes=[
-            "precision: of its answers, the percentage that the label confirms. recall: of labelled answers, "
-            "the percentage it found. invented: an answer where the label says there is none. These hold for "
-            "the labelled rows, and --sample picks hard ones."
-        ],
-    )
-    yield Table(
-        title="Where a parser contradicts a label",
-        columns=("parser", "line", "label", "read", "text"),
-        rows=_once(
-            [
-                row["parser"],
-                str(row["line"]),
-                *(clipped(row[key] or "none", 16) for key in ("label", "answer")),
-                row["excerpt"],
-            ]
-            for row in errors
-        ),
-    )
+    keys = ("parser", "labels", "precision", "recall", "agreement", "missed", "misread", "invented")
+    yield Table(keys, _picked(scores, *keys), "Against the labels", [_LABELS])
+    rows = [
+        (parser, str(line), clipped(label or "none", 16), clipped(answer or "none", 16), text)
+        for parser, line, label, answer, text in _picked(
+            errors, "parser", "line", "label", "answer", "excerpt"
+        )
+    ]
+    columns = ("parser", "line", "label", "read", "text")
+    yield Table(columns, rows, "Where a parser contradicts a label", grouped=True)
 
 
 def _faults(faults: Sequence[Record], examples: int) -> Iterator[Table]:
     if not faults:
-        yield Table((), (), notes=[f"No dataset faults found. {_CHECKED}"])
+        yield Table(notes=[f"No dataset faults found. {_CHECKED}"])
     for dataset, of_dataset in _grouped(faults, "dataset").items():
         by_fault = _grouped(of_dataset, "fault")
         rows = []
         for fault, name in _FAULTS.items():
             if found := by_fault.get(fault):
                 shown = (f"{row['item']}: {' '.join(row['detail'].split())}" for row in found[:examples])
-                rows.append([name, f"{len(found):,}", "\n".join(shown)])
+                rows.append((name, len(found), "\n".join(shown)))
         notes = [f"{_CHECKED} --format json or csv lists every item."]
         if "consensus_against_gold" in by_fault:
             notes.append("Agreement against gold is a lead to check: models share mistakes too.")

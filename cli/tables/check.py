@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ...common.text import counted
+from ...score.decide.gate import Criterion, Verdict
 from ..output import Table
-
-if TYPE_CHECKING:
-    from ...score.decide.gate import Criterion, Verdict
 
 _COUNTS = {"missing": "missing rows", "skipped_rows": "skipped rows", "unfinished": "unfinished files"}
 _NAMES = {"cr": "CR", "accuracy_range": "range", **_COUNTS}
@@ -31,7 +28,7 @@ def check_tables(verdict: Verdict) -> Iterator[Table]:
     failed = sum(not criterion.passed for criterion in shown)
     total = counted(len(shown), "check")
     summary = f"Failed {failed} of {total}." if failed else f"Passed {total}, and no rows are missing."
-    yield Table((), (), notes=[summary])
+    yield Table(notes=[summary])
 
 
 def _place(criterion: Criterion) -> tuple[str | None, ...]:

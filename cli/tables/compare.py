@@ -5,16 +5,14 @@ from __future__ import annotations
 import itertools
 import json
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ...score.decide.comparison import ArmComparison, Comparison
+from ...score.decide.manifests import SettingDifference
+from ...score.decide.pairing import Difference, Gap
 from ...score.report.wording import NAMED_ARMS, condition
-from ..output import Table, percent
+from ..output import Table, Value
 from .protocol import reliability_tables
-
-if TYPE_CHECKING:
-    from ...score.decide.comparison import ArmComparison, Comparison
-    from ...score.decide.manifests import SettingDifference
-    from ...score.decide.pairing import Difference, Gap
 
 _GAP_KEYS = ("items", "a", "b", "difference", "low", "high", "detectable", "is_real")
 _GAP_COLUMNS = ("items", "A", "B", "B - A", "95% interval", "detects", "higher")
@@ -29,33 +27,31 @@ _LEGEND = (
 
 def compare_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
     """One for each dataset, arm and figure; the overall ones, with no dataset or arm; then reliability."""
-    parts: list[ArmComparison | Difference] = [*comparison.results]
-    for part in [*parts, *filter(None, [comparison.overall])]:
-        for figure, gap in (("accuracy", part.accuracy), ("cr", part.cr)):
+    runs = {"run_a": comparison.run_a, "run_b": comparison.run_b}
+    parts: list[ArmComparison | Difference | None] = [*comparison.results, comparison.overall]
+    for part in filter(None, parts):
+        for figure, gap, movement in (("accuracy", part.accuracy, part), ("cr", part.cr, None)):
             yield {
-                "run_a": comparison.run_a,
-                "run_b": comparison.run_b,
+                **runs,
                 "dataset": part.dataset,
                 "arm": part.arm,
                 "figure": figure,
                 **{key: getattr(gap, key, None) for key in _GAP_KEYS},
-                **{
-                    key: getattr(part, key, None) if figure == "accuracy" else None
-                    for key in ("gained", "lost", "winner_changes")
-                },
+                **{key: getattr(movement, key, None) for key in ("gained", "lost", "winner_changes")},
                 "comparable": comparison.comparable,
             }
-    runs = {"run_a": comparison.run_a, "run_b": comparison.run_b, "comparable": comparison.comparable}
-    yield from ({**runs, **vars(each)} for each in comparison.reliability)
+    yield from (
+        {**runs, "comparable": comparison.comparable, **vars(each)} for each in comparison.reliability
+    )
 
 
 def compare_tables(comparison: Comparison) -> Iterator[Table]:
-    yield Table((), (), notes=(f"A: {comparison.run_a}", f"B: {comparison.run_b}"))
+    yield Table(notes=(f"A: {comparison.run_a}", f"B: {comparison.run_b}"))
     for dataset, results in itertools.groupby(comparison.results, lambda result: result.dataset):
-        rows = [row for result in results for row in _gap_rows(result.arm, result)]
-        yield Table(("arm", "figure", *_GAP_COLUMNS), rows, dataset)
+        rows = [[result.arm, *row] for result in results for row in _gap_rows(result)]
+        yield Table(("arm", "figure", *_GAP_COLUMNS), rows, dataset, grouped=True)
     if comparison.overall and len(comparison.results) > 1:
-        rows = [row[1:] for row in _gap_rows("", comparison.overall)]
+        rows = _gap_rows(comparison.overall)
         yield Table(("figure", *_GAP_COLUMNS), rows, "Overall (datasets weigh equally, and so do their arms)")
     for result in comparison.results:
         if result.arm in NAMED_ARMS:
@@ -65,24 +61,21 @@ def compare_tables(comparison: Comparison) -> Iterator[Table]:
     yield _movement_table(comparison.results)
     yield _settings_table(comparison.settings)
     caution = [] if comparison.comparable else ["The runs are not fully comparable: see the warnings."]
-    yield Table((), (), notes=[_LEGEND, *caution])
+    yield Table(notes=[_LEGEND, *caution])
 
 
-def _gap_rows(name: str, part: ArmComparison | Difference) -> list[list[str]]:
-    gaps = [(figure, gap) for figure, gap in (("accuracy", part.accuracy), ("CR", part.cr)) if gap]
-    return [
-        ["" if position else name, figure, *_gap_cells(gap)] for position, (figure, gap) in enumerate(gaps)
-    ]
+def _gap_rows(part: ArmComparison | Difference) -> list[list[Value]]:
+    return [[name, *_gap_cells(gap)] for name, gap in (("accuracy", part.accuracy), ("CR", part.cr)) if gap]
 
 
-def _gap_cells(gap: Gap) -> list[str]:
+def _gap_cells(gap: Gap) -> list[Value]:
     # A narrow interval, or an end near zero, needs a second place to agree with the verdict beside it.
     places = 2 if 0 < min(abs(gap.low), abs(gap.high)) < 0.0005 else 1
     difference, low, high = (f"{100 * value:+.{places}f}" for value in (gap.difference, gap.low, gap.high))
     return [
-        f"{gap.items:,}",
-        percent(gap.a),
-        percent(gap.b),
+        gap.items,
+        gap.a,
+        gap.b,
         difference if gap.difference else "0.0",
         f"{low} to {high}",
         f"{100 * gap.detectable:.{2 if gap.detectable < 0.001 else 1}f}",
@@ -98,7 +91,7 @@ def _movement_table(results: Sequence[ArmComparison]) -> Table:
     return Table(columns, rows, "Items that moved, and the conditions that each run leads in")
 
 
-def _movement_row(result: ArmComparison) -> list[str]:
+def _movement_row(result: ArmComparison) -> list[Value]:
     gaps = [each.accuracy for each in result.conditions]
     leads = [[gap for gap in gaps if sign * gap.difference > 0] for sign in (-1, 1)]
     if not result.winner_changes:
@@ -108,19 +101,16 @@ def _movement_row(result: ArmComparison) -> list[str]:
     else:
         changes = "yes, within noise"
     counts = [f"{len(side)} of {len(gaps)}" for side in leads]
-    return [result.dataset, result.arm, f"{result.gained:,}", f"{result.lost:,}", *counts, changes]
+    return [result.dataset, result.arm, result.gained, result.lost, *counts, changes]
 
 
 def _settings_table(settings: Sequence[SettingDifference] | None) -> Table:
     if settings is None:
-        return Table((), (), notes=["Settings cannot be compared: plain rows record none."])
+        return Table(notes=["Settings cannot be compared: plain rows record none."])
     if not settings:
-        return Table((), (), notes=["No recorded setting differs."])
-    return Table(
-        ("setting", "A", "B"),
-        [[_setting_name(each), *_excerpts(each.a, each.b)] for each in settings],
-        "Settings that differ",
-    )
+        return Table(notes=["No recorded setting differs."])
+    rows = [[_setting_name(each), *_excerpts(each.a, each.b)] for each in settings]
+    return Table(("setting", "A", "B"), rows, "Settings that differ")
 
 
 def _setting_name(difference: SettingDifference) -> str:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from ..output import Table, decimal, percent
-
-if TYPE_CHECKING:
-    from ...score.crs.results import Alternative, Calibration, Composite, Measures, Reliability
+from ...score.crs.results import Alternative, Calibration, Composite, Losses, Measures, Reliability
+from ...score.metrics.columns import decimal, number_estimate, percent
+from ..output import Table, Value
 
 _BAR_WIDTH = 25
 _FEW_DIAGRAMS = 2
@@ -37,20 +35,19 @@ def _place(entry: Measures) -> str:
     return f"{entry.run} / {entry.dataset}"
 
 
+def _rows_used(of: Calibration) -> str:
+    return of.arm if of.variant == "default" else f"{of.arm} {of.variant}"
+
+
+def _losses(of: Calibration | Losses) -> list[str]:
+    return [decimal(of.ece), decimal(of.brier), decimal(of.nll)]
+
+
 def _calibration(rated: Sequence[tuple[str, Calibration]], bins: int) -> Table:
     return Table(
         title=f"Calibration ({bins} bins)",
         columns=("run / dataset", "rows used", "items", "accuracy", "confidence", "ECE", "Brier", "NLL"),
-        rows=[
-            [
-                place,
-                c.arm if c.variant == "default" else f"{c.arm} {c.variant}",
-                f"{c.items:,}",
-                *map(percent, (c.accuracy, c.confidence)),
-                *map(decimal, (c.ece, c.brier, c.nll)),
-            ]
-            for place, c in rated
-        ],
+        rows=[(place, _rows_used(c), c.items, c.accuracy, c.confidence, *_losses(c)) for place, c in rated],
     )
 
 
@@ -60,71 +57,42 @@ def _diagram(place: str, calibration: Calibration) -> Table:
         bar = list(("#" * round(entry.accuracy * _BAR_WIDTH)).ljust(_BAR_WIDTH, "."))
         bar.insert(round(entry.confidence * _BAR_WIDTH), "|")
         span = f"{percent(entry.low)}-{percent(entry.high)}"
-        rows.append(
-            [span, f"{entry.answers:,}", percent(entry.confidence), percent(entry.accuracy), "".join(bar)]
-        )
-    return Table(
-        title=f"Reliability diagram: {place}",
-        columns=("bin", "items", "confidence", "accuracy", "# accuracy, | confidence"),
-        rows=rows,
-    )
+        rows.append((span, entry.answers, entry.confidence, entry.accuracy, "".join(bar)))
+    columns = ("bin", "items", "confidence", "accuracy", "# accuracy, | confidence")
+    return Table(columns, rows, f"Reliability diagram: {place}")
 
 
 def _recalibration(rated: Sequence[tuple[str, Calibration]]) -> Table:
-    rows = []
+    rows: list[Sequence[Value]] = []
     for place, calibration in rated:
         if fit := calibration.recalibration:
-            stages = {
-                "none": fit.before,
-                f"temperature {fit.temperature:.3g}": fit.after_temperature,
-                "isotonic": fit.after_isotonic,
-            }
-            for name, losses in stages.items():
-                lead = [place, f"{fit.test_items:,}"] if name == "none" else ["", ""]
-                rows.append([*lead, name, *map(decimal, (losses.ece, losses.brier, losses.nll))])
-    return Table(
-        title="Recalibration (fitted on half the items, measured on the rest)",
-        columns=("run / dataset", "items", "method", "ECE", "Brier", "NLL"),
-        rows=rows,
-    )
+            rows.append((place, fit.test_items, "none", *_losses(fit.before)))
+            rows.append(("", "", f"temperature {fit.temperature:.3g}", *_losses(fit.after_temperature)))
+            rows.append(("", "", "isotonic", *_losses(fit.after_isotonic)))
+    columns = ("run / dataset", "items", "method", "ECE", "Brier", "NLL")
+    return Table(columns, rows, "Recalibration (fitted on half the items, measured on the rest)")
 
 
 def _robustness(measures: Sequence[Measures]) -> Table:
-    return Table(
-        title="Robustness (accuracy on the same items)",
-        columns=("run / dataset", "perturbation", "items", "clean", "perturbed", "drop"),
-        rows=[
-            [
-                "" if n else _place(entry),
-                p.arm,
-                f"{p.items:,}",
-                *map(percent, (p.clean_accuracy, p.accuracy, p.drop)),
-            ]
-            for entry in measures
-            for n, p in enumerate(entry.perturbations)
-        ],
-    )
+    rows = [
+        (_place(entry), p.arm, p.items, p.clean_accuracy, p.accuracy, p.drop)
+        for entry in measures
+        for p in entry.perturbations
+    ]
+    columns = ("run / dataset", "perturbation", "items", "clean", "perturbed", "drop")
+    return Table(columns, rows, "Robustness (accuracy on the same items)", grouped=True)
 
 
 def _uncertainty(measures: Sequence[Measures]) -> Table:
-    rows = [
-        [
-            "" if n else _place(entry),
-            d.method + (f" ({d.members}{', identical' if d.identical else ''})" if d.members else ""),
-            f"{d.items:,}",
-            f"{d.errors:,}",
-            decimal(d.auroc),
-        ]
-        for entry in measures
-        for n, d in enumerate(entry.detections)
-    ]
+    rows = []
+    for entry in measures:
+        for d in entry.detections:
+            members = f" ({d.members}{', identical' if d.identical else ''})" if d.members else ""
+            rows.append((_place(entry), d.method + members, d.items, d.errors, decimal(d.auroc)))
     apart = any(row[1] == "disagreement" for row in rows)
-    return Table(
-        title="Uncertainty (how well each signal detects errors)",
-        columns=("run / dataset", "signal", "items", "errors", "AUROC"),
-        rows=rows,
-        notes=["disagreement: across the prompt, order and seed arms; no part of the score."] * apart,
-    )
+    notes = ["disagreement: across the prompt, order and seed arms; no part of the score."] * apart
+    columns = ("run / dataset", "signal", "items", "errors", "AUROC")
+    return Table(columns, rows, "Uncertainty (how well each signal detects errors)", notes, grouped=True)
 
 
 def _alternatives(title: str, entries: Sequence[Alternative], results: Sequence[Composite]) -> Table:
@@ -139,26 +107,13 @@ def _alternatives(title: str, entries: Sequence[Alternative], results: Sequence[
 
 
 def _stability(results: Sequence[Composite]) -> Table:
-    return Table(
-        title="Rank stability",
-        columns=(
-            "run",
-            "rank",
-            "held in\nresamples (%)",
-            "held across\nweights (%)",
-            "ranks across\nweights",
-        ),
-        rows=[
-            [
-                r.run,
-                str(r.rank),
-                *map(percent, (r.rank_held_in_resamples, r.rank_held_across_weights)),
-                str(r.best_rank) if r.best_rank == r.worst_rank else f"{r.best_rank}-{r.worst_rank}",
-            ]
-            for r in results
-            if r.rank
-        ],
-    )
+    rows = []
+    for r in results:
+        if r.rank:
+            ranks = r.best_rank if r.best_rank == r.worst_rank else f"{r.best_rank}-{r.worst_rank}"
+            rows.append((r.run, r.rank, r.rank_held_in_resamples, r.rank_held_across_weights, ranks))
+    columns = ("run", "rank", "held in\nresamples (%)", "held across\nweights (%)", "ranks across\nweights")
+    return Table(columns, rows, "Rank stability")
 
 
 def composite_table(found: Reliability, *, commands: bool) -> Table:
@@ -180,18 +135,8 @@ def composite_table(found: Reliability, *, commands: bool) -> Table:
         title=f"Composite Reliability Score (weights {weights})",
         columns=("run", "CRS", "tier", *found.weights),
         rows=[
-            [
-                r.run,
-                _with_interval(r, "crs"),
-                r.tier or "-",
-                *(_with_interval(r, name) for name in found.weights),
-            ]
+            (r.run, number_estimate(r, "crs"), r.tier, *(number_estimate(r, name) for name in found.weights))
             for r in found.results
         ],
         notes=notes,
     )
-
-
-def _with_interval(result: Composite, name: str) -> str:
-    value, low, high = (getattr(result, name + end) for end in ("", "_low", "_high"))
-    return decimal(value) + ("" if low is None else f"\n({low:.2f}-{high:.2f})")

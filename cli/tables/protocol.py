@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from ...score.crs.results import ReliabilityGap
+from ...score.metrics.columns import decimal
+from ...score.metrics.results import CALIBRATION_COLUMNS, ArmCalibration, Result
 from ...score.report.wording import NAMED_ARMS, condition
-from ..output import Table, decimal, percent
-
-if TYPE_CHECKING:
-    from ...score.crs.results import ReliabilityGap
-    from ...score.metrics.results import ArmCalibration, Result
+from ..output import Table
 
 _LOSSES = {"ece": "ECE", "brier": "Brier"}  # lower is better
 
@@ -18,28 +16,18 @@ _LOSSES = {"ece": "ECE", "brier": "Brier"}  # lower is better
 def variant_tables(results: Sequence[Result]) -> Iterator[Table]:
     for result in results:
         if result.arm in NAMED_ARMS and result.category is None:
-            yield Table(
-                title=f"{result.run} / {result.dataset} / {result.arm}",
-                columns=("variant", "accuracy"),
-                rows=[
-                    [condition(each.variant, each.seed), percent(each.accuracy)] for each in result.variants
-                ],
-            )
+            rows = [(condition(each.variant, each.seed), each.accuracy) for each in result.variants]
+            yield Table(("variant", "accuracy"), rows, f"{result.run} / {result.dataset} / {result.arm}")
 
 
 def calibration_tables(calibration: Sequence[ArmCalibration]) -> Iterator[Table]:
+    columns = [column for column in CALIBRATION_COLUMNS if not column.detail]
     for run in dict.fromkeys(row.run for row in calibration):
         yield Table(
             title=f"{run}: calibration (ECE and Brier from 0 to 1; lower is better)",
-            columns=("dataset", "arm", "answers", "accuracy", "confidence", "ECE", "Brier"),
+            columns=("dataset", "arm", *(column.label for column in columns)),
             rows=[
-                [
-                    row.dataset,
-                    row.arm if row.variant is None else f"{row.arm} {row.variant}",
-                    f"{row.answers:,}",
-                    *map(percent, (row.accuracy, row.confidence)),
-                    *map(decimal, (row.ece, row.brier)),
-                ]
+                [row.dataset, f"{row.arm} {row.variant or ''}".strip(), *(each.cell(row) for each in columns)]
                 for row in calibration
                 if row.run == run
             ],

@@ -4,34 +4,16 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ...score.report.wording import is_real, p_value
-from ..output import Table, percent
+from ...score.metrics.columns import Column, estimate, legend
+from ...score.metrics.results import RESULT_COLUMNS, Overall, Result, Scores
+from ...score.report.files import without_folders
+from ...score.report.provenance import method_of, origins_of
+from ..output import Table, Value
 from .protocol import calibration_tables, variant_tables
 
-if TYPE_CHECKING:
-    from ...score.metrics.results import Overall, Result, Scores
-
-_LEGEND = (
-    "Figures are percentages, with 95% intervals in brackets.\n"
-    "min-max: over the arm's conditions. noise: the range that chance alone gives.\n"
-    "spread: real if the conditions differ by more than chance (p below 0.05).\n"
-    "CR: how often two answers to one item agree."
-)
-
-
-def spread_in_words(p: float | None) -> str:
-    return "-" if p is None else f"{'real' if is_real(p) else 'unproven'}\n{p_value(p)}"
-
-
-def span(low: float | None, high: float | None) -> str:
-    return "-" if low is None else f"{percent(low)}-{percent(high)}"
-
-
-def with_interval(of: Result | Overall, figure: str) -> str:
-    value, low, high = (getattr(of, figure + end) for end in ("", "_low", "_high"))
-    return "-" if value is None else f"{percent(value)}\n({span(low, high)})"
+UNITS = "Figures are percentages, with 95% intervals in brackets."
 
 
 def score_tables(scores: Scores) -> Iterator[Table]:
@@ -39,18 +21,15 @@ def score_tables(scores: Scores) -> Iterator[Table]:
     yield from variant_tables(scores.results)
     yield from calibration_tables(scores.calibration)
     yield _overall_table(scores.overall)
-    yield Table((), (), notes=[_LEGEND])
+    yield Table(notes=["\n".join([UNITS, *legend(RESULT_COLUMNS)])])
 
 
 def card_notes(scores: Scores, provenance: Mapping[str, Mapping[str, Any]], paths: Sequence[str]) -> Table:
     """Markdown gets pasted far from its command and from stderr, so it says how it was made."""
-    from ...score.report.files import without_folders
-    from ...score.report.provenance import method_of, origins_of
-
     method = [method_of(scores.results)] if scores.results else []
     origins = origins_of(dict.fromkeys(result.run for result in scores.results), provenance)
     notes = [f"Note: {text}" for text in without_folders(scores.warnings, paths)]
-    return Table((), (), notes=[" ".join(method + origins), *notes])
+    return Table(notes=[" ".join(method + origins), *notes])
 
 
 def score_records(document: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
@@ -73,21 +52,16 @@ def _overall_table(overall: Sequence[Overall]) -> Table:
         notes.append(f"Arms left out: {', '.join(left_out)}.")
     if len({tuple(row.parts) for row in overall}) > 1:
         notes.append("These runs differ in datasets or arms, so their rows cannot be compared.")
-    return Table(
-        title="Overall",
-        columns=("run", "datasets", "arms", "accuracy", "CR"),
-        rows=[
-            [
-                row.run,
-                str(len({part.dataset for part in row.parts})),
-                str(len({part.arm for part in row.parts})),
-                with_interval(row, "accuracy").replace("\n", " "),
-                with_interval(row, "cr").replace("\n", " "),
-            ]
-            for row in overall
-        ],
-        notes=notes,
-    )
+    rows: list[list[Value]] = [
+        [
+            row.run,
+            len({part.dataset for part in row.parts}),
+            len({part.arm for part in row.parts}),
+            *(str(estimate(row, key)).replace("\n", " ") for key in ("accuracy", "cr")),
+        ]
+        for row in overall
+    ]
+    return Table(("run", "datasets", "arms", "accuracy", "CR"), rows, "Overall", notes)
 
 
 def _result_tables(results: Sequence[Result]) -> Iterator[Table]:
@@ -96,33 +70,36 @@ def _result_tables(results: Sequence[Result]) -> Iterator[Table]:
     groups = itertools.groupby(
         results, lambda r: (r.run, r.dataset, r.arm) if by_category else (r.run, r.dataset)
     )
+    columns = [column for column in RESULT_COLUMNS if not column.under]
+    headings = ["category" if by_category else "arm", *map(_heading, columns)]
     for key, grouped in groups:
         group = list(grouped)
         first = group[0]
         details = [f"parser {first.parser}", *(["macro average"] if first.average == "macro" else [])]
         details += [f"profile {first.profile}"] if first.profile else []
-        yield Table(
-            title=f"{' / '.join(key)} ({', '.join(details)})",
-            columns=(
-                "category" if by_category else "arm",
-                *("items", "accuracy", "min-max", "range\n(noise)", "spread", "CR", "unparsed\n(trunc.)"),
-            ),
-            rows=[
-                _row(result, (result.category or "(none)") if by_category else result.arm) for result in group
-            ],
-        )
+        rows = [
+            [(r.category or "(none)") if by_category else r.arm, *(_cell(column, r) for column in columns)]
+            for r in group
+        ]
+        yield Table(headings, rows, f"{' / '.join(key)} ({', '.join(details)})")
 
 
-def _row(result: Result, name: str) -> list[str]:
-    return [
-        name,
-        f"{result.items:,}",
-        with_interval(result, "accuracy") + ("" if result.f1 is None else f"\nF1 {percent(result.f1)}"),
-        "-" if result.accuracy_range is None else span(result.accuracy_min, result.accuracy_max),
-        "-"
-        if result.accuracy_range is None
-        else f"{percent(result.accuracy_range)}\n({percent(result.noise_range)})",
-        spread_in_words(result.variant_effect_p),
-        with_interval(result, "cr"),
-        f"{percent(result.unparsed)}\n({percent(result.truncated)})",
-    ]
+def _under(column: Column) -> list[Column]:
+    return [other for other in RESULT_COLUMNS if other.under == column.key]
+
+
+def _heading(column: Column) -> str:
+    bracketed = [] if column.format is estimate else _under(column)
+    return "\n".join([column.label, *(f"({other.label})" for other in bracketed)])
+
+
+def _cell(column: Column, result: Result) -> str:
+    """Figures that share a cell go in brackets, or by name where an interval has taken those."""
+    known = [other for other in _under(column) if other.cell(result).order is not None]
+    if column.format is estimate:
+        lines = [f"{other.label} {other.cell(result).text}" for other in known]
+    elif known or column.cell(result).order is not None:
+        lines = [f"({other.cell(result).text})" for other in _under(column)]
+    else:
+        lines = []
+    return "\n".join([str(column.cell(result)), *lines])

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from ...common.labels import LETTERS
 from ...common.text import counted
+from ...score.audit.excerpts import excerpt
 from ..output import Table, clipped
 from .audit import Record, condition
 
@@ -31,7 +32,7 @@ def show_tables(generations: Sequence[Record], full: bool) -> Iterator[Table]:
             yield _prompts(new, names, full)
         yield _responses(f"{run} / {dataset}", rows, names, full)
     legend = "»Marks« show what a parser matched." + ("" if full else " --full prints every text whole.")
-    yield Table((), (), notes=[legend])
+    yield Table(notes=[legend])
 
 
 def _shortened(text: str, full: bool) -> str:
@@ -44,7 +45,7 @@ def _question(row: Record, full: bool) -> Table:
     lines = [_shortened(row["question"], full)] if row["question"] else []
     lines += [f"{letter}. {option}" for letter, option in zip(LETTERS, row["options"] or (), strict=False)]
     lines.append(f"Gold: {_shortened(row['gold'], full)}")
-    return Table((), (), title=f"Item {row['item']} of {row['dataset']}", notes=lines)
+    return Table(title=f"Item {row['item']} of {row['dataset']}", notes=lines)
 
 
 def _prompts(new: Sequence[str], names: dict[str, str], full: bool) -> Table:
@@ -85,8 +86,6 @@ def _responses(title: str, rows: Sequence[Record], names: dict[str, str], full: 
 
 
 def _response(row: Record, full: bool) -> str:
-    from ...score.audit.excerpts import excerpt
-
     if row["response"] is None and row["option_logprobs"]:
         scores = zip(LETTERS, row["option_logprobs"], strict=False)
         return "log-probabilities: " + ", ".join(f"{letter} {score:.2f}" for letter, score in scores)

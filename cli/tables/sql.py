@@ -34,10 +34,10 @@ def sql_tables(
     else:
         yield Table(columns, shown)
     if not rows:
-        yield Table((), (), notes=["No rows."])
+        yield Table(notes=["No rows."])
     elif shown != cells:
         what = f"The first {MOST_ROWS} rows are shown" if len(rows) > MOST_ROWS else "Long cells are cut"
-        yield Table((), (), notes=[f"{what}. --format csv or json prints everything."])
+        yield Table(notes=[f"{what}. --format csv or json prints everything."])
 
 
 def _cell(value: Any) -> str:

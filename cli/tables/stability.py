@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from ...common.text import counted
-from ..output import Table, percent
-
-if TYPE_CHECKING:
-    from ...score.metrics.stability import Stability
+from ...score.metrics.columns import percent
+from ...score.metrics.stability import Stability
+from ..output import Table, Value
 
 _LISTED = 3  # items and categories for each arm
 _SLOTS_IN_A_ROW = 10
@@ -36,7 +34,7 @@ def stability_tables(details: Sequence[Stability]) -> Iterator[Table]:
     shown = [table for table in tables if table.rows]
     yield from shown
     nothing = "No details: they need two conditions or more, or multiple-choice rows with their options."
-    yield Table((), (), notes=[_LEGEND if shown else nothing])
+    yield Table(notes=[_LEGEND if shown else nothing])
 
 
 def _name(stability: Stability) -> str:
@@ -49,7 +47,7 @@ def _split(group: Sequence[Stability], title: str) -> Table:
     patterns = ("always_right", "same_wrong", "switching", "flipping")
     return Table(
         ("arm", "worst", "mean", "best", "vote", "always\nright", "same\nwrong", "switching", "flipping"),
-        [[_name(each), *(percent(getattr(each, key)) for key in figures + patterns)] for each in varied],
+        [[_name(each), *(getattr(each, key) for key in figures + patterns)] for each in varied],
         f"{title}: accuracy, and how the items split",
         notes=[
             f"{_name(each)}: switching includes {percent(each.never_answered)}% of items never answered."
@@ -67,43 +65,31 @@ def _position_bias(group: Sequence[Stability], title: str) -> Iterator[Table]:
         sizes = {bias.items for _, bias in pairs}
         items = counted(sizes.pop(), "item") if len(sizes) == 1 else "items"
         for start in range(0, options, _SLOTS_IN_A_ROW):
-            rows = []
+            rows: list[list[Value]] = []
             for each, bias in pairs:
                 slots = bias.slots[start : start + _SLOTS_IN_A_ROW]
-                rows.append(
-                    [f"{_name(each)}: right", *(percent(s.accuracy) for s in slots), percent(bias.rstd)]
-                )
-                rows.append(["  picked", *(percent(s.pick_share) for s in slots), percent(bias.pick_std)])
+                rows.append([f"{_name(each)}: right", *(slot.accuracy for slot in slots), bias.rstd])
+                rows.append(["  picked", *(slot.pick_share for slot in slots), bias.pick_std])
             heading = "" if start else f"{title}: position bias, on the {items} with {options} options"
             yield Table(("slot", *(slot.letter for slot in slots), "std"), rows, heading)
 
 
 def _categories(group: Sequence[Stability], title: str) -> Table:
-    return Table(
-        ("arm", "category", "items", "accuracy", "CR", "flipping"),
-        [
-            [each.arm, row.category, f"{row.items:,}", *map(percent, (row.accuracy, row.cr, row.flipping))]
-            for each in group
-            if len(each.categories) > 1
-            for row in each.categories[:_LISTED]
-        ],
-        f"{title}: least stable categories",
-    )
+    rows = [
+        (each.arm, row.category, row.items, row.accuracy, row.cr, row.flipping)
+        for each in group
+        if len(each.categories) > 1
+        for row in each.categories[:_LISTED]
+    ]
+    columns = ("arm", "category", "items", "accuracy", "CR", "flipping")
+    return Table(columns, rows, f"{title}: least stable categories")
 
 
 def _items(group: Sequence[Stability], title: str) -> Table:
-    return Table(
-        ("arm", "item", "category", "pattern", "accuracy", "changes"),
-        [
-            [
-                each.arm,
-                row.item,
-                row.category or "-",
-                (row.pattern or "-").replace("_", " "),
-                *map(percent, (row.accuracy, row.changes)),
-            ]
-            for each in group
-            for row in each.unstable_items[: _LISTED if each.category is None else 1]
-        ],
-        f"{title}: least stable items",
-    )
+    rows = [
+        (each.arm, i.item, i.category or "-", (i.pattern or "-").replace("_", " "), i.accuracy, i.changes)
+        for each in group
+        for i in each.unstable_items[: _LISTED if each.category is None else 1]
+    ]
+    columns = ("arm", "item", "category", "pattern", "accuracy", "changes")
+    return Table(columns, rows, f"{title}: least stable items")

@@ -6,6 +6,8 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
+from .columns import column, columns_of, count, estimate, extremes, number, significance
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -18,37 +20,61 @@ class Variant:
 
 @dataclass(frozen=True)
 class Result:
-    """The figures of one run, dataset and arm. docs/metrics.md defines them."""
+    """The figures of one run, dataset and arm, which sql/metrics/results.sql computes.
 
-    run: str
-    dataset: str
-    arm: str
-    category: str | None  # None unless results are by category
-    parser: str
-    parser_version: str
-    profile: str | None
-    average: str  # micro or macro
-    items: int  # those with every condition, on which accuracy rests
-    cr_items: int  # those with two answers or more, on which CR rests
-    item_fingerprint: str  # of the items' ids, questions and golds
-    generations: int
-    missing: int  # rows
-    accuracy: float | None
-    accuracy_low: float | None
-    accuracy_high: float | None
-    f1: float | None  # of short answers; None for other kinds
-    accuracy_min: float | None
-    accuracy_max: float | None
-    accuracy_range: float | None
-    noise_range: float | None
-    variant_effect_p: float | None
-    cr: float | None
-    cr_low: float | None
-    cr_high: float | None
-    cr_parsed: float | None
-    unparsed: float | None
-    truncated: float | None
-    variants: list[Variant]
+    This is the one list of them: every output format, and the table in docs/metrics.md, follows from it.
+    """
+
+    run: str = column("the run that was scored.")
+    dataset: str = column("its dataset.")
+    arm: str = column("its arm.")
+    category: str | None = column("null unless results are `--by category`.")
+    parser: str = column("the parser that read the responses.")
+    parser_version: str = column("its version.")
+    profile: str | None = column("the `--profile`, if any.")
+    average: str = column("`micro` or `macro`.")
+    items: int = column(
+        "items that have every condition. Accuracy rests on these.", "items", count, legend=""
+    )
+    cr_items: int = column("items with two answers or more. CR rests on these.")
+    item_fingerprint: str = column("a digest of the items' ids, questions and golds.")
+    generations: int = column("rows present.")
+    missing: int = column("rows that the run should have and lacks.")
+    accuracy: float | None = column("the mean over conditions.", "accuracy", estimate, legend="")
+    accuracy_low: float | None = column("the low end of its 95% interval.")
+    accuracy_high: float | None = column("the high end.")
+    f1: float | None = column(
+        "for short answers, the mean [token F1](parsing-short-answers.md).", "F1", legend="", under="accuracy"
+    )
+    accuracy_min: float | None = column(
+        "the lowest accuracy of a condition.", "min-max", extremes, legend="over the arm's conditions."
+    )
+    accuracy_max: float | None = column("the highest.")
+    accuracy_range: float | None = column("the highest less the lowest.", "range", legend="", detail=True)
+    noise_range: float | None = column(
+        "the range that chance alone gives, on average.", "noise", under="accuracy_range", detail=True
+    )
+    variant_effect_p: float | None = column(
+        'the p-value of "the conditions do not differ".',
+        "spread",
+        significance,
+        legend="real if the conditions differ by more than chance (p below 0.05).",
+    )
+    cr: float | None = column(
+        "the consistency rate, or how often two answers to one item agree.", "CR", estimate
+    )
+    cr_low: float | None = column("the low end of its 95% interval.")
+    cr_high: float | None = column("the high end.")
+    cr_parsed: float | None = column("CR over the rows that have an answer.")
+    unparsed: float | None = column("the share of rows with no answer.", "unparsed", legend="")
+    truncated: float | None = column(
+        "the share cut off at the token limit, among rows whose finish reason is known.",
+        "trunc.",
+        legend="cut off at the token limit.",
+        under="unparsed",
+        detail=True,
+    )
+    variants: list[Variant] = column("each condition's `variant`, `seed` and `accuracy`.")  # noqa: RUF009
 
 
 @dataclass(frozen=True)
@@ -81,12 +107,12 @@ class ArmCalibration:
     dataset: str
     arm: str
     variant: str | None  # in the protocol arm; other arms pool their conditions
-    answers: int
-    accuracy: float
-    confidence: float
-    ece: float
-    brier: float
-    nll: float
+    answers: int = column("rows that have a confidence.", "answers", count)
+    accuracy: float = column("the share of them that are right.", "accuracy")
+    confidence: float = column("their mean confidence.", "confidence")
+    ece: float = column("the expected calibration error.", "ECE", number)
+    brier: float = column("the Brier score.", "Brier", number)
+    nll: float = column("the negative log-likelihood.", "NLL", number, detail=True)
 
 
 @dataclass(frozen=True)
@@ -99,3 +125,7 @@ class Scores:
     def to_dict(self) -> dict[str, Any]:
         """What `steady score --format json` prints."""
         return dataclasses.asdict(self)
+
+
+RESULT_COLUMNS = [each for each in columns_of(Result) if each.label]
+CALIBRATION_COLUMNS = columns_of(ArmCalibration)

@@ -11,10 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..crs.results import Bin
+from ..metrics.columns import is_real, percent
 from ..metrics.results import Result
 from ..metrics.stability import PositionBias
 from .svg import INK, MUTED, new_axes
-from .wording import is_real, percent, shortened
+from .wording import shortened
 
 BLUE, ORANGE, BAND = "#2563b8", "#c2570c", "#d9dee6"
 _ARM_COLOURS = {"prompt": BLUE, "order": ORANGE, "seed": "#12805c"}

@@ -16,7 +16,6 @@ from ..metrics.results import ArmCalibration, Result
 from ..metrics.stability import Stability
 from ..session import Session
 from .examples import Example, read_examples
-from .provenance import method_of
 from .ranking import Board, group_runs, rank
 from .sharing import RunPart, share_items
 from .wording import listed
@@ -40,10 +39,6 @@ class Summary:
     @property
     def runs(self) -> list[str]:
         return [standing.run for board in self.boards for standing in board.standings]
-
-    @property
-    def method(self) -> str:
-        return method_of(self.results)
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...common.text import counted
+from ..metrics.columns import is_real, p_value, percent
 from ..metrics.results import Result
 from ..metrics.stability import Stability
 from .content import Summary
 from .ranking import Board
-from .wording import is_real, listed, p_value, percent, signed
+from .wording import listed, signed
 
 _NOTABLE = 0.05  # a smaller share is left to its section
 

@@ -11,6 +11,8 @@ import jinja2
 from markupsafe import Markup
 
 from ...common.text import counted, printable
+from ..metrics import columns
+from ..metrics.results import CALIBRATION_COLUMNS, RESULT_COLUMNS
 from . import heat, panels, provenance, svg, wording
 from .content import Evidence, Summary
 from .findings import findings
@@ -32,12 +34,14 @@ def render(summary: Summary, evidence: Evidence) -> str:
         }
     environment = _environment()
     environment.globals.update(
-        several=several, most_rows=_MOST_ROWS, shade_of=heat.shade_of, provenance=provenance
+        several=several, most_rows=_MOST_ROWS, shade_of=heat.shade_of, provenance=provenance, formats=columns
     )
     return environment.get_template("page.html").render(
         summary=summary,
         evidence=evidence,
         findings=findings(summary, evidence.details),
+        result_columns=sorted(columns.filled(RESULT_COLUMNS, summary.results), key=_is_secondary),
+        calibration_columns=CALIBRATION_COLUMNS,
         biased=biased,
         category_maps=heat.category_maps(summary, evidence.categories),
         named_maps=heat.condition_maps(summary, named=True),
@@ -47,6 +51,11 @@ def render(summary: Summary, evidence: Evidence) -> str:
         script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
         **drawn,
     )
+
+
+def _is_secondary(column: columns.Column) -> bool:
+    """A phone shows only a table's first columns, so the main figures go there."""
+    return (column.under or column.key) not in ("accuracy", "cr")
 
 
 def _environment() -> jinja2.Environment:
@@ -59,15 +68,15 @@ def _environment() -> jinja2.Environment:
         finalize=_visible,
     )
     environment.filters.update(
-        percent=wording.percent,
+        percent=lambda rate: "–" if rate is None else columns.percent(rate),
+        dashed=lambda figures: figures.replace("-", "–"),
         signed=wording.signed,
         listed=wording.listed,
-        p_value=wording.p_value,
         shortened=wording.shortened,
         counted=counted,
         thousands="{:,}".format,
     )
-    environment.tests["real"] = wording.is_real
+    environment.tests["real"] = columns.is_real
     return environment
 
 

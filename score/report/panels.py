@@ -10,11 +10,11 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from ...common.text import counted
+from ..metrics.columns import percent
 from ..metrics.results import Result
 from ..metrics.stability import Stability
 from . import charts, svg
 from .content import Summary
-from .wording import percent
 
 _BIAS_ARMS = {"order": 0, "prompt": 1, "clean": 2}  # by preference
 _MOST_PANELS = 12

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..decide.pairing import Gap
+from ..metrics.columns import is_real
 from ..metrics.results import Overall, Part, Result
 from ..session import Session
 from .sharing import RunPart
-from .wording import is_real
 
 _PAIRS_AT_ONCE = 32  # bounds memory
 
@@ -34,7 +34,7 @@ class Standing:
 
     @property
     def rank(self) -> str:
-        return "–".join(map(str, sorted({self.best_rank, self.worst_rank})))
+        return "-".join(map(str, sorted({self.best_rank, self.worst_rank})))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Figures and names as reports and tables write them. `steady --help` loads this, so it stays light."""
+"""Names and lists as reports and tables write them."""
 
 from __future__ import annotations
 
@@ -6,24 +6,11 @@ from collections.abc import Iterable
 
 from ...common.text import printable
 
-SIGNIFICANCE = 0.05
 NAMED_ARMS = ("protocol", "format", "fewshot")  # their variants have names that users need to see
-
-
-def percent(rate: float | None) -> str:
-    return "–" if rate is None else f"{100 * rate:.1f}"
 
 
 def signed(difference: float) -> str:
     return f"{100 * difference:+.1f}".replace("-", "−")
-
-
-def is_real(p: float | None) -> bool:
-    return p is not None and p < SIGNIFICANCE
-
-
-def p_value(p: float) -> str:
-    return "p<0.001" if p < 0.001 else f"p={p:.3f}"
 
 
 def shortened(text: str, length: int) -> str:

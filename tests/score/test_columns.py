@@ -1,0 +1,47 @@
+"""Every format follows from the one list of a result's columns."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from steady_eval.score.metrics.columns import columns_of, legend
+from steady_eval.score.metrics.results import RESULT_COLUMNS, Result
+from support.reports import Page, full_rows
+from support.rows import write_jsonl
+
+RELEASED = """run dataset arm category parser parser_version profile average items cr_items item_fingerprint
+generations missing accuracy accuracy_low accuracy_high f1 accuracy_min accuracy_max accuracy_range
+noise_range variant_effect_p cr cr_low cr_high cr_parsed unparsed truncated variants"""
+
+
+@pytest.fixture
+def printed(steady, tmp_path):
+    """A command's output on rows that fill every column."""
+    short = {"run": "a", "dataset": "qa", "item": "q", "kind": "qa", "gold": "big cat", "response": "cat"}
+    rows = [{**row, "finish_reason": "stop"} for row in [*full_rows("a", items=4), short]]
+    path = write_jsonl(tmp_path / "rows.jsonl", rows)
+    return lambda command, *flags: steady(command, path, "--parser", "strict", *flags).stdout
+
+
+def test_json_and_csv_have_every_column_and_the_released_ones_keep_their_order(printed):
+    keys = [column.key for column in columns_of(Result)]
+    assert [key for key in keys if key in RELEASED.split()] == RELEASED.split()
+    assert list(json.loads(printed("score", "--format", "json"))["results"][0]) == keys
+    assert next(csv.reader(io.StringIO(printed("score", "--format", "csv"))))[: len(keys)] == keys
+
+
+@pytest.mark.parametrize("output_format", ["table", "markdown"])
+def test_a_table_has_every_labelled_column_and_its_legend(printed, output_format):
+    tables, _, notes = printed("score", "--format", output_format).partition("Overall")
+    assert [column.label for column in RESULT_COLUMNS if column.label not in tables] == []
+    assert [line for line in legend(RESULT_COLUMNS) if line not in notes] == []
+
+
+def test_the_page_has_every_labelled_column_and_the_card_all_but_the_details(printed, tmp_path):
+    printed("report", "--out", tmp_path / "report.html")
+    headings = Page(tmp_path / "report.html").rows["results"][0][2:]
+    assert sorted(headings) == sorted(column.heading.replace("-", "–") for column in RESULT_COLUMNS)
+    brief = " | ".join(column.heading for column in RESULT_COLUMNS if not column.detail)
+    assert f"| Dataset | Arm | {brief} |" in printed("report", "--format", "markdown")
