@@ -9,12 +9,10 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 import click
 
-from ..common.errors import InputError
 from ..common.text import printable
 from ..score.metrics.columns import Cell, percent
 
@@ -94,20 +92,6 @@ def warn(messages: Iterable[str]) -> None:
 
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
-
-
-def require_writable(out: Path) -> None:
-    """Refuse an output file before the work, and not after it."""
-    import tempfile
-
-    try:
-        tempfile.TemporaryFile(dir=out.resolve().parent).close()
-        if out.is_file():
-            out.open("ab").close()
-    except FileNotFoundError:
-        raise InputError(f"{out}: its folder does not exist.") from None
-    except OSError as error:
-        raise InputError(f"{out}: it cannot be written: {error.strerror}. Give another --out.") from error
 
 
 def write_csv(stream: TextIO, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:

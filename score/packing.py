@@ -15,6 +15,7 @@ from ..archive.columns import TABLES
 from ..archive.folder import LOCKS, inside, is_archive
 from ..common import files, limits
 from ..common.errors import InputError, SteadyError
+from ..common.outputs import require_writable
 from ..sql import catalog as sql
 from . import database
 from .session import PathLike, Session
@@ -40,7 +41,8 @@ def pack(run: PathLike, out: PathLike) -> Packed:
     if out.resolve().is_relative_to(run.resolve()):
         raise InputError(f"{out}: it is inside the run. Choose a folder elsewhere.")
     before, warnings = _contents(run)
-    with _scratch_beside(out) as scratch:
+    require_writable(out, make_folder=True)
+    with tempfile.TemporaryDirectory(prefix=".steady-pack-", dir=out.absolute().parent) as scratch:
         draft = Path(scratch, "run")
         _convert(run, draft, Path(scratch))
         if _contents(draft)[0] != before:
@@ -49,14 +51,6 @@ def pack(run: PathLike, out: PathLike) -> Packed:
             out.rmdir()
         draft.rename(out)
     return Packed(before["rows"], _size(run), _size(out), warnings)
-
-
-def _scratch_beside(out: Path) -> tempfile.TemporaryDirectory[str]:
-    try:
-        out.absolute().parent.mkdir(parents=True, exist_ok=True)
-        return tempfile.TemporaryDirectory(prefix=".steady-pack-", dir=out.absolute().parent)
-    except OSError as error:
-        raise InputError(f"{out}: it cannot be written: {error.strerror}. Choose another folder.") from error
 
 
 def _files(folder: Path) -> Iterator[Path]:

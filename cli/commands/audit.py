@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...common.errors import InputError
+from ...common.outputs import require_writable
 from ...common.text import counted
 from ..options.score import parsers_option, paths_argument, reading_options
-from ..output import emit, format_option, note, require_writable, warn, write_csv
+from ..output import emit, format_option, note, warn, write_csv
 
 if TYPE_CHECKING:
     from ...score.audit.session import AuditSession

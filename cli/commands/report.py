@@ -14,7 +14,7 @@ from ..options.score import (
     reading_options,
     reference_ece_option,
 )
-from ..output import note, require_writable, warn
+from ..output import note, warn
 
 
 @click.command("report")
@@ -57,7 +57,6 @@ def command(
         out = Path("report.html")
     if out:
         out = out.expanduser()
-        require_writable(out)
         check_destination(out, output_format, paths)
     with Session(paths, **reading) as session:
         summary = summarise(session, average=average, reference_ece=reference_ece)

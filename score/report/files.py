@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...common.errors import InputError
+from ...common.outputs import replacing, require_writable
 from ..readers.discover import discover
 
 SUFFIXES = {"html": (".html", ".htm"), "markdown": (".md", ".markdown")}
 
 
 def check_destination(out: Path, output_format: str, paths: Sequence[str]) -> None:
+    require_writable(out)
     if out.suffix.lower() not in SUFFIXES[output_format]:
         raise InputError(f"{out}: the name of this report must end with {SUFFIXES[output_format][0]}.")
     # In a folder, files with these suffixes are never read as generations. One named outright may be.
@@ -33,14 +34,5 @@ def without_folders(messages: Sequence[str], paths: Sequence[str]) -> list[str]:
 
 def write_whole(out: Path, text: str) -> None:
     """An earlier file keeps its permissions, and a link to it stays a link."""
-    target = out.resolve()
-    partial = target.with_name(f".steady-report.{os.getpid()}.partial")
-    try:
+    with replacing(out.resolve()) as partial:
         partial.write_bytes(text.encode())
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
-    except OSError as error:
-        raise InputError(f"{out}: it cannot be written: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
