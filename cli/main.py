@@ -38,22 +38,20 @@ class _Steady(click.Group):
                 stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
-        except SteadyError as error:
-            raise _Failure(str(error), error.exit_code) from error
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader of a pipe has gone
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise _Failure(f"{place}{error.strerror or error}", 2) from error
         except Exception as error:
+            # Only a command that scores has loaded this, and with it DuckDB, which is slow to import.
+            memory = sys.modules.get("steady_eval.score.memory")
+            if memory and (message := memory.shortage(error)):
+                raise _Failure(message, 1) from error
+            if isinstance(error, SteadyError):
+                raise _Failure(str(error), error.exit_code) from error
+            # click ends quietly when the reader of a pipe has gone.
+            if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
+                place = f"{error.filename}: " if error.filename else ""
+                raise _Failure(f"{place}{error.strerror or error}", 2) from error
             if isinstance(error, RuntimeError) and str(error) == "Query interrupted":  # Ctrl-C, within DuckDB
                 raise click.Abort from error
-            if type(error).__name__ != "OutOfMemoryException":  # DuckDB's, which is too slow to import here
-                raise
-            raise _Failure(
-                "Scoring ran out of memory or temporary disk space. Try STEADY_MEMORY=8GB.",
-                1,
-            ) from error
+            raise
 
 
 @click.group(cls=_Steady, name="steady", context_settings={"help_option_names": ["-h", "--help"]})

@@ -10,8 +10,7 @@ import duckdb
 
 from ..common.errors import InputError
 from ..sql.catalog import literal
-
-_DEFAULT_MEMORY = "1300MB"  # keeps the whole process under 2 GB; the rest spills to disk
+from . import memory
 
 # A thread takes a row group at a time, and a whole run fills only three of the usual size. Only a file
 # can have smaller ones, so attach one and never write to it. That also keeps row ids fixed, since it is
@@ -27,19 +26,19 @@ _TABLES_IN_MEMORY = """
 
 def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     """A database that stays in memory, spills into `scratch` and never reaches for the network."""
-    memory = os.environ.get("STEADY_MEMORY") or _DEFAULT_MEMORY
+    limit = memory.limit()
     try:
         connection = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
                 "python_enable_replacements": False,
                 "temp_directory": str(scratch / "spill"),
-                "memory_limit": memory,
-                "threads": min(os.cpu_count() or 1, 4) if memory == _DEFAULT_MEMORY else os.cpu_count() or 1,
+                "memory_limit": limit,
+                "threads": min(os.cpu_count() or 1, 4) if limit == memory.DEFAULT else os.cpu_count() or 1,
             }
         )
     except duckdb.Error as error:
-        raise InputError(f"STEADY_MEMORY={memory} is not an amount of memory, such as 8GB.") from error
+        raise InputError(f"STEADY_MEMORY={limit} is not an amount of memory, such as 8GB.") from error
     connection.execute("set enable_progress_bar = false")
     connection.execute(_TABLES_IN_MEMORY.format(file=literal(str(scratch / "tables.duckdb"))))
     return connection
