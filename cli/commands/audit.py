@@ -48,7 +48,6 @@ if TYPE_CHECKING:
 @format_option
 def command(
     paths: tuple[str, ...],
-    parsers: tuple[str, ...],
     labels: Path | None,
     sample: int | None,
     out: Path | None,
@@ -67,7 +66,7 @@ def command(
     from ..tables.audit import audit_tables
 
     _check_sample_options(sample, out, output_format)
-    with closing(AuditSession(paths, parsers, **reading)) as session:
+    with closing(AuditSession(paths, **reading)) as session:
         if labels:
             load_labels(session, labels)
         if sample:

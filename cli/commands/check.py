@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...common.errors import SteadyError
-from ..options.score import average_option, parser_option, paths_argument, profile_option, reading_options
+from ..options.score import paths_argument, reading_options, scoring_options
 from ..output import F, emit, format_option, warn
 
 
@@ -33,9 +33,7 @@ def _fraction_option(flag: str, description: str) -> Callable[[F], F]:
 @click.option("--run", "runs", metavar="NAME", multiple=True, help="Check only this run. Repeatable.")
 @click.option("--dataset", "datasets", metavar="NAME", multiple=True, help="Only this dataset. Repeatable.")
 @click.option("--arm", "arms", metavar="NAME", multiple=True, help="Only this arm. Repeatable.")
-@parser_option
-@profile_option
-@average_option
+@scoring_options
 @reading_options
 @format_option
 def command(paths: tuple[str, ...], output_format: str, **options: Any) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..options.score import average_option, parser_option, profile_option, reading_options
+from ..options.score import reading_options, scoring_options
 from ..output import emit, format_option, warn
 
 
@@ -13,9 +13,7 @@ from ..output import emit, format_option, warn
 @click.argument("b", required=False)
 @click.option("--run-a", metavar="NAME", help="Which run to take, where A holds several.")
 @click.option("--run-b", metavar="NAME", help="Which run to take, where B holds several.")
-@parser_option
-@profile_option
-@average_option
+@scoring_options
 @reading_options
 @format_option
 def command(a: str, b: str | None, output_format: str, **options: Any) -> None:

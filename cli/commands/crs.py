@@ -41,19 +41,7 @@ from ..output import emit, format_option, warn
 @parser_option
 @reading_options
 @format_option
-def command(
-    paths: tuple[str, ...],
-    reference_ece: float | None,
-    weights: str,
-    ensembles: tuple[str, ...],
-    datasets: tuple[str, ...],
-    bins: int,
-    resamples: int,
-    seed: int,
-    diagram: bool | None,
-    output_format: str,
-    **reading: Any,
-) -> None:
+def command(paths: tuple[str, ...], diagram: bool | None, output_format: str, **options: Any) -> None:
     """Compute the Composite Reliability Score.
 
     It combines calibration, robustness and uncertainty. `steady generate --arms crs` makes all that it needs.
@@ -63,16 +51,10 @@ def command(
     from ...score.crs.session import DatasetSession
     from ..tables.crs import crs_tables
 
-    with DatasetSession(paths, datasets, **reading) as session:
-        found = reliability(
-            session,
-            weights=weights,
-            reference_ece=reference_ece,
-            ensembles=[[run.strip() for run in ensemble.split(",")] for ensemble in ensembles],
-            bins=bins,
-            resamples=resamples,
-            seed=seed,
-        )
+    settings = {name: options.pop(name) for name in ("weights", "reference_ece", "bins", "resamples", "seed")}
+    ensembles = [[run.strip() for run in ensemble.split(",")] for ensemble in options.pop("ensembles")]
+    with DatasetSession(paths, **options) as session:
+        found = reliability(session, ensembles=ensembles, **settings)
         found = dataclasses.replace(found, warnings=session.warnings() + found.warnings)
     document = found.to_dict()
     reference = {f"reference_{key}": (document["reference"] or {}).get(key) for key in ("kind", "ece")}

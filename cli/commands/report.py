@@ -6,14 +6,7 @@ from typing import Any
 
 import click
 
-from ..options.score import (
-    average_option,
-    parser_option,
-    paths_argument,
-    profile_option,
-    reading_options,
-    reference_ece_option,
-)
+from ..options.score import paths_argument, reading_options, reference_ece_option, scoring_options
 from ..output import note, warn
 
 
@@ -30,9 +23,7 @@ from ..output import note, warn
     type=click.Choice(["html", "markdown"]),
     help="A page, or a block for a model card.  [default: html, unless --out ends with .md]",
 )
-@parser_option
-@profile_option
-@average_option
+@scoring_options
 @reference_ece_option
 @reading_options
 def command(

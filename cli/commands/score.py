@@ -6,16 +6,14 @@ from typing import Any
 
 import click
 
-from ..options.score import average_option, parser_option, paths_argument, profile_option, reading_options
+from ..options.score import paths_argument, reading_options, scoring_options
 from ..output import emit, format_option, warn
 
 
 @click.command("score")
 @paths_argument
-@parser_option
-@profile_option
+@scoring_options
 @click.option("--by", type=click.Choice(["category"]), help="Give one result for each category.")
-@average_option
 @click.option(
     "--details",
     is_flag=True,

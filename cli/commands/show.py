@@ -21,21 +21,14 @@ from ..output import emit, format_option, warn
 @click.option("--full", is_flag=True, help="Print prompts and responses whole. JSON and CSV always do.")
 @reading_options
 @format_option
-def command(
-    paths: tuple[str, ...],
-    item: str,
-    parsers: tuple[str, ...],
-    full: bool,
-    output_format: str,
-    **options: Any,
-) -> None:
+def command(paths: tuple[str, ...], item: str, full: bool, output_format: str, **options: Any) -> None:
     """Print one item's prompts, responses and readings side by side."""
     from ...score.audit.item import item_generations
     from ...score.audit.session import AuditSession
     from ..tables.show import show_tables
 
     filters = {name: options.pop(name) for name in ("run", "dataset", "arm", "variant", "seed")}
-    with closing(AuditSession(paths, parsers, **options)) as session:
+    with closing(AuditSession(paths, **options)) as session:
         generations = item_generations(session, item.strip().encode(errors="replace").decode(), filters)
         warnings = list(dict.fromkeys(session.notes))
     records = (
