@@ -37,10 +37,10 @@ def _tables(summary: Summary) -> Iterator[Table]:
 
 
 def _leaderboard(board: Board) -> Table:
-    rows = [
-        (row.rank, row.run, estimate(row.overall, "accuracy"), estimate(row.overall, "cr"), row.unparsed)
-        for row in board.standings
-    ]
+    rows = []
+    for row in board.standings:
+        figures = estimate(row.overall, "accuracy"), estimate(row.overall, "cr"), row.unparsed
+        rows.append((row.rank.replace("–", "-"), row.run, *figures))
     items = listed(f"{dataset} ({counted(count, 'shared item')})" for dataset, count in board.items.items())
     ties = "A rank such as 2-3 is a tie: the 95% interval of the runs' paired difference includes zero."
     notes = [ties] * any(row.tied_with for row in board.standings)

@@ -1,12 +1,13 @@
-"""The report's plots. Each draws one panel; call them inside `svg.drawing`."""
+"""The report's plots. Each draws one panel, on a scale that also fits the `related`, inside `svg.drawing`."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -26,7 +27,7 @@ _MOST_DOTS = 30
 Limits = tuple[float, float]
 
 
-def limits_of(rates: Iterable[float | None]) -> Limits:
+def _limits(rates: Iterable[float | None]) -> Limits:
     """Whole tens of points around the rates, with room for a marker at either end."""
     known = [rate for rate in rates if rate is not None]
     low, high = max(0, math.floor(min(known) * 10 - 0.1)), min(10, math.ceil(max(known) * 10 + 0.1))
@@ -34,21 +35,21 @@ def limits_of(rates: Iterable[float | None]) -> Limits:
     return low / 10 - margin, high / 10 + margin
 
 
-def band(result: Result) -> Limits:
+def _band(result: Result) -> Limits:
     """The range that chance gives, centred on the mean."""
     mean, half = result.accuracy or 0, (result.noise_range or 0) / 2
     return max(0, mean - half), min(1, mean + half)
 
 
-def ranges(rows: Sequence[tuple[str, Result]], limits: Limits) -> Axes:
-    """A named row for each result: a dot for each condition, over the noise band."""
+def ranges(rows: Sequence[Result], related: Sequence[Result], name: str) -> Axes:
+    """A row for each result, headed by its `name`: a dot for each condition, over the noise band."""
     axes = new_axes(_ROW * len(rows) + 26, left=14, right=16, top=2, bottom=24)
     across = axes.get_yaxis_transform()
-    for y, (name, result) in enumerate(rows):
+    for y, result in enumerate(rows):
         real = is_real(result.variant_effect_p)
         colour = ORANGE if real else BLUE
         rates, heights = _dots(result)
-        axes.plot(band(result), [y, y], color=BAND, linewidth=15, solid_capstyle="butt")
+        axes.plot(_band(result), [y, y], color=BAND, linewidth=15, solid_capstyle="butt")
         axes.plot(
             rates,
             [y + height for height in heights],
@@ -60,10 +61,11 @@ def ranges(rows: Sequence[tuple[str, Result]], limits: Limits) -> Axes:
         )
         axes.plot([result.accuracy or 0], [y], "|", color=INK, markersize=15, markeredgewidth=1.5)
         verdict = f"range {percent(result.accuracy_range)}, {'real' if real else 'unproven'}"
-        axes.text(-0.04, y - 0.28, shortened(name, 32), transform=across, size=11.5)
+        axes.text(-0.04, y - 0.28, shortened(getattr(result, name), 32), transform=across, size=11.5)
         axes.text(1.04, y - 0.28, verdict, transform=across, ha="right", color=ORANGE if real else MUTED)
+    limits = _limits(rate for r in related for rate in (r.accuracy_min, r.accuracy_max, *_band(r)))
     axes.set(xlim=limits, ylim=(len(rows) - 0.65, -0.65), yticks=[])
-    _percent_axis(axes, "x")
+    _in_percent(axes.xaxis)
     return axes
 
 
@@ -78,10 +80,8 @@ def _dots(result: Result) -> tuple[list[float], list[float]]:
     return rates, heights
 
 
-def accuracy_against_cr(
-    results: Sequence[Result], numbers: Mapping[str, int], limits: tuple[Limits, Limits]
-) -> Axes:
-    """A point for each result, with both intervals. `numbers` labels the runs, if there are several."""
+def accuracy_against_cr(results: Sequence[Result], related: Sequence[Result], runs: Sequence[str]) -> Axes:
+    """A point for each result, with both intervals. If there are several `runs`, it has its run's number."""
     arms = list(dict.fromkeys(result.arm for result in results))
     legend = 18 * math.ceil(len(arms) / 3) + 8
     axes = new_axes(250 + legend, left=52, right=16, top=legend, bottom=38)
@@ -93,34 +93,33 @@ def accuracy_against_cr(
         up = [y, y, math.nan, result.cr_low or 0, result.cr_high or 0]
         axes.plot(across, up, color=colour, linewidth=1, alpha=0.4)
         axes.plot(x, y, "o", color=colour, markersize=9, markeredgecolor="white", zorder=3, clip_on=False)
-    if numbers:
-        _number_points(axes, results, numbers, limits)
     keys = [Line2D([], [], color=colours[arm], marker="o", linestyle="") for arm in arms]
     axes.legend(
         keys, [shortened(arm, 12) for arm in arms], ncols=3, loc="lower left", bbox_to_anchor=(0, 1.02)
     )
-    axes.set(xlim=limits[0], ylim=limits[1], xlabel="accuracy", ylabel="consistency rate")
-    _percent_axis(axes, "x")
-    _percent_axis(axes, "y")
+    axes.set_xlim(_limits(rate for r in related for rate in (r.accuracy_low, r.accuracy_high)))
+    axes.set_ylim(_limits(rate for r in related for rate in (r.cr_low, r.cr_high)))
+    axes.set(xlabel="accuracy", ylabel="consistency rate")
+    if len(runs) > 1:
+        _number_points(axes, results, runs)
+    _in_percent(axes.xaxis, axes.yaxis)
     return axes
 
 
-def _number_points(
-    axes: Axes, results: Sequence[Result], numbers: Mapping[str, int], limits: tuple[Limits, Limits]
-) -> None:
+def _number_points(axes: Axes, results: Sequence[Result], runs: Sequence[str]) -> None:
     """Points too close for a label each share one."""
-    (left, right), (bottom, top) = limits
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     labels: dict[tuple[float, float], list[str]] = {}
     for result in results:
         spot = ((result.accuracy or 0) - left) / (right - left), ((result.cr or 0) - bottom) / (top - bottom)
         near = next((other for other in labels if math.dist(other, spot) < 0.05), spot)
-        labels.setdefault(near, []).append(str(numbers[result.run]))
+        labels.setdefault(near, []).append(str(runs.index(result.run) + 1))
     for spot, names in labels.items():
         label = ", ".join(names[:4]) + "…" * (len(names) > 4)
         axes.annotate(label, spot, (0, 7), "axes fraction", "offset points", ha="center", weight="bold")
 
 
-def position_bias(bias: PositionBias, accuracy_limits: Limits, highest_share: float) -> Axes:
+def position_bias(bias: PositionBias, related: Sequence[PositionBias]) -> Axes:
     """By letter: accuracy when it is gold, above how often it is picked and how often it is gold."""
     frame = new_axes(220, left=40, top=20, bottom=22)
     frame.set_axis_off()
@@ -135,14 +134,15 @@ def position_bias(bias: PositionBias, accuracy_limits: Limits, highest_share: fl
         color=INK,
         linewidth=1.5,
     )
-    upper.set(ylim=accuracy_limits, xticks=[])
+    slots = [slot for each in related for slot in each.slots]
+    upper.set(ylim=_limits(slot.accuracy for slot in slots), xticks=[])
     upper.spines.bottom.set_visible(False)
-    lower.set_ylim(0, highest_share)
+    lower.set_ylim(0, _limits(share for slot in slots for share in (slot.pick_share, slot.gold_share))[1])
     lower.set_xticks(places, [slot.letter for slot in bias.slots])
     for axes, title in ((upper, "accuracy when gold"), (lower, "share of picks")):
         axes.set_xlim(-0.6, len(places) - 0.4)
         axes.text(0, 1.09, title, transform=axes.transAxes, color=MUTED)
-        _percent_axis(axes, "y", ticks=4)
+        _in_percent(axes.yaxis, ticks=4)
     return frame
 
 
@@ -155,13 +155,12 @@ def reliability_diagram(bins: Sequence[Bin]) -> Axes:
         size = 3 + 10 * math.sqrt(entry.answers / most)
         axes.plot(entry.confidence, entry.accuracy, "o", color=BLUE, markersize=size, clip_on=False)
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel="confidence", ylabel="accuracy")
-    _percent_axis(axes, "x")
-    _percent_axis(axes, "y")
+    _in_percent(axes.xaxis, axes.yaxis)
     return axes
 
 
-def _percent_axis(axes: Axes, which: str, ticks: int = 6) -> None:
-    axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axis.grid(True)
+def _in_percent(*scales: Axis, ticks: int = 6) -> None:
+    for axis in scales:
+        axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axis.grid(True)

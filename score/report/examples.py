@@ -41,14 +41,12 @@ class Example:
 
 def read_examples(catalog: sql.Catalog, details: Sequence[Stability]) -> list[Example]:
     """Every arm's least stable item gets a place before any arm's second."""
-    turns = [
-        (turn, place)
-        for place, each in enumerate(details)
-        for turn in range(min(len(each.unstable_items), _MOST_IN_AN_ARM))
-    ]
     chosen = [
-        (details[place], details[place].unstable_items[turn]) for turn, place in sorted(turns)[:_MOST_ITEMS]
-    ]
+        (each, each.unstable_items[turn])
+        for turn in range(_MOST_IN_AN_ARM)
+        for each in details
+        if turn < len(each.unstable_items)
+    ][:_MOST_ITEMS]
     if not chosen:
         return []
     catalog.execute(

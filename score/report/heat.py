@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,26 +17,28 @@ SHADES = 20
 _MOST_CELLS = 8000  # in a section
 _MOST_ROWS = 100
 
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    items: int | None
-    rates: list[float | None]
+# By figure (accuracy or CR) and arm or run, the rate in each row.
+Columns = dict[tuple[str, str], dict[str | None, float | None]]
 
 
 @dataclass(frozen=True)
 class HeatMap:
     title: str
     side: str  # what the rows are
-    columns: list[tuple[str, str]]  # the figure (accuracy or CR), and the arm or run
-    rows: list[Row]
-    omitted_rows: int
+    columns: Columns
+    items: dict[str | None, int | None]  # by row, where they are counted
 
     @property
-    def figures(self) -> list[tuple[str, int]]:
+    def rows(self) -> list[str | None]:
+        """Those that are shown: of very many, the largest."""
+        if len(self.items) <= _MOST_ROWS:
+            return list(self.items)
+        return sorted(self.items, key=lambda row: -(self.items[row] or 0))[:_MOST_ROWS]
+
+    @property
+    def figures(self) -> Counter[str]:
         """Each figure, and how many columns it spans."""
-        return [(name, len(list(span))) for name, span in itertools.groupby(c[0] for c in self.columns)]
+        return Counter(figure for figure, _ in self.columns)
 
 
 @dataclass(frozen=True)
@@ -74,45 +76,29 @@ def category_maps(summary: Summary, categories: Sequence[Record]) -> HeatMaps:
 
 def condition_maps(summary: Summary, *, named: bool) -> HeatMaps:
     """Condition by run, for the arms whose variants have names, or for the others."""
-    grouped: defaultdict[str, dict[str, dict[str, float | None]]] = defaultdict(dict)
+    grouped: defaultdict[str, Columns] = defaultdict(dict)
     for result in summary.results:
         if (result.arm in NAMED_ARMS) == named and (named or len(result.variants) > 1):
-            rates = {condition(each.variant, each.seed): each.accuracy for each in result.variants}
-            grouped[f"{result.dataset} / {result.arm}"][result.run] = rates
-    maps = []
-    for title, by_run in grouped.items():
-        names = dict.fromkeys(name for rates in by_run.values() for name in rates)
-        rows = [Row(name, None, [rates.get(name) for rates in by_run.values()]) for name in names]
-        maps.append(_heat_map(title, "Condition", [("accuracy", run) for run in by_run], rows))
-    return _within_budget(maps)
+            grouped[f"{result.dataset} / {result.arm}"]["accuracy", result.run] = {
+                condition(each.variant, each.seed): each.accuracy for each in result.variants
+            }
+    return _within_budget(
+        HeatMap(title, "Condition", columns, dict.fromkeys(itertools.chain(*columns.values())))
+        for title, columns in grouped.items()
+    )
 
 
 def _category_map(title: str, cells: dict[str, list[Record]]) -> HeatMap:
-    columns = [
-        (figure, name)
+    columns = {
+        (figure, name): {cell["category"]: cell[figure.lower()] for cell in column}
         for figure in ("accuracy", "CR")
         for name, column in cells.items()
         if any(cell[figure.lower()] is not None for cell in column)
-    ]
-    by_category: defaultdict[str | None, dict[str, Record]] = defaultdict(dict)
-    for name, column in cells.items():
-        for cell in column:
-            by_category[cell["category"]][name] = cell
-    rows = [
-        Row(
-            category or "(none)",
-            max(cell["items"] for cell in found.values()),
-            [found.get(name, {}).get(figure.lower()) for figure, name in columns],
-        )
-        for category, found in by_category.items()
-    ]
-    return _heat_map(title, "Category", columns, rows)
-
-
-def _heat_map(title: str, side: str, columns: list[tuple[str, str]], rows: list[Row]) -> HeatMap:
-    if len(rows) > _MOST_ROWS:
-        rows = sorted(rows, key=lambda row: -(row.items or 0))
-    return HeatMap(title, side, columns, rows[:_MOST_ROWS], len(rows[_MOST_ROWS:]))
+    }
+    items: dict[str | None, int | None] = {}
+    for cell in itertools.chain(*cells.values()):
+        items[cell["category"]] = max(cell["items"], items.get(cell["category"]) or 0)
+    return HeatMap(title, "Category", columns, items)
 
 
 def _within_budget(maps: Iterable[HeatMap]) -> HeatMaps:

@@ -25,32 +25,26 @@ def render(summary: Summary, evidence: Evidence) -> str:
     script = (_TEMPLATES / "sort.js").read_text(encoding="utf-8")
     several = len(summary.runs) > 1
     biased = panels.biased_arms(evidence.details)
-    with svg.drawing():
-        drawn = {
-            "range_panels": panels.range_panels(summary),
-            "consistency_panels": panels.consistency_panels(summary),
-            "bias_panels": panels.bias_panels(biased, several),
-            "calibration_panels": panels.calibration_panels(summary),
-        }
     environment = _environment()
-    environment.globals.update(
-        several=several, most_rows=_MOST_ROWS, shade_of=heat.shade_of, provenance=provenance, formats=columns
-    )
-    return environment.get_template("page.html").render(
-        summary=summary,
-        evidence=evidence,
-        findings=findings(summary, evidence.details),
-        result_columns=sorted(columns.filled(RESULT_COLUMNS, summary.results), key=_is_secondary),
-        calibration_columns=CALIBRATION_COLUMNS,
-        biased=biased,
-        category_maps=heat.category_maps(summary, evidence.categories),
-        named_maps=heat.condition_maps(summary, named=True),
-        condition_maps=heat.condition_maps(summary, named=False),
-        palette=heat.palette(),
-        script=Markup(script),
-        script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
-        **drawn,
-    )
+    environment.globals.update(several=several)  # which the macros need too
+    with svg.drawing():
+        return environment.get_template("page.html").render(
+            summary=summary,
+            evidence=evidence,
+            findings=findings(summary, evidence.details),
+            result_columns=sorted(columns.filled(RESULT_COLUMNS, summary.results), key=_is_secondary),
+            calibration_columns=CALIBRATION_COLUMNS,
+            biased=biased,
+            range_panels=panels.range_panels(summary),
+            consistency_panels=panels.consistency_panels(summary),
+            bias_panels=panels.bias_panels(biased, several),
+            calibration_panels=panels.calibration_panels(summary),
+            category_maps=heat.category_maps(summary, evidence.categories),
+            named_maps=heat.condition_maps(summary, named=True),
+            condition_maps=heat.condition_maps(summary, named=False),
+            script=Markup(script),
+            script_hash=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+        )
 
 
 def _is_secondary(column: columns.Column) -> bool:
@@ -76,6 +70,7 @@ def _environment() -> jinja2.Environment:
         counted=counted,
         thousands="{:,}".format,
     )
+    environment.globals.update(most_rows=_MOST_ROWS, heat=heat, provenance=provenance, formats=columns)
     environment.tests["real"] = columns.is_real
     return environment
 

@@ -1,9 +1,10 @@
-"""Which charts a report has. Related panels share their scales, and their number is bounded."""
+"""Which charts a report has. Those of a dataset share their scales, and their number is bounded."""
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -35,37 +36,17 @@ class Panels:
 
 
 def range_panels(summary: Summary) -> Panels:
-    """For one run, a panel for each dataset; for several, one for each dataset and arm."""
     several = len(summary.runs) > 1
     varied = [result for result in summary.results if result.accuracy_range is not None]
-    groups = _grouped(varied, by_arm=several)
-    shown: list[Panel] = []
-    for title, group in _within_budget(groups):
-        limits = charts.limits_of(
-            rate
-            for r in varied
-            if r.dataset == group[0].dataset
-            for rate in (r.accuracy_min, r.accuracy_max, *charts.band(r))
-        )
-        axes = charts.ranges([(r.run if several else r.arm, r) for r in group], limits)
-        shown.append(_panel(axes, f"range{len(shown)}", "Accuracy by condition", title, _items(group)))
-    return Panels(shown, len(groups) - len(shown))
+    draw = functools.partial(charts.ranges, name="run" if several else "arm")
+    return _result_panels(varied, several, "range", "Accuracy by condition", draw)
 
 
 def consistency_panels(summary: Summary) -> Panels:
+    several = len(summary.runs) > 1
     known = [result for result in summary.results if result.cr is not None and result.accuracy is not None]
-    numbers = {run: n for n, run in enumerate(summary.runs, 1)} if len(summary.runs) > 1 else {}
-    groups = _grouped(known, by_arm=bool(numbers))
-    shown: list[Panel] = []
-    for title, group in _within_budget(groups):
-        related = [result for result in known if result.dataset == group[0].dataset]
-        limits = (
-            charts.limits_of(rate for r in related for rate in (r.accuracy_low, r.accuracy_high)),
-            charts.limits_of(rate for r in related for rate in (r.cr_low, r.cr_high)),
-        )
-        axes = charts.accuracy_against_cr(group, numbers, limits)
-        shown.append(_panel(axes, f"cr{len(shown)}", "Accuracy against CR", title, _items(group)))
-    return Panels(shown, len(groups) - len(shown))
+    draw = functools.partial(charts.accuracy_against_cr, runs=summary.runs)
+    return _result_panels(known, several, "cr", "Accuracy against CR", draw)
 
 
 def biased_arms(details: Sequence[Stability]) -> list[Stability]:
@@ -82,12 +63,9 @@ def bias_panels(arms: Sequence[Stability], several: bool) -> Panels:
     shown: list[Panel] = []
     for each in drawn:
         bias, place = each.position_bias[0], f"{each.dataset} / {each.arm}"
-        slots = [s for other in drawn if other.dataset == each.dataset for s in other.position_bias[0].slots]
-        accuracies = charts.limits_of(slot.accuracy for slot in slots)
-        _, highest = charts.limits_of(share for slot in slots for share in (slot.pick_share, slot.gold_share))
         facts = f"{counted(bias.items, 'item')} with {bias.options} options · RStd {percent(bias.rstd)}"
         title, subtitle = (each.run, f"{place} · {facts}") if several else (place, facts)
-        axes = charts.position_bias(bias, accuracies, highest)
+        axes = charts.position_bias(bias, [of.position_bias[0] for of in drawn if of.dataset == each.dataset])
         shown.append(_panel(axes, f"bias{len(shown)}", "Position bias", title, subtitle))
     return Panels(shown, len(arms) - len(shown))
 
@@ -114,20 +92,21 @@ def _panel(axes: Axes, chart_id: str, kind: str, title: str, subtitle: str) -> P
     return Panel(title, subtitle, svg.inline(axes, chart_id, f"{kind}: {title}"))
 
 
-def _grouped(results: Sequence[Result], *, by_arm: bool) -> dict[str, list[Result]]:
+def _result_panels(
+    results: Sequence[Result], several: bool, chart_id: str, kind: str, draw: Callable[..., Axes]
+) -> Panels:
+    """For one run, a panel for each dataset; for several, one for each dataset and arm."""
     groups = defaultdict(list)
     for result in results:
-        groups[f"{result.dataset} / {result.arm}" if by_arm else result.dataset].append(result)
-    return groups
-
-
-def _within_budget(groups: dict[str, list[Result]]) -> list[tuple[str, list[Result]]]:
-    kept, marks = [], 0
+        groups[f"{result.dataset} / {result.arm}" if several else result.dataset].append(result)
+    shown: list[Panel] = []
+    marks = 0
     for title, group in list(groups.items())[: 2 * _MOST_PANELS]:
         marks += len(group)
         if marks <= _MOST_MARKS:
-            kept.append((title, group))
-    return kept
+            axes = draw(group, [result for result in results if result.dataset == group[0].dataset])
+            shown.append(_panel(axes, f"{chart_id}{len(shown)}", kind, title, _items(group)))
+    return Panels(shown, len(groups) - len(shown))
 
 
 def _items(results: Sequence[Result]) -> str:

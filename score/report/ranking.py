@@ -34,7 +34,7 @@ class Standing:
 
     @property
     def rank(self) -> str:
-        return "-".join(map(str, sorted({self.best_rank, self.worst_rank})))
+        return "–".join(map(str, sorted({self.best_rank, self.worst_rank})))
 
 
 @dataclass(frozen=True)
