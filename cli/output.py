@@ -21,7 +21,7 @@ Value = str | int | float | Cell | None
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=(?i:www))\.")
 _BLOCK_MARK = re.compile(r"^(\d*)((?<!\d)[-+#]|(?<=\d)[.)](?= |$))")  # would open a list or a heading
-_FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|(?<=\))(\n.+ [\d.]+)+)?|[a-z]+\np[=<][\d.]+")
+_FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|(?<=[-)])(\n.+ [\d.]+)+)?|[a-z]+\np[=<][\d.]+")
 _MARKED = r"»[^»«]*«"  # what a parser matched: the marks show in a pipe, and a terminal adds colour
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 

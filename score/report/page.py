@@ -32,7 +32,7 @@ def render(summary: Summary, evidence: Evidence) -> str:
             summary=summary,
             evidence=evidence,
             findings=findings(summary, evidence.details),
-            result_columns=sorted(columns.filled(RESULT_COLUMNS, summary.results), key=_is_secondary),
+            result_columns=_result_columns(summary),
             calibration_columns=CALIBRATION_COLUMNS,
             biased=biased,
             range_panels=panels.range_panels(summary),
@@ -47,9 +47,11 @@ def render(summary: Summary, evidence: Evidence) -> str:
         )
 
 
-def _is_secondary(column: columns.Column) -> bool:
-    """A phone shows only a table's first columns, so the main figures go there."""
-    return (column.under or column.key) not in ("accuracy", "cr")
+def _result_columns(summary: Summary) -> list[columns.Column]:
+    """The main figures lead, since a phone shows few columns. Unparsed responses have their own section."""
+    shown = [each for each in RESULT_COLUMNS if "unparsed" not in (each.key, each.under)]
+    shown.sort(key=lambda each: (each.under or each.key) not in ("accuracy", "cr"))
+    return columns.filled(shown, summary.results)
 
 
 def _environment() -> jinja2.Environment:

@@ -41,7 +41,10 @@ def test_a_table_has_every_labelled_column_and_its_legend(printed, output_format
 
 def test_the_page_has_every_labelled_column_and_the_card_all_but_the_details(printed, tmp_path):
     printed("report", "--out", tmp_path / "report.html")
-    headings = Page(tmp_path / "report.html").rows["results"][0][2:]
-    assert sorted(headings) == sorted(column.heading.replace("-", "–") for column in RESULT_COLUMNS)
+    rows = Page(tmp_path / "report.html").rows
+    headings = {heading.replace("–", "-") for heading in rows["results"][0]}
+    absent = {column.key for column in RESULT_COLUMNS if column.heading not in headings}
+    assert absent == {"unparsed", "truncated"}
+    assert {"Unparsed", "Hit token limit"} <= set(rows["parser"][0])
     brief = " | ".join(column.heading for column in RESULT_COLUMNS if not column.detail)
     assert f"| Dataset | Arm | {brief} |" in printed("report", "--format", "markdown")
