@@ -23,7 +23,7 @@ _CANDIDATES = (
 _LEAST_CONFIDENCE = 0.15
 _WIDE_START = re.compile(rb"\xff\xfe|\xfe\xff|.?\0.?\0", re.DOTALL)
 
-_Warn = Callable[[str], None]
+_Warn = Callable[[str], object]
 _CHOICE: ContextVar[tuple[str | None, _Warn]] = ContextVar("encoding", default=(None, warnings.warn))
 
 
@@ -52,7 +52,8 @@ def as_utf8(chunks: Iterator[bytes], path: Path) -> Iterator[bytes]:
         if not is_wide and _is_utf8(sample):
             yield from chain([sample if number else sample.removeprefix(codecs.BOM_UTF8)], chunks)
             return
-        encoding = _CHOICE.get()[0] or _detected(sample, is_wide, path)
+        named = _CHOICE.get()[0]
+        encoding = named if named and not is_wide else _detected(sample, is_wide, path)
         try:
             for text in codecs.iterdecode(
                 chain([sample], chunks), encoding, "replace" if is_wide else "strict"

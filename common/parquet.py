@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import glob
+import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from .columns import row_too_long
 from .errors import InputError
 
 _BATCH_ROWS = 256
+_TEXT = re.compile("VARCHAR|BLOB|JSON")
 _OFFLINE = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false"}
 
 
@@ -25,10 +27,9 @@ def parquet_rows(path: Path) -> Iterator[tuple[int, Sequence[Any]]]:
     with files.open_bytes(path) as stream:
         if stream.read(4) != b"PAR1":
             raise InputError(f"{path}: this is not a Parquet file. Give it the suffix of its real format.")
-    if path.suffix.lower() == files.data_suffix(path) and "\\" not in str(path.absolute()):
+    if path.suffix.lower() == files.data_suffix(path) and can_be_named(path):
         yield from _rows(path, path)
         return
-    # DuckDB reads neither a compressed Parquet file nor, in a pattern, a backslash.
     with tempfile.TemporaryDirectory() as folder, files.open_bytes(path) as stream:
         copy = Path(folder, "copy.parquet")
         with copy.open("wb") as file:
@@ -36,48 +37,53 @@ def parquet_rows(path: Path) -> Iterator[tuple[int, Sequence[Any]]]:
         yield from _rows(copy, path)
 
 
+def can_be_named(path: Path) -> bool:
+    """In DuckDB's SQL, which takes a backslash for part of a pattern and must be valid text."""
+    return "\\" not in (name := str(path.absolute())) and name.isprintable()
+
+
+def parquet_table(
+    connection: duckdb.DuckDBPyConnection, file: Path, shown: Path
+) -> tuple[str, list[tuple[str, str, str]], str]:
+    """SQL for the table; each column's name, type and SQL; and SQL for the size of a row."""
+    pattern = "'" + glob.escape(str(file.absolute())).replace("'", "''") + "'"
+    table = f"read_parquet({pattern}, hive_partitioning = false)"
+    described = enumerate(connection.sql(f"describe from {table}").fetchall(), 1)
+    columns = [(name, kind, _plain(f"#{number}", kind)) for number, (name, kind, *_) in described]
+    size = " + ".join(
+        f"coalesce(strlen({sql}::varchar), 0)" for _, kind, sql in columns if _TEXT.search(kind)
+    )
+    # The size that the file states counts a repeated text once.
+    for query in (
+        f"sum(total_uncompressed_size) from parquet_metadata({pattern})",
+        f"sum({size or 0}) from {table}",
+    ):
+        if (connection.sql(f"select {query}").fetchall()[0][0] or 0) > limits.MAX_DECOMPRESSED_BYTES:
+            raise files.too_large(shown)
+    return table, columns, size or "0"
+
+
 def _rows(file: Path, shown: Path) -> Iterator[tuple[int, Sequence[Any]]]:
     try:
         with duckdb.connect(config={**_OFFLINE}) as connection:
-            source, pattern = "read_parquet(?, hive_partitioning = false)", glob.escape(str(file.absolute()))
-            schema = connection.execute(f"describe select * from {source}", [pattern]).fetchall()
-            yield 0, [column[0] for column in schema]
-            columns = ", ".join(
-                plain_column(f"#{number}", column[1]) for number, column in enumerate(schema, 1)
+            table, columns, size = parquet_table(connection, file, shown)
+            yield 0, [name for name, _, _ in columns]
+            result = connection.execute(
+                f"select {size}, {', '.join(sql for _, _, sql in columns)} from {table}"
             )
-            result = connection.execute(f"select {columns} from {source}", [pattern])
-            yield from _within_limits(
-                chain.from_iterable(iter(lambda: result.fetchmany(_BATCH_ROWS), [])), shown
-            )
+            rows = chain.from_iterable(iter(lambda: result.fetchmany(_BATCH_ROWS), []))
+            for number, (length, *cells) in enumerate(rows, 1):
+                if length > limits.MAX_ROW_BYTES:
+                    raise InputError(f"{shown}, line {number}: {row_too_long()}")
+                yield number, cells
+    except duckdb.OutOfMemoryException:
+        raise
     except duckdb.Error as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{shown}: cannot read it as Parquet ({reason}). Copy it again.") from error
 
 
-def _within_limits(rows: Iterator[Sequence[Any]], path: Path) -> Iterator[tuple[int, Sequence[Any]]]:
-    total = 0
-    for number, row in enumerate(rows, 1):
-        size = _characters(row)
-        total += size
-        if size > limits.MAX_ROW_BYTES:
-            raise InputError(f"{path}, line {number}: {row_too_long()}")
-        if total > limits.MAX_DECOMPRESSED_BYTES:
-            raise files.too_large(path)
-        yield number, row
-
-
-def _characters(cells: Iterable[Any]) -> int:
-    """The length of all the text in some cells, within lists and structs too."""
-    size = 0
-    for cell in cells:
-        if type(cell) is str:
-            size += len(cell)
-        elif type(cell) is list or type(cell) is dict:
-            size += _characters(cell.values() if type(cell) is dict else cell)
-    return size
-
-
-def plain_column(column: str, kind: str) -> str:
+def _plain(column: str, kind: str) -> str:
     """The column as a type that JSON has too."""
     if kind == "FLOAT":
         return f"{column}::varchar::double"  # 0.1, not 0.10000000149

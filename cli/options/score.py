@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import click
 
-from ..output import F
+from ...common.encoding import decoding
+from ..output import F, warn
 
 
 def _renames(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -12,6 +13,12 @@ def _renames(_context: click.Context, _option: click.Parameter, values: tuple[st
     if not all(ours and theirs for ours, _, theirs in pairs):
         raise click.BadParameter("write OURS=YOURS, such as response=output.")
     return {ours: theirs for ours, _, theirs in pairs}
+
+
+def _decode_as(context: click.Context, _option: click.Parameter, encoding: str | None) -> str | None:
+    """For every file that the command reads, labels and baselines too."""
+    context.with_resource(decoding(encoding, lambda message: warn([message])))
+    return encoding
 
 
 paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
@@ -58,7 +65,10 @@ reference_ece_option = click.option(
 )
 
 encoding_option = click.option(
-    "--encoding", metavar="NAME", help="Of files that are not UTF-8, such as cp1250.  [default: detected]"
+    "--encoding",
+    metavar="NAME",
+    callback=_decode_as,
+    help="Of files that are not UTF-8, such as cp1250.  [default: detected]",
 )
 
 

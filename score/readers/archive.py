@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+
+import orjson
 
 from ...archive import columns
 from ...archive.folder import GENERATIONS, PROMPTS, items_file, parts
@@ -51,6 +54,8 @@ def prompt_records(stage: Stage, folder: Path, run: str) -> Iterator[Record]:
     for path in parts(folder, PROMPTS):
         for _, record in stage.records(path, ("prompt_id",)):
             text, messages = record.get("text"), record.get("messages")
+            with suppress(AttributeError, ValueError):  # where a pack has no column for them
+                messages = messages or orjson.loads(record.get("extra") or "{}").get("messages")
             if text is None and isinstance(messages, list):
                 turns = (turn for turn in messages if isinstance(turn, dict))
                 text = "\n\n".join(f"[{turn.get('role')}]\n{turn.get('content')}" for turn in turns)

@@ -17,7 +17,7 @@ import duckdb
 
 from ...common import files, limits
 from ...common.delimited import plain_header
-from ...common.parquet import plain_column
+from ...common.parquet import can_be_named, parquet_table
 from ...common.tables import JSON_SUFFIXES, format_of
 from ...sql.catalog import Catalog, literal
 from ..database import file_literal
@@ -47,8 +47,7 @@ class Scan:
 
 def scans(catalog: Catalog, path: Path, known: Set[str], scratch: Path) -> Generator[Scan, None, None]:
     """Ways to read the file, the quickest first."""
-    name = str(path.absolute())
-    if not path.is_file() or "\\" in name or not name.isprintable():  # a pipe can be read only once
+    if not (path.is_file() and can_be_named(path)):  # a pipe can be read only once
         return
     suffix, copy = format_of(path), scratch / "plain"
     try:
@@ -58,7 +57,9 @@ def scans(catalog: Catalog, path: Path, known: Set[str], scratch: Path) -> Gener
             yield from _json_lines(catalog, _as_utf8(path, copy))
         elif header := plain_header(path, known):
             yield _delimited(_as_utf8(path, copy), *header)
-    except (UnscannableError, duckdb.InvalidInputException, duckdb.IOException):
+    except duckdb.OutOfMemoryException:
+        raise
+    except (UnscannableError, duckdb.Error):
         return
     finally:
         copy.unlink(missing_ok=True)
@@ -76,6 +77,10 @@ def _json_lines(catalog: Catalog, path: Path) -> Iterator[Scan]:
     ):
         return
     cells = [f"#{number}" for number, _ in enumerate(keys, 1)]
+    # Escapes can make a line six times as long as its text.
+    too_long = (
+        " + ".join(f"coalesce(strlen({cell}), 0)" for cell in cells) + f" > {limits.MAX_ROW_BYTES // 8}"
+    )
     too_deep = [f"nests_beyond({cell}::varchar, {limits.MAX_NESTING - 1})" for cell in cells]
     # Read as text, a value does not say what it was. Read as JSON it does, at twice the cost.
     for kind, text in (("varchar", "{}"), ("json", "({} ->> '$')")):
@@ -91,7 +96,7 @@ def _json_lines(catalog: Catalog, path: Path) -> Iterator[Scan]:
                 )
                 for key, cell in zip(keys, cells, strict=True)
             ],
-            [_near_row_limit(cells), *too_deep],
+            [too_long, *too_deep],
         )
 
 
@@ -105,7 +110,8 @@ def _delimited(path: Path, delimiter: str, names: list[str]) -> Scan:
         f"max_line_size = {limits.MAX_ROW_BYTES // 8}, columns = {{{types}}})",
         [Column(name, f"delimited_cell({cell})") for name, cell in zip(names, cells, strict=True)],
         [
-            f"coalesce(c0, '') = {literal(names[0])} or starts_with(c0, chr(65279))",  # files joined with `cat`
+            # Files joined with `cat`.
+            f"coalesce(c0, '') = {literal(names[0])} or starts_with(c0, chr(65279))",
             # In TSV written without quoting, a quote may take in the rows that follow.
             *(
                 f"contains({cell}, chr(9)) and contains({cell}, chr(10))"
@@ -117,32 +123,17 @@ def _delimited(path: Path, delimiter: str, names: list[str]) -> Scan:
 
 
 def _parquet(catalog: Catalog, path: Path) -> Scan:
-    source = f"read_parquet({file_literal(path)}, hive_partitioning = false)"
+    table, typed, size = parquet_table(catalog.connection, path, path)
     columns = []
-    for number, row in enumerate(catalog.records(f"describe from {source}"), 1):
-        kind = row["column_type"]
-        value = plain_column(f"#{number}", kind)
+    for name, kind, value in typed:
         is_nested = kind.endswith("]") or kind.startswith(("STRUCT", "MAP"))
         not_text = f"{value} is not null" if is_nested or kind in ("FLOAT", "DOUBLE") else "false"
-        columns.append(Column(row["column_name"], f"{'to_json' * is_nested}({value})::varchar", not_text))
-    # The size that the file states counts a repeated text once.
-    lengths = " + ".join(f"coalesce(sum(strlen({column.cell})), 0)" for column in columns)
-    for query in (
-        f"select sum(total_uncompressed_size) as size from parquet_metadata({file_literal(path)})",
-        f"select {lengths} as size from {source}",
-    ):
-        if (catalog.records(query)[0]["size"] or 0) > limits.MAX_DECOMPRESSED_BYTES:
-            raise files.too_large(path)
-    return Scan(source, columns, [_near_row_limit([column.cell for column in columns])])
-
-
-def _near_row_limit(cells: Sequence[str]) -> str:
-    """Escapes can make a line six times as long as its text."""
-    return f"{' + '.join(f'coalesce(strlen({cell}), 0)' for cell in cells)} > {limits.MAX_ROW_BYTES // 8}"
+        columns.append(Column(name, f"{'to_json' * is_nested}({value})::varchar", not_text))
+    return Scan(table, columns, [f"{size} > {limits.MAX_ROW_BYTES}"])
 
 
 def _as_utf8(path: Path, copy: Path) -> Path:
-    """The file itself if it starts as plain UTF-8, which DuckDB checks of the rest; otherwise a copy that is."""
+    """The file if it starts as plain UTF-8, which DuckDB checks of the rest. Otherwise a copy that is."""
     with files.open_utf8(path) as stream, path.open("rb") as raw:
         blocks = _blocks(stream)
         if (first := next(blocks, b"")) == raw.read(len(first)):

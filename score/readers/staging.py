@@ -79,9 +79,12 @@ class Stage:
         [row] = self.catalog.records(f"select source_id, line from staged_rows where rowid = {row_id}")
         source, line = self.sources[row["source_id"]], row["line"]
         if line is None:
-            earlier = f"select count(*) as rows from staged_rows where source_id = {row['source_id']} and rowid < {row_id}"
+            [earlier] = self.catalog.records(
+                "select count(*) as rows from staged_rows where source_id = $1 and rowid < $2",
+                [row["source_id"], row_id],
+            )
             records = read_records(Path(source.name), known_columns=source.columns)
-            line, _ = next(itertools.islice(records, self.catalog.records(earlier)[0]["rows"], None))
+            line, _ = next(itertools.islice(records, earlier["rows"], None))
         return f"{source.name}, line {line}"
 
 

@@ -92,7 +92,7 @@ def _split_rows(stage: Stage, path: Path, layout: Layout, records: Records, seen
 
 
 def _rows(cells: str, layout: Layout, present: Collection[str], doubt: str = "false") -> str:
-    """A query for each row of cells: its `line`, its fields, and the `fault` that keeps it from being read."""
+    """A query for each row of cells: its `line`, its fields, and the `fault` that keeps it out."""
     values, faults = {}, [f"when {doubt} then 'doubtful'"]
     for name, field in layout.fields.items():
         cell, column = f"{name}_cell", layout.column(name)
@@ -101,7 +101,8 @@ def _rows(cells: str, layout: Layout, present: Collection[str], doubt: str = "fa
         if name in present and field.expected:
             faults.append(
                 f"when {name} is null and not cell_is_blank({cell}) "
-                f"then {literal(column)} || ' is ''' || left({cell}, 40) || ''', and must be {field.expected}'"
+                f"then {literal(column)} || ' is ''' || left({cell}, 40) "
+                f"|| ''', and must be {field.expected}'"
             )
     faults += [
         f"when {name} is null then {literal(f'it has no {layout.column(name)}')}" for name in layout.required

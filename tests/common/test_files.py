@@ -1,12 +1,14 @@
 import codecs
 import gzip
 import math
+import random
 from pathlib import Path
 
 import pytest
 import zstandard
 
 from steady_eval.common import files, limits
+from steady_eval.common.encoding import decoding
 from steady_eval.common.errors import InputError
 from support.table_files import write
 
@@ -14,7 +16,7 @@ TEXT = "café “2×²” costs €5\nsecond line\n"
 
 
 def read(path):
-    with files.open_text(path) as stream:
+    with decoding(None, lambda warning: None), files.open_text(path) as stream:
         return stream.read()
 
 
@@ -64,6 +66,18 @@ def test_decompressed_size_is_limited(tmp_path, monkeypatch, compress):
     monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", 1000)
     with pytest.raises(InputError, match="more than 1,000 bytes"):
         read(write(tmp_path / "x", compress(b"a" * 1001)))
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
+def test_a_file_that_would_pass_the_limit_is_refused_long_before_it(tmp_path, monkeypatch, compress):
+    part = random.Random(0).randbytes(2**19).hex().encode()
+    content, path = part * 32, write(tmp_path / "x", compress(part, 1) * 32)
+    monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", len(content) + 2**20)
+    with files.open_bytes(path) as stream:
+        assert len(stream.read()) == len(content)
+    monkeypatch.setattr(limits, "MAX_DECOMPRESSED_BYTES", len(content) // 2)
+    with pytest.raises(InputError, match="more than"), files.open_bytes(path) as stream:
+        stream.read(len(content) // 16)
 
 
 def test_a_missing_file_or_a_folder_is_bad_input(tmp_path):

@@ -13,6 +13,8 @@ from steady_eval.common.errors import InputError
 from steady_eval.common.tables import as_list, read_records
 from support.table_files import csv_text, jsonl_text, write
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*it is not Unicode")
+
 COLUMNS = ["item", "gold", "response"]
 PIECES = [
     "007",

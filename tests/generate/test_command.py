@@ -174,3 +174,13 @@ def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypat
     assert "context_length was" in generate(*flags, "--max-length", 99, model=model, status=2).stderr
     retrained = tiny_model(tmp_path / "again" / "tiny", seed=1)
     assert "weights was" in generate(*flags, model=retrained, status=2).stderr
+
+
+def test_questions_in_another_encoding_reach_the_prompt(steady, opened, tmp_path):
+    path = tmp_path / "quiz.csv"
+    path.write_bytes("question,A,B,answer\nKtóre leży nad Wisłą?,Łódź,Toruń,B\n".encode("cp1250"))
+    command = ("generate", "--model", "m", "--engine", "openai", "--dataset", path, "--dry-run")
+    assert "--encoding" in steady(*command).stderr
+    named = steady(*command, "--encoding", "cp1250")
+    assert "Łódź" in named.stdout
+    assert "--encoding" not in named.stderr

@@ -19,7 +19,8 @@ VALUES = [
     *('""', '" x "', '"1.10"', '"1.0"', '"NaN"', '"qa"', '" Yes"', '"0,5"', '"\\u00a0x\\u001f"', '"\\ud83d"'),
     *("[]", "{}", "[1,2]", "[0,1,]", "[1.10,2]", '["a"," b"]', '["A. x","B) y"]', '["a",null]', "[[1]]"),
     *("[-0.5,NaN]", "[-1e-7,-Infinity]", '{"A":"x","B":"y"}', '"[1, 2]"', "\"['a', 'b']\"", '"[1,000]"'),
-    *(json.dumps('["\\times","b"]'), json.dumps('{"a":1}'), '"[INST"', "[" * 63 + "]" * 63, "[" * 64 + "]" * 64),
+    *(json.dumps('["\\times","b"]'), json.dumps('{"a":1}'), '"[INST"'),
+    *("[" * depth + "]" * depth for depth in (63, 64)),
 ]  # fmt: skip
 KEYS = [
     *("item", "gold", "kind", "response", "seed", "question", "options", "aliases", "confidence", "extra"),
@@ -47,7 +48,12 @@ def json_line(rng):
     cells |= {"kind": '"qa"'} if rng.random() < 0.3 else {}
     cells[rng.choice(KEYS)] = rng.choice(VALUES)
     cells.pop(rng.choice([*cells, *[None] * 30]), None)
-    return "{" + ",".join(f'"{key}":{value}' for key, value in cells.items()) + rng.choice(["}", "}", ",}"]) + "\n"
+    return (
+        "{"
+        + ",".join(f'"{key}":{value}' for key, value in cells.items())
+        + rng.choice(["}", "}", ",}"])
+        + "\n"
+    )
 
 
 def random_jsonl(rng, folder):
@@ -62,14 +68,19 @@ def random_csv(rng, folder):
         last = csv_text([[row[name] for name in header]], delimiter)
     else:
         pieces = ['"', '"', '""', " ", "x", "x", delimiter, "\n", "\r", "\r\n", "\ufeff", "\0", "é"]
-        last = delimiter.join(["second", "math", "1", "".join(rng.choices(pieces, k=rng.randrange(7)))]) + "\n"
-    return write(folder / "rows.csv", csv_text([header, [PLAIN.get(n, "") for n in header]], delimiter) + last)
+        last = (
+            delimiter.join(["second", "math", "1", "".join(rng.choices(pieces, k=rng.randrange(7)))]) + "\n"
+        )
+    return write(
+        folder / "rows.csv", csv_text([header, [PLAIN.get(n, "") for n in header]], delimiter) + last
+    )
 
 
 def random_parquet(rng, folder):
     values = [
-        *("1", "1.0::double", "1.10", "0.1::float", "'nan'::double", "true", "null", "' x'", "'1.0'", "[1, 2]"),
-        *("['a', null]", "['A. x', 'B. y']", "[-0.5::float, 'nan']", "{'A': 'x', 'B': 'y'}", "date '2024-01-02'"),
+        *("1", "1.0::double", "1.10", "0.1::float", "'nan'::double", "true", "null", "' x'", "'1.0'", "[1]"),
+        *("['a', null]", "['A. x', 'B. y']", "[-0.5::float, 'nan']", "{'A': 'x', 'B': 'y'}"),
+        "date '2024-01-02'",
     ]  # fmt: skip
     cells = {key: f"'{value}'" for key, value in PLAIN.items()} | {rng.choice(KEYS[:-1]): rng.choice(values)}
     columns = ", ".join(f'{value} as "{key}"' for key, value in cells.items())
@@ -115,7 +126,10 @@ def in_format(path, rows, spell=json.dumps):
     if path.suffix == ".parquet":
         return write_parquet(path, rows)
     if path.suffix == ".csv":
-        cells = [[spell(v) if isinstance(v, list) else "" if v is None else v for v in row.values()] for row in rows]
+        cells = [
+            [spell(v) if isinstance(v, list) else "" if v is None else v for v in row.values()]
+            for row in rows
+        ]
         return write(path, csv_text([rows[0], *cells], quoting=csv.QUOTE_MINIMAL))
     text = jsonl_text(rows).encode()
     return write(path, gzip.compress(text) if path.suffix == ".gz" else text)
@@ -137,7 +151,9 @@ def table(request, tmp_path):
     ],
 )
 def test_accepted_answers_are_accepted(table, cells, responses):
-    rows = [{"item": n, "kind": "qa", **cells, "response": text} for n, text in enumerate([*responses, "Rome"])]
+    rows = [
+        {"item": n, "kind": "qa", **cells, "response": text} for n, text in enumerate([*responses, "Rome"])
+    ]
     with Session(table(rows)) as session:
         verdicts = session.sql("select correct from graded order by item").fetchall()
     assert verdicts == [(True,)] * len(responses) + [(False,)]
@@ -149,8 +165,12 @@ def test_a_list_of_answers_of_no_kind_is_not_graded_as_math(table):
 
 
 def test_an_id_that_passed_through_a_float_is_the_same_item(table):
-    with Session(table([{"item": item, "gold": "A", "response": "A"} for item in (1.0, 2.5, 10.0)])) as session:
-        assert session.sql("select list(item order by row_id) from generations").fetchall() == [(["1", "2.5", "10"],)]
+    with Session(
+        table([{"item": item, "gold": "A", "response": "A"} for item in (1.0, 2.5, 10.0)])
+    ) as session:
+        assert session.sql("select list(item order by row_id) from generations").fetchall() == [
+            (["1", "2.5", "10"],)
+        ]
 
 
 def test_an_id_written_as_text_stays_text(tmp_path):
@@ -170,7 +190,9 @@ def test_a_cell_that_is_valid_json_is_read_as_json(table):
 
 
 def test_a_cell_that_is_valid_json_is_read_as_json_though_it_looks_like_latex(tmp_path):
-    path = in_format(tmp_path / "rows.csv", [{"item": 1, "gold": "A", "options": ["a\times", "b"], "response": "A"}])
+    path = in_format(
+        tmp_path / "rows.csv", [{"item": 1, "gold": "A", "options": ["a\times", "b"], "response": "A"}]
+    )
     assert outcome(path) == split_by_python(path)
     assert repr(["a\times", "b"]) in outcome(path)
 

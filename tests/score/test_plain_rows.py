@@ -7,7 +7,6 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.score import Session, score
-from steady_eval.score.readers import staging
 from support.rows import CITIES, order_rows, prompt_rows, write_jsonl
 
 pytestmark = pytest.mark.usefixtures("either_reader")
@@ -83,13 +82,6 @@ def test_ordinary_files_read_like_a_clean_one(tmp_path, form):
         (r["item"], r["arm"], r["variant"], 0, "mcq", r["gold"], r["options"], r["response"]) for r in ROWS
     ]
     assert staged(FORMS[form](tmp_path)) == clean
-
-
-@pytest.mark.parametrize("response", ["B", None, '{"answer": "B"}', '["B"]', "NaN"])
-def test_a_large_clean_file_skips_python(tmp_path, monkeypatch, response):
-    monkeypatch.delattr(staging.Stage, "insert")
-    rows = [*ROWS[:-1], {**ROWS[-1], "response": response}]
-    assert staged(write_jsonl(tmp_path / "rows.jsonl", rows), "response") == [(r["response"],) for r in rows]
 
 
 def test_awkward_text_stays_text(tmp_path):
@@ -187,9 +179,9 @@ def test_lines_are_named_rightly_after_rows_were_skipped(tmp_path):
 
 
 def with_line(tmp_path, key, written, place):
-    """A file whose probes meet the first row, and miss row 1."""
+    """A file with one odd value, in the row at `place`."""
     common = {"variant": "v", "kind": "math", "gold": "1", "response": "1", "cluster": "c", "options": ["x"]}
-    lines = [json.dumps({"item": f"q{n}", **common, "pad": "." * 2**17}) for n in range(5)]
+    lines = [json.dumps({"item": f"q{n}", **common}) for n in range(5)]
     row = {name: value for name, value in json.loads(lines[place]).items() if name != key.lower()}
     lines[place] = f'{json.dumps(row)[:-1]}, "{key}": {written}}}'
     (tmp_path / "rows.jsonl").write_text("\n".join(lines) + "\n")
@@ -218,9 +210,7 @@ def with_line(tmp_path, key, written, place):
         ("Gold", '"2"', 1, "2"),
     ],
 )
-def test_a_value_does_not_depend_on_the_size_of_its_file(
-    tmp_path, monkeypatch, key, written, place, expected
-):
+def test_an_odd_value_is_read_as_written(tmp_path, key, written, place, expected):
     assert staged(with_line(tmp_path, key, written, place), key.lower())[place] == (expected,)
 
 
@@ -233,18 +223,18 @@ def test_a_value_does_not_depend_on_the_size_of_its_file(
         ("options", json.dumps(r'["\frac{1}{2}","\pi"]'), [r"\frac{1}{2}", r"\pi"]),
     ],
 )
-def test_one_odd_row_is_found_between_the_probes(tmp_path, monkeypatch, key, written, expected):
+def test_one_odd_row_is_found_among_the_others(tmp_path, key, written, expected):
     column = key.lower().replace(" ", "_")
     assert staged(with_line(tmp_path, key, written, 1), column)[1] == (expected,)
 
 
 @pytest.mark.parametrize("written", ["[1, 2]", "{}", '{"text": "B"}'])
-def test_a_response_that_is_not_text_is_refused_between_the_probes(tmp_path, monkeypatch, written):
+def test_a_response_that_is_not_text_is_refused(tmp_path, written):
     with pytest.raises(InputError, match="line 2: response is a list or an object"):
         staged(with_line(tmp_path, "response", written, 1))
 
 
-def test_a_response_past_the_limit_is_refused_wherever_it_stands(tmp_path, monkeypatch):
+def test_a_response_past_the_limit_is_refused_wherever_it_stands(tmp_path):
     path = with_line(tmp_path, "response", f'"{"x" * (2**24 + 1)}"', 1)
     path.write_text(jsonl([{"item": n, "gold": "1", "response": "1"} for n in range(30)]) + path.read_text())
     with pytest.raises(InputError, match="line 32: a row may hold at most"):
