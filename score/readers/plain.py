@@ -114,7 +114,7 @@ def _with_golds_spread(record: Record, layout: Layout) -> Record:
         return {**record, gold: first, aliases: others + fields.texts(record.get(aliases))}
     # [0, 1] may be an interval, and ['a', 'b'] the text of an option.
     if isinstance(written, list) or (
-        _LISTS_TEXTS.match(written) and not record.get(layout.column("options"))
+        _LISTS_TEXTS.match(str(written)) and not record.get(layout.column("options"))
     ):
         raise ValueError(f"{gold} is a list. To accept any of its answers, give the row the kind qa")
     return record
