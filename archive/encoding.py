@@ -47,3 +47,9 @@ def digest(value: Any) -> str:
 def draw(*labels: str | int) -> int:
     """A large pseudo-random number that depends on the labels alone."""
     return int(digest(labels), 16)
+
+
+def cluster_of(passage: str | None) -> str | None:
+    """What items that share a passage share, be they from a run or from another tool's log."""
+    words = passage.split() if passage else []
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:12] if words else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -118,11 +117,6 @@ def mentions(text: str, words: str) -> bool:
 def preferring(paths: list[Path], folder: str) -> list[Path]:
     """The paths under a folder of this name, or all if there are none."""
     return [path for path in paths if folder in path.parts[:-1]] or paths
-
-
-def cluster_of(passage: str | None) -> str | None:
-    words = passage.split() if passage else []
-    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:12] if words else None
 
 
 def with_passage(passage: str | None, question: str) -> str:

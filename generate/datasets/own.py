@@ -6,12 +6,13 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ...archive.encoding import cluster_of
 from ...common.errors import InputError
 from ...common.files import data_stem
 from ...common.labels import LETTERS, split_label, strip_labels
 from ...common.tables import as_list, option_cells, read_records
 from ...common.text import counted
-from .benchmark import Row, Split, accepted_answers, cluster_of, slug, with_passage
+from .benchmark import Row, Split, accepted_answers, slug, with_passage
 from .benchmarks.maths import after_hashes, boxes
 from .escapes import lost_backslash, refuse_lost_backslashes
 from .folders import source_name, split_files

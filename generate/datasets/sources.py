@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ...archive.encoding import cluster_of
 from ...common.errors import InputError
 from ...common.files import data_stem
 from ...common.tables import column_key, read_records
 from ...common.text import counted
 from ...engines.weights import blame_hub_cache, first_line
-from .benchmark import Benchmark, Question, Row, Split, cluster_of, slug
+from .benchmark import Benchmark, Question, Row, Split, slug
 from .folders import source_name, split_files
 from .items import Dataset, Item
 

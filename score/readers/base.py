@@ -1,11 +1,10 @@
-"""What a reader of another tool's logs provides."""
+"""What readers hand over: rows, and what they learn beside them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from ...common.errors import InputError
 
@@ -72,13 +71,3 @@ class Notes:
         """Warn that a source lacks rows which it cannot name. A release gate fails on this."""
         self.warnings.append(message)
         self.unfinished.append(message)
-
-
-class LogReader(Protocol):
-    """One tool's format. A module with these two functions is a reader."""
-
-    def claim(self, files: Sequence[Path]) -> list[Path]:
-        """Which of the files belong to this format, its side files included. Cheap, and never raises."""
-
-    def read(self, files: Sequence[Path], notes: Notes) -> Iterator[Row]:
-        """The rows of the claimed files, which all came from one PATH and may hold several runs."""

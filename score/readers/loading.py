@@ -16,7 +16,7 @@ from . import plain
 from .archive import stage_archive
 from .base import Notes, Row
 from .discover import Found, discover
-from .logs import LOG_READERS
+from .logs import log_readers
 from .staging import Record, Source, Stage
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -55,7 +55,7 @@ class Loader:
     def _stage_logs(self, found: Found) -> list[Path]:
         """Returns the files that no reader claimed."""
         unclaimed = found.files
-        for reader in LOG_READERS:
+        for reader in log_readers():
             if not (claimed := reader.claim([path for path in unclaimed if path.is_file()])):
                 continue
             taken = set(claimed)

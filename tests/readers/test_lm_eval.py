@@ -6,7 +6,7 @@ import zstandard
 
 from steady_eval.common.errors import InputError
 from steady_eval.generate.datasets import load_dataset
-from steady_eval.score.readers.lm_eval.benchmarks import benchmark_of
+from steady_eval.score.readers.logs.lm_eval.benchmarks import benchmark_of
 from support.logs import LATER, TIME, generated, ranked, read_logs, write_json, write_lines, write_lm_eval
 
 SAMPLED = {"do_sample": True, "temperature": 0.7}

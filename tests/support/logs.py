@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 
 from steady_eval.score.readers.base import Notes
-from steady_eval.score.readers.logs import LOG_READERS
+from steady_eval.score.readers.logs import log_readers
 from support.table_files import jsonl_text, write
 
 TIME = "2025-01-02T03-04-05.678901"
@@ -15,7 +15,7 @@ def read_logs(path, *, skip_bad_rows=False):
     """The rows and notes of a file or folder, and the files that no reader claimed."""
     left = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
     rows, notes = [], Notes(skip_bad_rows=skip_bad_rows)
-    for reader in LOG_READERS:
+    for reader in log_readers():
         if claimed := reader.claim(left):
             rows += reader.read(claimed, notes)
             left = [file for file in left if file not in claimed]

@@ -14,9 +14,9 @@ from typing import Any
 
 import zstandard
 
-from ...common import files, limits
-from ...common.errors import InputError
-from ...common.json_text import BadJson, parse_json
+from ....common import files, limits
+from ....common.errors import InputError
+from ....common.json_text import BadJson, parse_json
 
 _ZSTANDARD = 93  # the zip method that Inspect uses, and that zipfile knows only from Python 3.14
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra field

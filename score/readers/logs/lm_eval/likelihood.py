@@ -7,18 +7,10 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from ....common.labels import strip_labels
-from ..base import Notes, Row
-from ..records import (
-    Record,
-    UngradableError,
-    convert_each,
-    letter_at,
-    letter_in,
-    option_texts,
-    records_of,
-    verdict_in,
-)
+from .....common.labels import strip_labels
+from ...base import Notes, Row
+from ..records import UngradableError, convert_each, records_of
+from ..values import Record, letter_at, letter_in, option_texts, verdict_in
 from .tasks import TaskLog, doc_options, requests, targets
 
 VARIANTS = ("acc", "acc_norm")
@@ -26,7 +18,7 @@ VARIANTS = ("acc", "acc_norm")
 
 def likelihood_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
     """A row for each logged metric, provided that ranking the options gives back all its verdicts."""
-    converted = convert_each(records_of(log.path, notes), partial(_rows, log), str(log.path), notes)
+    converted = convert_each(records_of(log.path, notes), partial(_rows, log), log.source, notes)
     rows = [row for rows in converted for row in rows]
     unmatched = {row.variant for row in rows if row.logged_correct != (row.logged_answer == row.gold)}
     reason = "the likeliest option does not give the logged verdicts, so the task scores in its own way"
@@ -54,7 +46,7 @@ def _rows(log: TaskLog, line: int, record: Record) -> list[Row]:
         choices, gold = _differing_ends(contexts), _gold_context(record["doc"])
     rows = []
     for variant in variants:
-        row = log.row(line, record, "mcq", letter_at(gold))
+        row = log.asked(line, record, "mcq", letter_at(gold))
         row.variant, row.options, row.option_logprobs = variant, _options(record["doc"], choices), logprobs
         row.option_lengths = [len(choice) for choice in choices] if variant == "acc_norm" else None
         row.logged_answer, row.logged_correct = _likeliest(row), verdict_in(record[variant])

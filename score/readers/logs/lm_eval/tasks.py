@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import ast
-import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from ....common.labels import strip_labels
-from ....common.tables import option_cells
-from ..base import Row
-from ..records import Record, first_text, mapping, optional_text, required_text, response_text
-from ..runs import Origin
-from .benchmarks import Benchmark
+from .....archive.encoding import cluster_of
+from .....common.labels import strip_labels
+from .....common.tables import option_cells
+from ...base import Row
+from ..runs import Log
+from ..values import Record, first_text, mapping, optional_text, required_text, response_text
 from .results import Results
 
 # Datasets whose items go by their own ids, and the key that holds them.
@@ -21,51 +19,36 @@ _ID_KEYS = {"mmlu_pro": "question_id", "triviaqa": "question_id", "arc_easy": "i
 _QUESTION_KEYS = ("question", "problem", "query", "Question", "Problem", "sent1", "sentence", "input", "goal")
 
 
-@dataclass(frozen=True)
-class TaskLog:
+@dataclass(eq=False, kw_only=True)
+class TaskLog(Log):
     """A `samples` file."""
 
-    path: Path
     task: str
-    benchmark: Benchmark
-    arm: str
-    seed: int
+    is_score: bool  # one of SCORE's tasks
     results: Results
-    origin: Origin
 
     @property
     def config(self) -> Record:
         return mapping(self.results.section("configs").get(self.task))
 
-    def row(self, line: int, record: Record, kind: str, gold: str) -> Row:
+    def asked(self, line: int, record: Record, kind: str, gold: str) -> Row:
         """A row with its key and its question, still without a response."""
-        doc, dataset, subset = record["doc"], self.benchmark.dataset, self.benchmark.subset
-        question, passage = _question_and_passage(dataset, doc)
-        category = first_text(doc, "category") if dataset == "mmlu_pro" else subset
-        return Row(
-            source=str(self.path),
-            line=line,
-            run=self.origin.run,
-            dataset=dataset,
-            item=self._item(record),
-            kind=kind,
-            gold=gold,
-            response=None,
-            arm=self.arm,
-            seed=self.seed,
-            question=question,
-            category=category or first_text(doc, "category", "subject", "type"),
-            cluster=_cluster(passage),
-            prompt=optional_text(requests(record)[0][0]),
-        )
+        doc = record["doc"]
+        question, passage = _question_and_passage(self.dataset, doc)
+        category = first_text(doc, "category") if self.dataset == "mmlu_pro" else self.subset
+        row = self.row(line, self._item(record), kind, gold)
+        row.question, row.cluster = question, cluster_of(passage)
+        row.category = category or first_text(doc, "category", "subject", "type")
+        row.prompt = optional_text(requests(record)[0][0])
+        return row
 
     def _item(self, record: Record) -> str:
-        doc, subset = record["doc"], self.benchmark.subset
-        if own := first_text(doc, _ID_KEYS.get(self.benchmark.dataset, "")):
+        doc = record["doc"]
+        if own := first_text(doc, _ID_KEYS.get(self.dataset, "")):
             return own
         # In SCORE's tasks `doc_id` counts rows after each question was repeated for its variants.
-        place = required_text(doc["question_id"] if self.benchmark.score_arm else record["doc_id"], "the id")
-        return f"{subset}/{place}" if subset else place
+        place = required_text(doc["question_id"] if self.is_score else record["doc_id"], "the id")
+        return f"{self.subset}/{place}" if self.subset else place
 
 
 def requests(record: Record) -> list[tuple[Any, Any]]:
@@ -99,11 +82,6 @@ def doc_options(doc: Record) -> list[str] | None:
     """The options among a dataset's own columns, if they stand under a usual name."""
     options = option_cells({key.lower(): value for key, value in doc.items()})
     return strip_labels(options) if options else None
-
-
-def _cluster(passage: str | None) -> str | None:
-    text = " ".join((passage or "").split())
-    return hashlib.sha256(text.encode()).hexdigest()[:12] if text else None
 
 
 def _question_and_passage(dataset: str, doc: Record) -> tuple[str | None, str | None]:

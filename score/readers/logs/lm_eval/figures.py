@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from ..base import LoggedFigure, Notes
+from ...base import LoggedFigure, Notes
+from .files import results_in
 from .generative import VERDICT_METRICS
-from .layout import results_in
 from .likelihood import VARIANTS
 from .results import Results
 from .tasks import TaskLog
@@ -23,7 +23,7 @@ def note_figures(logs: Sequence[TaskLog], notes: Notes) -> None:
     """Only figures that cover exactly the tasks that were read, so that they compare with ours."""
     arms: dict[tuple[str, str, str], list[TaskLog]] = defaultdict(list)
     for log in logs:
-        arms[log.origin.run, log.benchmark.dataset, log.arm].append(log)
+        arms[log.run, log.dataset, log.arm].append(log)
     for key, arm in arms.items():
         reported = _summarized(arm) if len({log.seed for log in arm}) > 1 else _reported(arm)
         if accuracies := _accuracies(arm[0], reported):
@@ -43,8 +43,8 @@ def _reported(logs: list[TaskLog]) -> dict[str, float]:
 
 def _summarized(logs: list[TaskLog]) -> dict[str, float]:
     """SCORE's seed summarizer writes `DATASET_results_TIME.json` beside the `seed_N/MODEL/` folders."""
-    name = f"score_non_greedy_robustness_{logs[0].benchmark.dataset}"
-    if not all(log.benchmark.score_arm for log in logs):
+    name = f"score_non_greedy_robustness_{logs[0].dataset}"
+    if not all(log.is_score for log in logs):
         return {}
     seeds = {log.seed for log in logs}
     for seed in seeds:
@@ -61,7 +61,7 @@ def _summarized(logs: list[TaskLog]) -> dict[str, float]:
 def _accuracies(log: TaskLog, reported: dict[str, float]) -> list[float]:
     """One for each condition."""
     figures = [(key.partition(",")[0], value) for key, value in reported.items()]
-    if log.benchmark.score_arm:
+    if log.is_score:
         return [value for metric, value in figures if _SCORE_ACCURACY.fullmatch(metric)]
     if log.arm == "protocol":
         return [value for metric, value in figures if metric in VARIANTS]

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ....common.errors import InputError
-from ....common.files import read_json
-from ....common.text import counted
-from ..base import LoggedFigure, Notes, Row
-from ..records import Record, UngradableError, first_text, head, keys_in, mapping, records_in
-from ..runs import Origin, name_runs, sampling_settings
+from .....common.errors import InputError
+from .....common.files import read_json
+from .....common.text import counted
+from ...base import LoggedFigure, Notes, Row
+from ..records import head, keys_in, records_in, skipping_ungradable, with_side_files
+from ..runs import Log, name_runs, sampling_settings
+from ..values import Record, first_text, mapping
 from ..zips import open_zip
-from .samples import Task, sample_rows
 
 _HEADERS = ("header.json", "_journal/start.json")  # the first is written only when the task ends
 _LISTINGS = ("logs.json", "listing.json", "eval-set.json")  # written by `inspect eval-set`
@@ -22,27 +22,26 @@ _LOG_START = re.compile(r'"eval"\s*:\s*\{')
 
 
 def claim(files: Sequence[Path]) -> list[Path]:
-    logs = [path for path in files if _is_log(path)]
-    folders = {path.parent for path in logs}
-    return logs + [path for path in files if path.parent in folders and path.name in _LISTINGS]
+    return with_side_files(list(filter(_is_log, files)), files, lambda path: path.name in _LISTINGS)
 
 
 def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
+    from .samples import sample_rows
+
     headers = {path: _header(path) for path in files if path.name not in _LISTINGS}
-    tasks = [_task(path, header) for path, header in headers.items()]
-    name_runs([task.origin for task in tasks], notes)
-    for task, header in zip(tasks, headers.values(), strict=True):
-        try:
-            rows = sample_rows(task, list(_samples(task.path, notes)), notes)
-        except UngradableError as reason:
-            notes.warnings.append(f"Skipped {task.dataset} ({task.path}): {reason}.")
-            continue
-        if header.get("status") != "success":
-            status = first_text(header, "status") or "started"
-            notes.cut_short(f"{task.path}: the task's status is {status}; read {counted(len(rows), 'row')}.")
-        if (accuracy := _accuracy(header)) is not None:
-            notes.logged.append(LoggedFigure(task.origin.run, task.dataset, task.arm, "accuracy", accuracy))
-        yield from rows
+    logs = [_log(path, header) for path, header in headers.items()]
+    name_runs(logs, notes)
+    for log, header in zip(logs, headers.values(), strict=True):
+        with skipping_ungradable(f"{log.dataset} ({log.path})", notes):
+            rows = sample_rows(log, _scorers(header), list(_samples(log.path, notes)), notes)
+            if header.get("status") != "success":
+                status = first_text(header, "status") or "started"
+                notes.cut_short(
+                    f"{log.path}: the task's status is {status}; read {counted(len(rows), 'row')}."
+                )
+            if (accuracy := _accuracy(header)) is not None:
+                notes.logged.append(LoggedFigure(log.run, log.dataset, log.arm, "accuracy", accuracy))
+            yield from rows
 
 
 def _is_zip(path: Path) -> bool:
@@ -87,27 +86,28 @@ def _slim(sample: object) -> object:
     return sample
 
 
-def _task(path: Path, header: Record) -> Task:
+def _log(path: Path, header: Record) -> Log:
     spec = header["eval"]
     name = str(spec["task"]).rpartition("/")[2]
-    dataset = _RENAMED.get(name, name)
     epochs = mapping(spec.get("config")).get("epochs")
-    arm = "seed" if isinstance(epochs, int) and epochs > 1 else "default"
     generation = {
         **mapping(spec.get("model_generate_config")),
         **mapping(mapping(header.get("plan")).get("config")),
     }
-    origin = Origin(
+    return Log(
+        path=path,
         model=_model(spec),
-        pool=(dataset, arm),
-        part=None,
+        dataset=_RENAMED.get(name, name),
+        arm="seed" if isinstance(epochs, int) and epochs > 1 else "default",
         place=(*path.resolve().parent.parts, name),
         time=first_text(spec, "created") or "",
         settings=sampling_settings(generation),
     )
-    scorers = spec.get("scorers")
-    names = [str(mapping(scorer).get("name")) for scorer in scorers] if isinstance(scorers, list) else []
-    return Task(path, dataset, arm, names, origin)
+
+
+def _scorers(header: Record) -> list[str]:
+    scorers = header["eval"].get("scorers")
+    return [str(mapping(scorer).get("name")) for scorer in scorers] if isinstance(scorers, list) else []
 
 
 def _model(spec: Record) -> str:

@@ -9,20 +9,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..base import Notes, Row
+from ...base import Notes, Row
 from ..kinds import kind_of
-from ..records import (
-    Record,
-    UngradableError,
-    convert_each,
-    first_text,
-    letter_in,
-    mapping,
-    optional_text,
-    records_of,
-    required_text,
-    verdict_in,
-)
+from ..records import UngradableError, convert_each, records_of
+from ..values import Record, first_text, letter_in, mapping, optional_text, required_text, verdict_in
 from .tasks import TaskLog, doc_options, responses, targets
 
 # Metrics that compare one answer with the target, in order of preference.
@@ -31,17 +21,16 @@ _BOX_OR_BRACE = re.compile(r"\\(?:boxed|fbox)\s*\{|\\.|[{}]")
 
 
 def generative_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
-    source = str(log.path)
     records = _first_filter(log, notes)
     if not any(metric in record for _, record in records for metric in VERDICT_METRICS):
         raise UngradableError("its metrics do not compare one answer with a gold one")
-    golds = convert_each(records, lambda _, record: _gold(log, record), source, Notes(skip_bad_rows=True))
+    golds = convert_each(records, lambda _, record: _gold(log, record), log.source, Notes(skip_bad_rows=True))
     has_options = any(_has_options(record.get("doc")) for _, record in records)
     kind = kind_of(log.task, list(golds), has_options=has_options)
     if kind is None:
         raise UngradableError("its targets are not letters or math, nor is it a known short-answer task")
-    by_record = convert_each(records, partial(_rows, log, kind), source, notes)
-    for rows in _repeats_apart(by_record) if log.benchmark.dataset == "triviaqa" else by_record:
+    by_record = convert_each(records, partial(_rows, log, kind), log.source, notes)
+    for rows in _repeats_apart(by_record) if log.dataset == "triviaqa" else by_record:
         yield from rows
 
 
@@ -82,7 +71,7 @@ def _gold(log: TaskLog, record: Record) -> str:
     """The target, or the answer that it ends in where it is a worked solution."""
     target = record["target"]
     target = required_text(target[0] if isinstance(target, list) else target, "target")
-    if log.benchmark.dataset in ("math", "math_hard", "math500"):
+    if log.dataset in ("math", "math_hard", "math500"):
         # lm-eval's own gold is normalised for its grader, down to `\le(` for `\left(`.
         return _last_box(first_text(record["doc"], "solution") or "") or target
     if "####" in target:
@@ -103,7 +92,7 @@ def _last_box(solution: str) -> str | None:
 
 
 def _rows(log: TaskLog, kind: str, line: int, record: Record) -> list[Row]:
-    row = log.row(line, record, kind, _gold(log, record))
+    row = log.asked(line, record, kind, _gold(log, record))
     if kind == "mcq":
         row.gold, row.options = letter_in(row.gold) or row.gold, doc_options(record["doc"])
     elif kind == "qa":

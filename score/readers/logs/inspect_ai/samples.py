@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from ....common.text import counted
-from ..base import Notes, Row
+from .....common.text import counted
+from ...base import Notes, Row
 from ..kinds import kind_of
-from ..records import (
+from ..records import UngradableError, convert_each
+from ..runs import Log
+from ..values import (
     Record,
-    UngradableError,
-    convert_each,
     first_text,
     letter_at,
     letter_in,
@@ -24,7 +22,6 @@ from ..records import (
     required_text,
     verdict_in,
 )
-from ..runs import Origin
 
 _TEXT_SCORERS = {"exact", "f1", "match"}  # they compare the response with the target as short texts
 _GRADES = {"C": True, "I": False, "N": False}
@@ -32,26 +29,15 @@ _FINISH_REASONS = {"max_tokens": "length", "model_length": "length", "unknown": 
 _SHUFFLED = re.compile(r"Choices were shuffled[^\n]*\n\n(.*)\nShuffled answer:", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Task:
-    """One log."""
-
-    path: Path
-    dataset: str
-    arm: str
-    scorers: list[str]
-    origin: Origin
-
-
-def sample_rows(task: Task, samples: list[tuple[int, Record]], notes: Notes) -> list[Row]:
+def sample_rows(log: Log, scorers: list[str], samples: list[tuple[int, Record]], notes: Notes) -> list[Row]:
     """Samples that ended in an error have no answer to grade, and are left out with a count."""
     finished = [(place, sample) for place, sample in samples if not sample.get("error")]
     if not finished:
         raise UngradableError("it holds no finished samples")
-    kind = _kind(task, [sample for _, sample in finished])
-    rows = list(convert_each(finished, partial(_row, task, kind), str(task.path), notes))
+    kind = _kind(log.dataset, scorers, [sample for _, sample in finished])
+    rows = list(convert_each(finished, partial(_row, log, kind), log.source, notes))
     if failed := len(samples) - len(finished):
-        notes.cut_short(f"{task.path}: left out {counted(failed, 'sample')} that ended in an error.")
+        notes.cut_short(f"{log.path}: left out {counted(failed, 'sample')} that ended in an error.")
     return rows
 
 
@@ -61,15 +47,15 @@ def _targets(sample: Record) -> list[str]:
     return [text.strip() for answer in listed if (text := optional_text(answer))]
 
 
-def _kind(task: Task, samples: list[Record]) -> str:
+def _kind(dataset: str, scorers: list[str], samples: list[Record]) -> str:
     targets = [answers for sample in samples if (answers := _targets(sample))]
     if not targets:
         raise UngradableError("its samples have no targets")
     has_options = any(sample.get("choices") for sample in samples)
-    kind = kind_of(task.dataset, [answers[0] for answers in targets], has_options=has_options)
+    kind = kind_of(dataset, [answers[0] for answers in targets], has_options=has_options)
     if kind in ("mcq", "math") and any(len(answers) > 1 for answers in targets):
         raise UngradableError("its samples have several targets")
-    scorers = task.scorers or [name for sample in samples for name in mapping(sample.get("scores"))]
+    scorers = scorers or [name for sample in samples for name in mapping(sample.get("scores"))]
     if kind is None and not has_options and _TEXT_SCORERS.intersection(scorers):
         return "qa"
     if kind is None:
@@ -77,32 +63,23 @@ def _kind(task: Task, samples: list[Record]) -> str:
     return kind
 
 
-def _row(task: Task, kind: str, place: int, sample: Record) -> Row:
+def _row(log: Log, kind: str, place: int, sample: Record) -> Row:
     if not (targets := _targets(sample)):
         raise KeyError("target")
     score = mapping(next(iter(mapping(sample.get("scores")).values()), None))
     completion = _first_choice(sample["output"])
     stop_reason = optional_text(completion.get("stop_reason")) or "unknown"
     value, epoch = score.get("value"), int(required_text(sample["epoch"], "epoch"))
-    row = Row(
-        source=str(task.path),
-        line=place,
-        run=task.origin.run,
-        dataset=task.dataset,
-        item=required_text(sample["id"], "id"),
-        kind=kind,
-        gold=targets[0],
-        aliases=targets[1:] or None,
-        response=_text(sample, completion["message"]["content"]) if completion else None,
-        arm=task.arm,
-        seed=epoch if task.arm == "seed" else epoch - 1,
-        question=_question(sample),
-        category=first_text(mapping(sample.get("metadata")), "category", "subject", "subdomain"),
-        finish_reason=_FINISH_REASONS.get(stop_reason, stop_reason),
-        prompt=_prompt(sample),
-        logged_answer=optional_text(score.get("answer")),
-        logged_correct=_GRADES.get(value) if isinstance(value, str) else verdict_in(value),
-    )
+    row = log.row(place, required_text(sample["id"], "id"), kind, targets[0])
+    row.aliases = targets[1:] or None
+    row.response = _text(sample, completion["message"]["content"]) if completion else None
+    row.seed = epoch if log.arm == "seed" else epoch - 1
+    row.question = _question(sample)
+    row.category = first_text(mapping(sample.get("metadata")), "category", "subject", "subdomain")
+    row.finish_reason = _FINISH_REASONS.get(stop_reason, stop_reason)
+    row.prompt = _prompt(sample)
+    row.logged_answer = first_text(score, "answer")
+    row.logged_correct = _GRADES.get(value) if isinstance(value, str) else verdict_in(value)
     if kind == "mcq":
         row.gold, row.logged_answer = letter_in(row.gold) or row.gold, letter_in(row.logged_answer)
         row.options = option_texts(sample["choices"]) if sample.get("choices") else None

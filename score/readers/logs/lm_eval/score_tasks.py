@@ -5,18 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from ..base import Notes, Row
-from ..records import (
-    Record,
-    convert_each,
-    letter_at,
-    letter_in,
-    option_texts,
-    optional_text,
-    records_of,
-    required_text,
-    verdict_in,
-)
+from ...base import Notes, Row
+from ..records import convert_each, records_of
+from ..values import Record, letter_at, letter_in, option_texts, optional_text, required_text, verdict_in
 from .tasks import TaskLog, responses
 
 # These metrics are logged as tuples. By arm: each metric's name, and where its tuple holds the answer.
@@ -29,7 +20,7 @@ _MATH_ANSWERS = {"prompt": {"consistency_rate": 1}, "seed": {"non_greedy_accurac
 
 
 def score_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
-    return convert_each(records_of(log.path, notes), partial(_row, log), str(log.path), notes)
+    return convert_each(records_of(log.path, notes), partial(_row, log), log.source, notes)
 
 
 def _row(log: TaskLog, line: int, record: Record) -> Row:
@@ -44,7 +35,7 @@ def _row(log: TaskLog, line: int, record: Record) -> Row:
 
 def _choice_row(log: TaskLog, line: int, record: Record) -> Row:
     doc = record["doc"]
-    row = log.row(line, record, "mcq", letter_at(doc["answer_index"]))
+    row = log.asked(line, record, "mcq", letter_at(doc["answer_index"]))
     row.options = option_texts(doc["options"])
     order = list(range(len(row.options)))
     if log.arm == "order":
@@ -61,7 +52,7 @@ def _choice_row(log: TaskLog, line: int, record: Record) -> Row:
 
 def _math_row(log: TaskLog, line: int, record: Record) -> Row:
     doc = record["doc"]
-    row = log.row(line, record, "math", required_text(doc["answer"], "answer"))
+    row = log.asked(line, record, "math", required_text(doc["answer"], "answer"))
     row.logged_answer = _logged_answer(record, _MATH_ANSWERS[log.arm])
     if accuracy := record.get(f"{doc.get('prompt_id')}_accuracy"):  # the seed arm logs no verdicts
         row.logged_correct = verdict_in(accuracy[1])

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from statistics import median
 
-from .records import letter_in
+from .values import letter_in
 
 _MATH_TASK = re.compile(r"(?<![a-z])(m?gsm|math(?!qa)|aime|amc|hmmt|asdiv|svamp|olympiad)", re.IGNORECASE)
 _SHORT_ANSWER_TASK = re.compile(r"trivia_?qa|nq_?open|webqs", re.IGNORECASE)
@@ -17,6 +16,8 @@ _LONGEST_USUAL_ANSWER = 100  # in characters; golds that are mostly longer are p
 
 def kind_of(task: str, golds: Sequence[str], *, has_options: bool) -> str | None:
     """From the task's name and all its gold answers; None where they do not settle it."""
+    from statistics import median  # slow to import, and plain rows never get here
+
     if not golds:
         return None
     if _SHORT_ANSWER_TASK.search(task):

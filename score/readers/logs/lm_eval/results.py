@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ....common.files import read_json
-from ..records import Record, first_text, mapping, optional_text
+from .....common.files import read_json
+from ..values import Record, first_text, mapping, optional_text
 
 # An adapter names the model before its base does, as in lm-eval.
 _MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")

@@ -8,24 +8,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from ...common.errors import InputError
-from ...common.files import data_stem
-from .base import Notes, Row
-from .records import (
-    HEAD_BYTES,
-    Record,
-    convert_each,
-    head,
-    keys_in,
-    letter_in,
-    option_texts,
-    optional_text,
-    records_in,
-    records_of,
-    required_text,
-    response_text,
-)
-from .runs import Origin, name_runs
+from ....common.errors import InputError
+from ....common.files import data_stem
+from ..base import Notes, Row
+from .records import HEAD_BYTES, convert_each, head, keys_in, records_in, records_of, with_side_files
+from .runs import Log, name_runs
+from .values import Record, first_text, letter_in, option_texts, required_text, response_text
 from .zips import open_zip
 
 _RESPONSE_KEYS = ("model_outputs", "generated_text", "response")
@@ -40,27 +28,24 @@ _CATEGORY_FILE = re.compile(
 
 
 def claim(files: Sequence[Path]) -> list[Path]:
-    outputs = [path for path in files if _holds_outputs(path)]
-    folders = {path.parent for path in outputs}
-    return outputs + [path for path in files if path.parent in folders and _is_summary(path)]
+    return with_side_files(list(filter(_holds_outputs, files)), files, _is_summary)
 
 
 def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
-    origins = {
-        (path, member): _origin(path, member)
+    logs = [
+        _log(path, member)
         for path in files
         if not _is_summary(path)
         for member in (_members(path) if _is_zip(path) else [""])
-    }
-    name_runs(list(origins.values()), notes)
-    for (path, member), origin in origins.items():
-        source = f"{path}:{member}" if member else str(path)
-        if member:
-            with open_zip(path) as archive:
-                records = records_in(archive.document(member), source, notes)
+    ]
+    name_runs(logs, notes)
+    for log in logs:
+        if log.member:
+            with open_zip(log.path) as archive:
+                records = records_in(archive.document(log.member), log.source, notes)
         else:
-            records = records_of(path, notes)
-        yield from convert_each(records, partial(_row, source, origin.run), source, notes)
+            records = records_of(log.path, notes)
+        yield from convert_each(records, partial(_row, log), log.source, notes)
 
 
 def _is_zip(path: Path) -> bool:
@@ -96,7 +81,7 @@ def _holds_outputs(path: Path) -> bool:
         return path.name.startswith("model_outputs_") or not os.access(path, os.R_OK)
 
 
-def _origin(path: Path, member: str) -> Origin:
+def _log(path: Path, member: str) -> Log:
     """The records do not name the model, so a file's name or its folder's stands for it."""
     folder = path.resolve().parent
     name = data_stem(Path(member) if member else path)
@@ -105,32 +90,27 @@ def _origin(path: Path, member: str) -> Origin:
         # evaluate_from_local.py writes to MODEL/CoT/SUBJECTS/.
         name = folder.parents[1].name if folder.parent.name == "CoT" else folder.name
     published = _PUBLISHED_NAME.fullmatch(name)
-    return Origin(
+    return Log(
+        path=path,
+        member=member,
         model=published[1] if published else name,
-        pool=("mmlu_pro", "default"),
-        part=category[1] if category else "all",
+        dataset="mmlu_pro",
+        subset=category[1] if category else None,
         place=folder.parts if category else (*folder.parts, path.name, *Path(member).parts[:-1]),
         settings={"fewshot": int(published[2])} if published and published[2] else {},
     )
 
 
-def _row(source: str, run: str, line: int, record: Record) -> Row:
+def _row(log: Log, line: int, record: Record) -> Row:
     gold, logged = letter_in(record["answer"]), letter_in(record.get("pred"))
     if gold is None:
         raise ValueError("`answer` must be a letter")
     response_key = next((key for key in _RESPONSE_KEYS if key in record), _RESPONSE_KEYS[0])
-    return Row(
-        source=source,
-        line=line,
-        run=run,
-        dataset="mmlu_pro",
-        item=required_text(record["question_id"], "question_id"),
-        kind="mcq",
-        gold=gold,
-        response=response_text(record[response_key]),
-        options=option_texts(record["options"]),
-        question=optional_text(record.get("question")),
-        category=optional_text(record.get("category")),
-        logged_answer=logged,
-        logged_correct=logged == gold if "pred" in record else None,
-    )
+    item = required_text(record["question_id"], "question_id")
+    row = log.row(line, item, "mcq", gold, response_text(record[response_key]))
+    row.options = option_texts(record["options"])
+    row.question = first_text(record, "question")
+    row.category = first_text(record, "category")
+    row.logged_answer = logged
+    row.logged_correct = logged == gold if "pred" in record else None
+    return row

@@ -1,22 +1,21 @@
-"""What the log readers share: recognising a file, walking its records, and reading loosely typed fields."""
+"""Recognising a log, and walking its records."""
 
 from __future__ import annotations
 
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Any, TypeVar
 
-from ...common.errors import InputError
-from ...common.files import data_suffix, open_utf8, read_json
-from ...common.labels import option_letter
-from ...common.tables import as_list, as_text, read_records
-from ...common.text import counted
-from .base import Notes
+from ....common.errors import InputError
+from ....common.files import data_suffix, open_utf8, read_json
+from ....common.tables import read_records
+from ....common.text import counted
+from ..base import Notes
+from .values import Record
 
-Record = dict[str, Any]
 T = TypeVar("T")
 
 HEAD_BYTES = 2**18
@@ -24,12 +23,25 @@ HEAD_BYTES = 2**18
 SHAPE_ERRORS = (AttributeError, IndexError, KeyError, TypeError, ValueError)
 
 _KEY = re.compile(r'"([\w-]{1,40})"\s*:')
-_VERDICTS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 _NOT_A_RECORD = "a record must be a JSON object"  # as `read_records` words it
 
 
 class UngradableError(Exception):
-    """A task that steady has no sound way to grade. The message completes "Skipped TASK: ..."."""
+    """A task that steady has no sound way to grade. The message says why."""
+
+
+@contextmanager
+def skipping_ungradable(task: str, notes: Notes) -> Iterator[None]:
+    try:
+        yield
+    except UngradableError as reason:
+        notes.warnings.append(f"Skipped {task}: {reason}.")
+
+
+def with_side_files(logs: list[Path], files: Iterable[Path], is_side: Callable[[Path], bool]) -> list[Path]:
+    """The logs, and what their tool writes beside them, which would otherwise be taken for plain rows."""
+    folders = {path.parent for path in logs}
+    return logs + [path for path in files if path.parent in folders and is_side(path)]
 
 
 def head(path: Path) -> str:
@@ -49,9 +61,10 @@ def _head(path: Path, _version: object) -> str:
         return stream.read(HEAD_BYTES).decode(errors="replace").lstrip()
 
 
-def keys_in(start: str) -> set[str]:
+@functools.lru_cache(maxsize=16)
+def keys_in(start: str) -> frozenset[str]:
     """The keys, at any depth, in the start of a JSON text."""
-    return set(_KEY.findall(start))
+    return frozenset(_KEY.findall(start))
 
 
 def records_of(path: Path, notes: Notes) -> Iterator[tuple[int, Record]]:
@@ -97,61 +110,3 @@ def convert_each(
             notes.bad_row(f"{source}, record {line}: the record {fault}.")
         else:
             yield converted
-
-
-def required_text(value: Any, name: str) -> str:
-    """An id or a gold answer, which may be logged as a number."""
-    text = optional_text(value)
-    if text is None:
-        raise ValueError(f"`{name}` must be text or a number")
-    return text
-
-
-def optional_text(value: Any) -> str | None:
-    """Text or a number as text; None for anything else, and for blank text."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)  # a data frame turns whole numbers into floats
-    text = as_text(value) if isinstance(value, str | int | float) else None
-    return text if text and text.strip() else None
-
-
-def first_text(record: Record, *keys: str) -> str | None:
-    """The text under the first of these keys that has any."""
-    return next((text for key in keys if (text := optional_text(record.get(key)))), None)
-
-
-def response_text(value: Any) -> str | None:
-    """A model's text, untouched."""
-    if value is not None and not isinstance(value, str):
-        raise ValueError("the response must be text")
-    return value
-
-
-def option_texts(value: Any) -> list[str]:
-    """A list of options as text."""
-    options = as_list(value)
-    if not options or len(options) > len(ascii_uppercase):
-        raise ValueError("the options must be a list of 1 to 26")
-    return options
-
-
-def letter_at(index: int) -> str:
-    """`A` for 0."""
-    if not 0 <= index < len(ascii_uppercase):
-        raise ValueError(f"no option stands at index {index}")
-    return ascii_uppercase[index]
-
-
-def letter_in(value: Any) -> str | None:
-    """`B` for `b`, `(B)` or `B.`; None for anything that is not one letter."""
-    return option_letter(value) if isinstance(value, str) else None
-
-
-def verdict_in(value: Any) -> bool | None:
-    """A logged 1 or 0, true or false. Partial credit is no verdict."""
-    return _VERDICTS.get(str(value).lower())
-
-
-def mapping(value: Any) -> Record:
-    """An optional part of a log's header, or nothing if it is absent or of another type."""
-    return value if isinstance(value, dict) else {}

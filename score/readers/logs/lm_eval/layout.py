@@ -1,4 +1,4 @@
-"""Which files are lm-eval's, and which `results` file each `samples` file goes with."""
+"""Which `results` file each `samples` file goes with."""
 
 from __future__ import annotations
 
@@ -9,50 +9,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ....common.errors import InputError
-from ....common.files import data_stem, open_bytes
-from ..base import Notes
-from ..records import HEAD_BYTES, SHAPE_ERRORS, Record, first_text, head, keys_in, mapping, records_of
-from ..runs import Origin, sampling_settings
+from .....common.files import data_stem
+from ...base import Notes
+from ..records import SHAPE_ERRORS, records_of
+from ..runs import sampling_settings
+from ..values import Record, first_text, mapping
 from .benchmarks import benchmark_of
+from .files import is_results, is_samples, results_in
 from .results import Results
 from .tasks import TaskLog, requests, responses
 
 _STAMPED = re.compile(r"(.*?)(?:_(\d{4}-\d\d-\d\dT[\d.:_-]*\d))?", re.DOTALL)
 _SEED_FOLDER = re.compile(r"seed_?(\d{1,18})")
-_RESULTS_START = re.compile(r'\{\s*"results"\s*:\s*\{')
-_METRIC_KEY = re.compile(r'"\w+,[\w@-]+"\s*:')
-_TABLE_HEADER = re.compile(rb"\|\s*Version\s*\|\s*Filter\s*\|\s*n-shot\s*\|")
-
-
-def is_samples(path: Path) -> bool:
-    start = head(path)
-    keys = keys_in(start)
-    is_cut_in_doc = len(start) > HEAD_BYTES / 4 and "\n" not in start and path.name.startswith("samples_")
-    return {"doc_id", "doc"} <= keys and ({"resps", "arguments"} <= keys or is_cut_in_doc)
-
-
-def is_results(path: Path) -> bool:
-    start = head(path)
-    if '"results"' not in start:
-        return False
-    is_report = _RESULTS_START.match(start) or {"results", "configs", "versions"} <= keys_in(start)
-    return bool(is_report and (_METRIC_KEY.search(start) or '"versions"' in start))
-
-
-def is_printed_table(path: Path) -> bool:
-    if path.suffix.lower() != ".txt":
-        return False
-    with suppress(InputError), open_bytes(path) as stream:
-        return _TABLE_HEADER.search(stream.read(2**12)) is not None
-    return False
-
-
-def results_in(folder: Path) -> list[Path]:
-    """The `results` files in a folder, whether or not they were asked for."""
-    return [
-        path for path in sorted(folder.glob("*.[jJ][sS][oO][nN]*")) if path.is_file() and is_results(path)
-    ]
 
 
 def task_logs(files: Sequence[Path], notes: Notes) -> list[TaskLog]:
@@ -129,17 +97,21 @@ def _task_log(path: Path, task: str, results: Results, notes: Notes) -> TaskLog 
     )
     settings = _settings(first, config, results)
     arm = benchmark.score_arm or _arm(first, settings)
-    seed = _seed(results, folder) if arm == "seed" else 0
-    origin = Origin(
+    return TaskLog(
+        path=path,
+        task=task,
+        is_score=benchmark.score_arm is not None,
+        results=results,
         model=results.model or folder.resolve().name.replace("__", "/"),
-        pool=(benchmark.dataset, arm),
-        part=(benchmark.subset, seed),
+        dataset=benchmark.dataset,
+        subset=benchmark.subset,
+        arm=arm,
+        seed=_seed(results, folder) if arm == "seed" else 0,
         place=(*folder.resolve().parts, benchmark.family),
         time=_name_and_time(path)[1],
         engine=results.engine,
         settings=settings,
     )
-    return TaskLog(path, task, benchmark, arm, seed, results, origin)
 
 
 def _first_record(path: Path, notes: Notes) -> Record | None:
