@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..common.encoding import decoding
 from ..common.errors import InputError
@@ -66,29 +68,7 @@ def generate(
     Raises InputError for bad input, and SteadyError if the run cannot go on. Single requests that
     fail raise nothing: see `Summary.failed`.
     """
-    names = arms.split(",") if isinstance(arms, str) else arms
-    settings = Settings(
-        arms=tuple(name.strip().lower() for name in names if name.strip()),
-        limit=limit,
-        max_tokens=max_tokens,
-        seeds=tuple(seeds),
-        temperature=float(temperature),
-        system=system,
-        logprobs=logprobs,
-        chat_template=chat_template,
-        likelihood=likelihood,
-        shots=shots,
-        dropout_rate=float(dropout_rate),
-        dropout_passes=dropout_passes,
-        perturbations_from=None if perturbations_from is None else os.fspath(perturbations_from),
-        translators=tuple(_specs(translators)),
-        similarity_model=os.fspath(similarity_model),
-        entailment_model=os.fspath(entailment_model),
-        masked_model=os.fspath(masked_model),
-        min_similarity=min_similarity,
-        query_budget=query_budget,
-        helper_device=helper_device,
-    )
+    settings = _settings(locals())
     reporter = Reporter(sys.stderr if progress else None)
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
     load = partial(load_dataset, kind=kind, answer_base=answer_base, columns=columns or {})
@@ -98,6 +78,21 @@ def generate(
         )
         plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
     return write_run(plan, source, Path(out).expanduser(), part, reporter)
+
+
+def _settings(arguments: Mapping[str, Any]) -> Settings:
+    """From the arguments that are named like its fields, each in the type that its flag would give."""
+    given = {field.name: arguments[field.name] for field in fields(Settings)}
+    given |= {name: os.fspath(value) for name, value in given.items() if isinstance(value, os.PathLike)}
+    arms = given["arms"].split(",") if isinstance(given["arms"], str) else given["arms"]
+    given.update(
+        arms=tuple(name.strip().lower() for name in arms if name.strip()),
+        seeds=tuple(given["seeds"]),
+        temperature=float(given["temperature"]),
+        dropout_rate=float(given["dropout_rate"]),
+        translators=tuple(_specs(given["translators"])),
+    )
+    return Settings(**given)
 
 
 def _specs(given: Place | Sequence[Place]) -> list[str]:

@@ -6,7 +6,7 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
@@ -19,9 +19,9 @@ from ...common.encoding import decoding
 from ...common.errors import InputError, SteadyError
 from ...common.text import counted, printable
 from ...engines.base import EngineConfig
+from ...generate.settings import Settings
 from ..options.config_file import CommaList, config_option
 from ..options.engine import engine_options
-from ..options.perturb import perturb_options
 from ..options.score import encoding_option
 from ..output import Table, emit, format_option
 
@@ -48,6 +48,12 @@ class _Seeds(CommaList):
         return tuple(seeds)
 
 
+def _setting(flag: str, **attributes: Any) -> Callable[[Any], Any]:
+    """The flag for the field of its name in `Settings`, which gives its default and so its type."""
+    default = getattr(Settings, flag.removeprefix("--").replace("-", "_"))
+    return click.option(flag, default=default, show_default=True, **attributes)
+
+
 @click.command("generate")
 @click.option(
     "--dataset",
@@ -63,24 +69,17 @@ class _Seeds(CommaList):
 @click.option(
     "--arms",
     type=CommaList(),
-    default="prompt,order,seed",
+    default=",".join(Settings.arms),
     show_default=True,
     help="What to vary. There are also protocol, format and fewshot, "
     "and crs, which is clean,typos,paraphrase,adversarial,dropout.",
 )
 @click.option("--limit", type=click.IntRange(min=1), metavar="ITEMS", help="A fixed sample of each dataset.")
-@click.option(
-    "--max-tokens",
-    type=click.IntRange(min=1),
-    default=1024,
-    show_default=True,
-    metavar="N",
-    help="The most tokens in a response.",
-)
+@_setting("--max-tokens", type=click.IntRange(min=1), metavar="N", help="The most tokens in a response.")
 @click.option(
     "--seeds", type=_Seeds(), default="5", show_default=True, help="N for seeds 1 to N, or a list: 1,2,7-9."
 )
-@click.option("--temperature", type=float, default=0.7, show_default=True, help="For the seed arm.")
+@_setting("--temperature", help="For the seed arm.")
 @click.option("--system", help="A system message for every prompt.")
 @click.option(
     "--prompts",
@@ -97,27 +96,33 @@ class _Seeds(CommaList):
     is_flag=True,
     help="In the format and fewshot arms, score the options instead of generating a choice.",
 )
-@click.option(
-    "--shots",
-    type=int,
-    default=5,
-    show_default=True,
-    metavar="N",
-    help="The most examples in the fewshot arm.",
-)
+@_setting("--shots", metavar="N", help="The most examples in the fewshot arm.")
 @click.option(
     "--examples",
     multiple=True,
     metavar="[DATASET=]FILE",
     help="For the fewshot arm. Repeatable.  [default: the dev split]",
 )
+@_setting("--dropout-rate", metavar="P", help="For the dropout arm.")
+@_setting("--dropout-passes", metavar="N", help="For the dropout arm.")
+@click.option("--perturbations-from", metavar="RUN", help="Take typos and paraphrases from another run.")
 @click.option(
-    "--dropout-rate", type=float, default=0.1, show_default=True, metavar="P", help="For the dropout arm."
+    "--translator",
+    "translators",
+    multiple=True,
+    default=Settings.translators,
+    show_default=True,
+    metavar="MODEL",
+    help="For paraphrases. Twice, into German and back; or once, for a T5 model that does both.",
 )
-@click.option(
-    "--dropout-passes", type=int, default=10, show_default=True, metavar="N", help="For the dropout arm."
+@_setting("--similarity-model", metavar="MODEL", help="Compares sentences, and finds a word's neighbours.")
+@_setting("--entailment-model", metavar="MODEL", help="Rejects changes of meaning.")
+@_setting("--masked-model", metavar="MODEL", help="Rejects words that do not suit their place.")
+@_setting("--min-similarity", help="The least cosine between a sentence and its rewording.")
+@_setting("--query-budget", metavar="N", help="The most queries in the attack on one item.")
+@_setting(
+    "--helper-device", metavar="DEVICE", help="Where the models above run: cpu, cuda, cuda:1 and so on."
 )
-@perturb_options
 @click.option("--kind", type=click.Choice(["mcq", "math", "qa"]), help="The kind of your own questions.")
 @click.option(
     "--answer-base",
@@ -174,7 +179,6 @@ def command(
     from ...generate.run.plan import make_plan
     from ...generate.run.preview import preview
     from ...generate.run.session import write_run
-    from ...generate.settings import Settings
 
     if out is None and not dry_run:
         raise click.MissingParameter(param_hint="'--out'", param_type="option")
