@@ -1,18 +1,18 @@
-"""An arm is one way of varying how items are asked. To add one, write a module and list it here."""
+"""An arm is one way of varying how items are asked. To add one, write its conditions and list it here."""
 
 from __future__ import annotations
 
-from . import clean, dropout, fewshot, format, order, perturbed, prompt, protocol, seed
+from . import dropout, fewshot, format, instructed, perturbed, posed, protocol
 from .base import Arm
 
 ARMS: dict[str, Arm] = {
-    "prompt": prompt.conditions,
-    "order": order.conditions,
-    "seed": seed.conditions,
+    "prompt": instructed.prompt,
+    "order": instructed.order,
+    "seed": instructed.seed,
     "protocol": protocol.conditions,
     "format": format.conditions,
     "fewshot": fewshot.conditions,
-    "clean": clean.conditions,
+    "clean": lambda context: [posed.clean(context)],
     "typos": perturbed.typos,
     "paraphrase": perturbed.paraphrase,
     "adversarial": perturbed.adversarial,

@@ -14,7 +14,7 @@ from ...archive.encoding import draw
 from ...engines.base import Capability, Engine, LikelihoodRequest, Request
 from ..datasets.items import Dataset, Item
 from ..prompts.framing import Framing, Traits
-from ..prompts.templates import Template, Templates
+from ..prompts.templates import Templates
 from ..reporter import Reporter
 from ..settings import SEED_LIMIT, Settings
 
@@ -107,55 +107,6 @@ class Preparing(Condition):
 
 
 Arm = Callable[[Context], Iterable[Condition]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Instructed(Condition):
-    """Generate a reply to the item, set in an instruction, through the chat template if there is one."""
-
-    template: Template
-    context: Context
-    temperature: float = 0.0
-
-    def shown(self, item: Item) -> tuple[tuple[str, ...], tuple[int, ...]]:
-        """The options as they are shown, and each one's place in the original order."""
-        return item.options, tuple(range(len(item.options)))
-
-    def ask(self, item: Item, seed: int) -> Ask:
-        options, order = self.shown(item)
-        framing, settings = self.context.framing, self.context.settings
-        request = Request(
-            id=0,
-            prompt=framing.prompt(self.template.render(item, options)),
-            max_tokens=settings.max_tokens,
-            temperature=self.temperature,
-            seed=request_seed(item, seed) if self.samples else 0,
-            stop=framing.stop(item.kind),
-            logprobs=settings.logprobs,
-        )
-        return Ask(request, order or None)
-
-    def describe(self) -> dict[str, Any]:
-        stop = self.context.framing.stop(self.context.dataset.kind)
-        return {
-            "template": self.template.prompt,
-            "options_format": self.template.options_format,
-            "max_tokens": self.context.settings.max_tokens,
-            "temperature": self.temperature,
-            "top_k": None,
-            "top_p": 1.0,
-            "logprobs": self.context.settings.logprobs,
-            **({"stop": stop} if stop else {}),
-        }
-
-    @property
-    def needs(self) -> frozenset[Capability]:
-        logprobs = self.context.settings.logprobs
-        return self.context.framing.needs | frozenset({"token_logprobs"} if logprobs else ())
-
-    @property
-    def samples(self) -> bool:
-        return self.temperature > 0
 
 
 def request_seed(item: Item, seed: int) -> int:

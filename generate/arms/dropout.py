@@ -12,8 +12,7 @@ from ...engines.base import Capability, Engine, LikelihoodRequest, Prompt
 from ..datasets.items import Item
 from ..prompts.framing import delimiter
 from .base import Ask, Condition, Context, Prepared, Preparing, Workbench, request_seed
-from .clean import clean
-from .posed import Posed
+from .posed import Posed, clean
 
 _PROBE = LikelihoodRequest(
     0, Prompt(text="The seasons of the year are"), (" spring, summer, autumn and winter.",)

@@ -16,11 +16,10 @@ from ..datasets.items import Item
 from ..prompts.framing import delimiter
 from ..reporter import Reporter
 from .base import Ask, Condition, Context, Prepared, Preparing, Workbench
-from .clean import clean
 from .perturb import reuse
 from .perturb.makers import Attacks, Maker, Paraphrases, Typos
 from .perturb.texts import Texts
-from .posed import Posed
+from .posed import Posed, clean
 
 _NOTE_EVERY = 1024  # items
 

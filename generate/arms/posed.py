@@ -158,3 +158,12 @@ class Posed(Condition):
         # Left open, 1 would hold the probability of 10 too, and I that of II.
         closing = "." if "10" in labels or "II" in labels else ""
         return tuple(label + closing for label in labels)
+
+
+def clean(context: Context) -> Posed:
+    """The clean arm: each question once, with the model's confidence, as the reliability score's baseline.
+
+    Its `ask(item, 0)` is the clean request for any item of the dataset's kind, even an altered one.
+    """
+    method = "letter" if context.dataset.kind == "mcq" else "generate"
+    return Posed.usual(context, arm="clean", variant="default", method=method, logprobs=True)

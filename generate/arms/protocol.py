@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .base import Condition, Context, Instructed
+from .base import Condition, Context
+from .instructed import Instructed
 from .posed import Method, Posed
 
 _BY_LIKELIHOOD: tuple[Method, ...] = ("letter", "acc", "acc_norm", "letter_text")

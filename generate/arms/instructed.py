@@ -1,0 +1,104 @@
+"""SCORE's arms, which set a question in an instruction: prompt, order and seed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+from ...engines.base import Capability, Request
+from ..datasets.items import Item
+from ..prompts.templates import Template
+from .base import Ask, Condition, Context, request_seed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Instructed(Condition):
+    """Generate a reply to the item, set in an instruction, through the chat template if there is one."""
+
+    template: Template
+    context: Context
+    temperature: float = 0.0
+
+    def shown(self, item: Item) -> tuple[tuple[str, ...], tuple[int, ...]]:
+        """The options as they are shown, and each one's place in the original order."""
+        return item.options, tuple(range(len(item.options)))
+
+    def ask(self, item: Item, seed: int) -> Ask:
+        options, order = self.shown(item)
+        framing, settings = self.context.framing, self.context.settings
+        request = Request(
+            id=0,
+            prompt=framing.prompt(self.template.render(item, options)),
+            max_tokens=settings.max_tokens,
+            temperature=self.temperature,
+            seed=request_seed(item, seed) if self.samples else 0,
+            stop=framing.stop(item.kind),
+            logprobs=settings.logprobs,
+        )
+        return Ask(request, order or None)
+
+    def describe(self) -> dict[str, Any]:
+        stop = self.context.framing.stop(self.context.dataset.kind)
+        return {
+            "template": self.template.prompt,
+            "options_format": self.template.options_format,
+            "max_tokens": self.context.settings.max_tokens,
+            "temperature": self.temperature,
+            "top_k": None,
+            "top_p": 1.0,
+            "logprobs": self.context.settings.logprobs,
+            **({"stop": stop} if stop else {}),
+        }
+
+    @property
+    def needs(self) -> frozenset[Capability]:
+        logprobs = self.context.settings.logprobs
+        return self.context.framing.needs | frozenset({"token_logprobs"} if logprobs else ())
+
+    @property
+    def samples(self) -> bool:
+        return self.temperature > 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoldInSlot(Instructed):
+    slot: int
+
+    def shown(self, item: Item) -> tuple[tuple[str, ...], tuple[int, ...]]:
+        order = list(range(len(item.options)))
+        gold = ascii_uppercase.index(item.gold)
+        order[gold], order[self.slot] = self.slot, gold
+        return tuple(map(item.options.__getitem__, order)), tuple(order)
+
+
+def prompt(context: Context) -> Iterator[Condition]:
+    """Equivalent instructions, greedy."""
+    for index, template in enumerate(context.templates.variants):
+        yield Instructed(arm="prompt", variant=str(index), template=template, context=context)
+
+
+def order(context: Context) -> Iterator[Condition]:
+    """The gold option swapped into each slot while the others stay, greedy."""
+    for slot in range(max(len(item.options) for item in context.dataset.items)):
+        yield GoldInSlot(
+            arm="order",
+            variant=ascii_uppercase[slot],
+            min_options=slot + 1,
+            template=context.templates.order,
+            context=context,
+            slot=slot,
+        )
+
+
+def seed(context: Context) -> Iterator[Condition]:
+    """One instruction, sampled under several seeds."""
+    yield Instructed(
+        arm="seed",
+        variant="default",
+        seeds=tuple(sorted(set(context.settings.seeds))),
+        template=context.templates.seed,
+        context=context,
+        temperature=context.settings.temperature,
+    )
