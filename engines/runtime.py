@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from types import ModuleType
 
-from ..common.errors import InputError
+from ..common.errors import InputError, SteadyError
 from .weights import first_line
 
 
 @contextmanager
-def output_to_stderr() -> Iterator[None]:
+def _output_to_stderr() -> Iterator[None]:
     """Keep stdout for results. Loggers and worker processes made in here go on using stderr."""
     sys.stdout.flush()
     saved = os.dup(1)
@@ -28,9 +28,19 @@ def output_to_stderr() -> Iterator[None]:
         os.close(saved)
 
 
+@contextmanager
+def starting(failure: str, remedy: str = "") -> Iterator[None]:
+    """Load or build a model in here. Any error becomes one message, which opens with `failure`."""
+    try:
+        with _output_to_stderr():
+            yield
+    except Exception as error:  # workers' errors arrive as any type
+        raise SteadyError(f"{failure}: {first_line(error)}. {remedy}".rstrip()) from error
+
+
 def import_runtime(name: str) -> ModuleType:
     try:
-        with output_to_stderr():
+        with _output_to_stderr():
             return importlib.import_module(name)
     except (ImportError, OSError, RuntimeError) as error:
         raise InputError(

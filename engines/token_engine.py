@@ -143,6 +143,12 @@ class TokenEngine(Engine):
         return prepare_scoring(request, self._chat, self._context_length - 1)
 
 
+def chosen_logprobs(tokens: Sequence[int], steps: Sequence[Any]) -> list[float]:
+    """Each token's own, from the candidates that a runtime lists at its step."""
+    pairs = zip(tokens, steps, strict=False)
+    return [step[token].logprob if token in step else math.nan for token, step in pairs]
+
+
 def _scoring_jobs(task: Scoring) -> list[Job]:
     return [Job(task.prompt + continuation, scored=len(continuation)) for continuation in task.continuations]
 

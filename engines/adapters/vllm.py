@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import itertools
-import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
 from ...common.errors import SteadyError
 from ..base import EngineConfig, EngineInfo
 from ..chat import ChatTokenizer
-from ..runtime import gpu_names, import_runtime, output_to_stderr
+from ..runtime import gpu_names, import_runtime, starting
 from ..settings import read_options, refuse_settings
-from ..token_engine import Job, Output, TokenEngine
+from ..token_engine import Job, Output, TokenEngine, chosen_logprobs
 from ..weights import first_line, resolve_model
 
 _OPTIONS = {"gpu_memory_utilization": float, "enforce_eager": bool, "enable_prefix_caching": bool}
@@ -69,25 +68,20 @@ class VllmEngine(TokenEngine):
 
     def _start(self) -> Any:
         config = self._config
-        try:
-            with output_to_stderr():
-                return self._vllm.LLM(
-                    model=str(self._snapshot.folder),
-                    dtype=config.dtype,
-                    quantization=config.quantization,
-                    tensor_parallel_size=config.tensor_parallel,
-                    pipeline_parallel_size=config.pipeline_parallel,
-                    trust_remote_code=config.trust_remote_code,
-                    max_model_len=self._chat.context_length if config.max_length else None,
-                    max_num_seqs=self._window,
-                    generation_config="vllm",  # not the model's own sampling defaults
-                    **self._options,
-                )
-        except Exception as error:  # workers' errors arrive as any type
-            raise SteadyError(
-                f"vLLM could not load {config.model}: {first_line(error)}. "
-                "If memory ran short, lower --max-length or --batch-size."
-            ) from error
+        remedy = "If memory ran short, lower --max-length or --batch-size."
+        with starting(f"vLLM could not load {config.model}", remedy):
+            return self._vllm.LLM(
+                model=str(self._snapshot.folder),
+                dtype=config.dtype,
+                quantization=config.quantization,
+                tensor_parallel_size=config.tensor_parallel,
+                pipeline_parallel_size=config.pipeline_parallel,
+                trust_remote_code=config.trust_remote_code,
+                max_model_len=self._chat.context_length if config.max_length else None,
+                max_num_seqs=self._window,
+                generation_config="vllm",  # not the model's own sampling defaults
+                **self._options,
+            )
 
     def _run(self, jobs: Iterator[Job]) -> Iterator[tuple[Job, Output]]:
         running: dict[str, Job] = {}
@@ -147,15 +141,11 @@ def _output(job: Job, result: Any) -> Output:
         return Output(error=f"vLLM ended the request: {output.finish_reason}")
     if not job.scored:
         ids = list(output.token_ids)
-        return Output(ids, _logprobs_of(ids, output.logprobs or ()), stopped=output.finish_reason == "stop")
+        return Output(
+            ids, chosen_logprobs(ids, output.logprobs or ()), stopped=output.finish_reason == "stop"
+        )
     # Entry `i` scores token `i`.
     steps = list(result.prompt_logprobs or ())
     if len(steps) != len(job.ids):
         return Output(error=f"vLLM scored {len(steps)} of {len(job.ids)} prompt tokens")
-    return Output(logprobs=_logprobs_of(job.ids[-job.scored :], steps[-job.scored :]))
-
-
-def _logprobs_of(tokens: Sequence[int], steps: Sequence[Any]) -> list[float]:
-    return [
-        step[token].logprob if token in step else math.nan for token, step in zip(tokens, steps, strict=False)
-    ]
+    return Output(logprobs=chosen_logprobs(job.ids[-job.scored :], steps[-job.scored :]))

@@ -10,7 +10,7 @@ from typing import Any
 from ....common.errors import InputError, SteadyError
 from ...base import EngineConfig, EngineInfo, LikelihoodRequest, Likelihoods
 from ...runtime import gpu_names
-from ...token_engine import Job, Output, TokenEngine
+from ...token_engine import Job, Output, TokenEngine, chosen_logprobs
 from ...weights import first_line
 from ...window import as_finished
 from .plan import Plan
@@ -135,8 +135,7 @@ class TrtllmEngine(TokenEngine):
         if job.logprobs and self._plan.sampler == "TRTLLMSampler":
             logprobs = _logprobs_of(ids, output.generation_logits)
         elif job.logprobs:
-            steps = zip(ids, output.logprobs or (), strict=False)
-            logprobs = [step[token].logprob if token in step else math.nan for token, step in steps]
+            logprobs = chosen_logprobs(ids, output.logprobs or ())
         return Output(ids, logprobs, stopped=output.finish_reason == "stop")
 
 

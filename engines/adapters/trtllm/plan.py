@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ....common.errors import InputError, SteadyError
+from ....common.errors import InputError
 from ...base import EngineConfig
 from ...chat import ChatTokenizer
-from ...runtime import output_to_stderr
+from ...runtime import starting
 from ...settings import read_options, refuse_settings
-from ...weights import first_line, model_json, resolve_model
+from ...weights import model_json, resolve_model
 from .release import BUILDER_MODULE, gpu_architecture, installed_release
 from .store import RECORD, BuiltEngine, EngineSpec, find_or_build, read_engine
 
@@ -27,6 +27,9 @@ _OPTIONS = {
     "calib_dataset": str,
 }
 _DTYPES = ("auto", "bfloat16", "float16", "float32")
+# The flags that a built engine must match, and those for which it may have room to spare.
+_EXACT = ("dtype", "quantization", "tensor_parallel", "pipeline_parallel")
+_CEILINGS = ("batch_size", "max_length")
 _DEFAULT_BATCH_SIZE = 256
 # The library's own default for tokens in one step. A whole prompt must fit in a step.
 _STEP_TOKENS = 8192
@@ -97,35 +100,25 @@ class Plan:
         # Logits for every prompt token need room beside the KV cache.
         fraction = self.options.get("free_gpu_memory_fraction", 0.6 if likelihood else 0.85)
         reuse = self.options.get("enable_block_reuse", True) and not likelihood
-        try:
-            with output_to_stderr():
-                cache = KvCacheConfig(enable_block_reuse=reuse, free_gpu_memory_fraction=fraction)
-                return start(kv_cache_config=cache, **arguments)
-        except Exception as error:  # workers' errors arrive as any type
-            raise SteadyError(
-                f"TensorRT-LLM could not load {self.snapshot.name}: {first_line(error)}."
-            ) from error
+        with starting(f"TensorRT-LLM could not load {self.snapshot.name}"):
+            cache = KvCacheConfig(enable_block_reuse=reuse, free_gpu_memory_fraction=fraction)
+            return start(kv_cache_config=cache, **arguments)
 
     def _build(self, spec: EngineSpec, folder: Path) -> None:
         from tensorrt_llm.llmapi import BuildConfig
 
-        try:
-            with output_to_stderr():
-                llm = importlib.import_module(BUILDER_MODULE).LLM(
-                    build_config=BuildConfig(gather_context_logits=spec.likelihood, **_limits(spec)),
-                    workspace=str(folder.parent),
-                    **self._model_arguments(),
-                    **self._quantization_arguments(),
-                )
-                try:
-                    llm.save(str(folder))
-                finally:
-                    llm.shutdown()
-        except Exception as error:  # workers' errors arrive as any type
-            raise SteadyError(
-                f"TensorRT-LLM could not build an engine for {self.snapshot.name}: {first_line(error)}. "
-                "Newer architectures run only with --backend pytorch."
-            ) from error
+        remedy = "Newer architectures run only with --backend pytorch."
+        with starting(f"TensorRT-LLM could not build an engine for {self.snapshot.name}", remedy):
+            llm = importlib.import_module(BUILDER_MODULE).LLM(
+                build_config=BuildConfig(gather_context_logits=spec.likelihood, **_limits(spec)),
+                workspace=str(folder.parent),
+                **self._model_arguments(),
+                **self._quantization_arguments(),
+            )
+            try:
+                llm.save(str(folder))
+            finally:
+                llm.shutdown()
 
     def _model_arguments(self) -> dict[str, Any]:
         # A downloaded snapshot, not a hub name: the library does not apply `revision` to the tokenizer.
@@ -187,16 +180,9 @@ class Plan:
             )
         if built.version != wanted.version:
             faults.append(f"it was built by TensorRT-LLM {built.version}, and this is {wanted.version}")
-        for name in (
-            "dtype",
-            "quantization",
-            "tensor_parallel",
-            "pipeline_parallel",
-            "batch_size",
-            "max_length",
-        ):
+        for name in (*_EXACT, *_CEILINGS):
             has, asked = getattr(built, name), getattr(wanted, name)
-            suits = asked <= has if name in ("batch_size", "max_length") else asked == has
+            suits = asked <= has if name in _CEILINGS else asked == has
             if getattr(self._config, name) != getattr(default, name) and not suits:
                 faults.append(f"it was built with --{name.replace('_', '-')} {has or 'unset'}, not {asked}")
         if wanted.calibration not in (None, built.calibration):
