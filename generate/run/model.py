@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -84,22 +83,16 @@ class NamedModel:
             known["backend"] = config.options["backend"]
         return known
 
-    @contextmanager
-    def open(self, reporter: Reporter) -> Iterator[Engine]:
+    def open(self, reporter: Reporter) -> AbstractContextManager[Engine]:
         reporter.note(f"Loading {self.config.model} with the {self.name} engine.")
         start = partial(open_engine, self.name, self.config)
         if self.ray is None:
-            engine = start()
-        else:
-            from ...engines.ray_pool import RayPool
+            return start()
+        from ...engines.ray_pool import RayPool
 
-            gpus = self.config.tensor_parallel * self.config.pipeline_parallel
-            uses_gpus = self.is_local and self.config.device != "cpu"
-            engine = RayPool(
-                start, self.ray, replicas=self.replicas, gpus=gpus if uses_gpus else 0, note=reporter.note
-            )
-        with engine:
-            yield engine
+        uses_gpus = self.is_local and self.config.device != "cpu"
+        gpus = self.config.tensor_parallel * self.config.pipeline_parallel if uses_gpus else 0
+        return RayPool(start, self.ray, replicas=self.replicas, gpus=gpus, note=reporter.note)
 
 
 @dataclass(frozen=True)
@@ -129,9 +122,8 @@ class LoadedModel:
     def identity(self) -> dict[str, Any]:
         return dict(self.engine.describe().identity)
 
-    @contextmanager
-    def open(self, reporter: Reporter) -> Iterator[Engine]:
-        yield self.engine
+    def open(self, reporter: Reporter) -> AbstractContextManager[Engine]:
+        return nullcontext(self.engine)
 
 
 Model = NamedModel | LoadedModel

@@ -65,21 +65,10 @@ def preview(
         rows = Counter(cell.condition.arm for item in items for cell in part.cells(item))
         for arm, count in rows.items():
             cells = pending[part.dataset.name, arm]
-            prompt_tokens, completion_tokens = _tokens(cells, reader)
+            tokens = _tokens(cells, reader)
             known = cells and not isinstance(cells[0].condition, Preparing)
             sample = reader.render(cells[0].ask().request.prompt) if known else None
-            estimates.append(
-                Estimate(
-                    part.dataset.name,
-                    arm,
-                    len(items),
-                    count,
-                    len(cells),
-                    prompt_tokens,
-                    completion_tokens,
-                    sample,
-                )
-            )
+            estimates.append(Estimate(part.dataset.name, arm, len(items), count, len(cells), *tokens, sample))
     if reader.too_long:
         reporter.warn(
             f"{reader.too_long} of the {reader.counted} prompts measured are too long for the model."
