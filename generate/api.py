@@ -6,15 +6,13 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..common.encoding import decoding
 from ..common.errors import InputError
 from ..engines.base import Engine, EngineConfig
-from .datasets import load_dataset
-from .datasets.chosen import load_datasets
+from .datasets import load_datasets
 from .datasets.items import Kind
 from .datasets.selection import Shard
 from .reporter import Reporter
@@ -71,11 +69,10 @@ def generate(
     settings = _settings(locals())
     reporter = Reporter(sys.stderr if progress else None)
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
-    load = partial(load_dataset, kind=kind, answer_base=answer_base, columns=columns or {})
+    own = {"kind": kind, "answer_base": answer_base, "columns": columns or {}}
     with decoding(encoding, reporter.warn):
-        loaded = load_datasets(
-            _specs(datasets), _specs(examples), "fewshot" in settings.arms, load, reporter.warn
-        )
+        few_shot = "fewshot" in settings.arms
+        loaded = load_datasets(_specs(datasets), _specs(examples), few_shot, reporter.warn, **own)
         plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
     return write_run(plan, source, Path(out).expanduser(), part, reporter)
 

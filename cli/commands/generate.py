@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -171,8 +170,7 @@ def command(
 
     If it stops for any reason, the same command carries on.
     """
-    from ...generate.datasets import load_dataset
-    from ...generate.datasets.chosen import load_datasets
+    from ...generate.datasets import load_datasets
     from ...generate.datasets.selection import Shard
     from ...generate.reporter import Reporter
     from ...generate.run.model import NamedModel
@@ -186,9 +184,9 @@ def command(
     settings = Settings(**protocol, chat_template=not no_chat_template)
     part, reporter = Shard.parse(shard), Reporter(sys.stderr)
     model = NamedModel(engine, engine_config, ray, replicas)
-    load = partial(load_dataset, kind=kind, answer_base=answer_base, columns=_map(renames))
+    own = {"kind": kind, "answer_base": answer_base, "columns": _map(renames)}
     with decoding(encoding, reporter.warn):
-        loaded = load_datasets(datasets, examples, "fewshot" in settings.arms, load, reporter.warn)
+        loaded = load_datasets(datasets, examples, "fewshot" in settings.arms, reporter.warn, **own)
         plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits())
     if dry_run or out is None:
         _print_preview(preview(plan, model, out, part, reporter), reporter.warnings, output_format)

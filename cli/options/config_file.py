@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import difflib
 import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from ...common.errors import InputError
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class CommaList(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -23,18 +20,6 @@ class CommaList(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         parts = value.split(",") if isinstance(value, str) else value
         return tuple(part.strip().lower() for part in parts if part.strip())
-
-
-def config_option(function: F) -> F:
-    return click.option(
-        "--config",
-        type=click.Path(path_type=Path),
-        metavar="FILE.toml",
-        is_eager=True,
-        expose_value=False,
-        callback=_set_defaults,
-        help="Read any of these options from a file. Flags override it.",
-    )(function)
 
 
 def _set_defaults(ctx: click.Context, own: click.Parameter, path: Path | None) -> None:
@@ -81,3 +66,14 @@ def _as_typed(value: Any, param: click.Parameter) -> Any:
 
 def _text(value: Any) -> str:
     return json.dumps(value, default=str) if isinstance(value, bool | list | dict) else str(value)
+
+
+config_option = click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="FILE.toml",
+    is_eager=True,
+    expose_value=False,
+    callback=_set_defaults,
+    help="Read any of these options from a file. Flags override it.",
+)
