@@ -19,7 +19,7 @@ from support.tiny_model import tiny_model
 # It announces each build, and finishes it when a line arrives.
 BUILDER = """
 import sys
-from steady_eval.engines.trtllm.store import EngineSpec, find_or_build
+from steady_eval.engines.adapters.trtllm.store import EngineSpec, find_or_build
 
 def build(folder):
     folder.mkdir()
