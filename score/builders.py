@@ -41,13 +41,6 @@ def qa_grades(catalog: sql.Catalog) -> None:
         )
 
 
-def settings(catalog: sql.Catalog, by_category: bool, average: str | None) -> None:
-    catalog.execute(
-        f"create or replace table settings as select {by_category} as by_category, "
-        f"{sql.literal(average) if average else 'null'}::varchar as average"
-    )
-
-
 def staged_prompts(stage: Stage, archives: Mapping[str, Path]) -> None:
     stage.catalog.execute("create table staged_prompts (run varchar, prompt_id varchar, prompt varchar)")
     for run, folder in archives.items():

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 
 from ..common.encoding import decoding
 from ..common.errors import InputError
 from ..sql import catalog as sql
-from . import builders, database, export
+from . import builders, database, export, scope
 from .decide import pairing
 from .grading.parsers import find_parser
 from .metrics import caveats
@@ -27,6 +28,12 @@ from .readers.staging import Stage
 from .readers.validation import validate
 
 PathLike = str | os.PathLike[str]
+
+VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "results", "missing_rows")
+
+_LISTS_TABLES = re.compile(
+    r"\bshow[\s_]+(all|tables)\b|\binformation_schema\b|\bduckdb_(tables|views|columns)\b", re.IGNORECASE
+)
 
 
 class Session:
@@ -52,7 +59,6 @@ class Session:
             raise InputError(f"There is no profile {profile!r}. The only one is lm-eval.")
         self._profile = profile
         self._parser = find_parser(parser or profile or "default")
-        self._grouping: tuple[bool, str | None] = (False, None)
         self._scratch = tempfile.TemporaryDirectory(prefix="steady-")
         self.catalog = sql.Catalog(database.connect(Path(self._scratch.name)))
         self._stage = Stage(self.catalog, Path(self._scratch.name), Notes(skip_bad_rows))
@@ -104,15 +110,16 @@ class Session:
 
     def results(self, *, by_category: bool = False, average: str | None = None) -> list[Result]:
         """One result for each run, dataset and arm, or for each category of one."""
-        self._group(by_category, average)
-        return [self._result(row) for row in self.catalog.records("select * from results")]
+        with self.grouped(by_category=by_category, average=average):
+            return [self._result(row) for row in self.catalog.records("select * from results")]
 
     def overall(self, *, average: str | None = None) -> list[Overall]:
         """One row for each run, across its datasets and arms."""
-        self._group(self._grouping[0], average)
+        with self.grouped(average=average):
+            rows = self.catalog.records("select * from overall_results")
         return [
             Overall(**{**row, **{key: [Part(**part) for part in row[key]] for key in ("parts", "left_out")}})
-            for row in self.catalog.records("select * from overall_results")
+            for row in rows
         ]
 
     def calibration(self) -> list[ArmCalibration]:
@@ -123,21 +130,19 @@ class Session:
 
     def stability(self, *, by_category: bool = False, average: str | None = None) -> list[Stability]:
         """Position bias, the split of items and the majority vote, one record for each result."""
-        self._group(by_category, average)
-        return read_stability(self.catalog)
+        with self.grouped(by_category=by_category, average=average):
+            return read_stability(self.catalog)
 
     def keep_shared(
         self, runs: Sequence[str] | None = None, *, every_run: bool = True
     ) -> list[pairing.Exclusion]:
-        """Drop, for good, all but `runs` and the conditions and items that they share. Returns what went.
+        """From now on, count only `runs` and the conditions and items that they share. Returns what goes.
 
-        Without `every_run`, an arm that only some runs have stays, with what those runs share. Call this
-        before asking for figures, or the responses are parsed twice.
+        Each call starts again from all rows. Without `every_run`, an arm that only some runs have stays,
+        with what those runs share. Call this before asking for figures, or the responses are parsed twice.
         """
-        exclusions = pairing.keep_shared(self.catalog, self._known(runs), every_run=every_run)
-        if exclusions:
-            self._stage.notes.logged.clear()  # a log's own figures rest on all its rows
-        return exclusions
+        scope.share(self.catalog, self._known(runs), every_run=every_run)
+        return pairing.read_exclusions(self.catalog)
 
     def differences(
         self, pairs: Sequence[tuple[str, str]], *, average: str | None = None
@@ -147,14 +152,15 @@ class Session:
         Items are paired by id alone, so call `keep_shared` first.
         """
         self._known([run for pair in pairs for run in pair])
-        self._group(self._grouping[0], average)
-        return pairing.read_differences(self.catalog, pairs)
+        with self.grouped(average=average):
+            return pairing.read_differences(self.catalog, pairs)
 
     def warnings(self) -> list[str]:
         """What was inferred or skipped while reading, and whatever weakens the figures."""
         notes = self._stage.notes
         found = [*notes.warnings, *caveats.caveats(self.catalog, self.parser)]
-        if notes.logged and self._profile is None:
+        # A log's own figures rest on all its rows.
+        if notes.logged and self._profile is None and not self._leaves_out_unshared():
             found += caveats.differences_from_logs(self.results(), notes.logged)
         for row in self.catalog.records("select distinct kind from arm_items order by kind"):
             if row["kind"] not in self._parser.queries:
@@ -167,10 +173,23 @@ class Session:
         results = self.results(by_category=by_category, average=average)
         return Scores(results, self.overall(average=average), self.calibration(), self.warnings())
 
+    @contextmanager
+    def grouped(self, *, by_category: bool = False, average: str | None = None) -> Iterator[None]:
+        """Within this, the catalog's tables of results are grouped and averaged so."""
+        if average not in (None, "micro", "macro"):
+            raise InputError(f"The average is micro or macro, not {average!r}.")
+        with self.catalog.temporarily():
+            self.catalog.fill("settings", [(by_category, average)])
+            yield
+
     def sql(self, query: str) -> duckdb.DuckDBPyRelation:
-        """A query over the views in docs/sql.md. The relation is valid until the session closes."""
-        self.catalog.prepare(query)
-        return self.catalog.connection.sql(query)
+        """A query over the views in docs/sql.md. The relation is valid until the session closes.
+
+        Of several statements the last gives the result, which is None if it is one that has no rows.
+        """
+        if _LISTS_TABLES.search(query):
+            self.catalog.require(*VIEWS)
+        return cast(duckdb.DuckDBPyRelation, self.catalog.relation(query))
 
     def write_rows(self, path: PathLike) -> None:
         """Write every graded row to a .jsonl, .csv or .parquet file."""
@@ -212,20 +231,17 @@ class Session:
             raise InputError(f"There is no run called {unknown[0]!r}. The runs are: {', '.join(known)}.")
         return runs or known
 
-    def _group(self, by_category: bool, average: str | None) -> None:
-        if average not in (None, "micro", "macro"):
-            raise InputError(f"The average is micro or macro, not {average!r}.")
-        if self._grouping != (by_category, average):
-            self._grouping = (by_category, average)
-            self.catalog.outdate("settings")
+    def _leaves_out_unshared(self) -> bool:
+        return bool(self.catalog.records("from chosen_runs") and pairing.read_exclusions(self.catalog))
 
     def _provide(self) -> None:
         catalog = self.catalog
+        catalog.provide("out_of_scope", lambda: scope.build_out_of_scope(catalog))
         catalog.provide("parsed", lambda: builders.parsed(catalog, self._parser))
         catalog.provide("math_verdicts", lambda: builders.math_verdicts(catalog))
         catalog.provide("qa_grades", lambda: builders.qa_grades(catalog))
         catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))
-        catalog.provide("settings", lambda: builders.settings(catalog, *self._grouping))
+        catalog.fill("settings", [(False, None)])
         catalog.provide("staged_prompts", lambda: builders.staged_prompts(self._stage, self.archives))
         agreement = "lm_eval_agreement" if self._profile else "item_agreement"
         catalog.provide(
@@ -233,7 +249,8 @@ class Session:
         )
         if self._profile:
             catalog.execute(f"set variable profile = {sql.literal(self._profile)}")
-            catalog.execute(sql.text("lm_eval_slots.delete"))
+            never_asked = "dataset = 'agieval' and arm = 'order' and variant = 'E'"  # by lm-eval
+            scope.set_aside(catalog, never_asked, ["staged_rows", "staged_conditions"])
 
     def _result(self, row: dict[str, Any]) -> Result:
         queries = [self._parser.query(kind) for kind in row.pop("kinds")]

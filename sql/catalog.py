@@ -11,7 +11,8 @@ from __future__ import annotations
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,12 @@ import duckdb
 
 FOLDER = Path(__file__).parent
 
+Cell = str | int | None
+Rows = list[Sequence[Cell]]
+
 _COMMENT_OR_STRING = re.compile(r"--[^\n]*|'[^']*'")
 _REFERENCE = re.compile(r"\b(?:from|join)\s+(\w+)|\b(\w+)\(", re.IGNORECASE)
+_MISSING = re.compile(r'with name "?(\w+)"? does not exist')
 
 
 @functools.cache
@@ -32,9 +37,17 @@ def text(name: str) -> str:
     return files()[name].read_text(encoding="utf-8")
 
 
-def literal(value: str) -> str:
-    """`value` as an SQL string, for statements that take no parameters."""
-    return "'" + value.replace("'", "''") + "'"
+def literal(value: Cell) -> str:
+    """`value` as SQL, for statements that take no parameters."""
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+    return "null" if value is None else str(value)
+
+
+def references(query: str) -> list[str]:
+    """The names that one of our own queries may depend on."""
+    found = _REFERENCE.findall(_COMMENT_OR_STRING.sub(" ", query))
+    return [(relation or call).lower() for relation, call in found]
 
 
 class Catalog:
@@ -43,15 +56,41 @@ class Catalog:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
         self._built: set[str] = set()
+        self._ever_built: set[str] = set()
         self._building: list[str] = []
         self._dependents: defaultdict[str, set[str]] = defaultdict(set)
         self._builders: dict[str, Callable[[], object]] = {}
+        self._depth = 0  # of `temporarily`
+        self._lent: set[str] = set()  # what relations in a user's hands may read
+        self._wanted: dict[str, Rows] = {}  # by table, as `fill` last asked
+        self._filled: dict[str, Rows] = {}  # and as the last query saw
 
     def provide(self, name: str, builder: Callable[[], object]) -> None:
         """Have Python create the object `name`, in place of a file."""
         self._builders[name] = builder
 
+    def fill(self, name: str, rows: Iterable[Sequence[Cell]]) -> None:
+        """Give the small table `name` these rows. Nothing is made again until a query finds them changed."""
+        self._wanted[name] = list(rows)
+
+    @contextmanager
+    def temporarily(self) -> Iterator[None]:
+        """Undo, afterwards, every `fill` made within."""
+        before = dict(self._wanted)
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._wanted = before
+            self._depth -= 1
+        if not self._depth:
+            self.require(*sorted(self._lent))
+
     def require(self, *names: str) -> None:
+        for name in self._wanted.keys() | self._filled.keys():
+            if self._filled.get(name, []) != self._wanted.get(name, []):
+                self._filled[name] = self._wanted.get(name, [])
+                self.outdate(name)
         for name in names:
             self._dependents[name].update(self._building[-1:])
             if name in self._built:
@@ -63,6 +102,10 @@ class Catalog:
                     self._builders[name]()
                 else:
                     self.execute(text(name))
+                if rows := self._filled.get(name):
+                    values = ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+                    self.execute(f"insert into {name} values {values}")
+                self._ever_built.add(name)
             except BaseException:
                 self._built.discard(name)
                 raise
@@ -79,12 +122,20 @@ class Catalog:
         for dependent in self._dependents.pop(name, ()):
             self.outdate(dependent)
 
-    def prepare(self, query: str) -> None:
-        """Create whatever `query` refers to."""
-        for relation, call in _REFERENCE.findall(_COMMENT_OR_STRING.sub(" ", query)):
-            name = (relation or call).lower()
-            if name in self._builders or name in files():
-                self.require(name)
+    def relation(self, query: str) -> duckdb.DuckDBPyRelation | None:
+        """Run a user's statements, whatever their syntax: DuckDB says what each one lacks.
+
+        It cannot say what is out of date, so any word that names such an object has it made again.
+        """
+        words = set(re.findall(r"\w+", query.lower()))
+        self.require(*sorted(words & self._ever_built))
+        relation = None
+        for statement in self.connection.extract_statements(query):
+            if relation is not None:
+                relation.execute()
+            relation = self._bound(statement)
+        self._lent |= words & self._built
+        return relation
 
     def execute(self, query: str, parameters: object = None) -> None:
         self._run(query, parameters)
@@ -94,8 +145,21 @@ class Catalog:
         columns = [column[0] for column in self.connection.description or ()]
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
+    def _knows(self, name: str) -> bool:
+        return name in self._builders or name in files()
+
+    def _bound(self, statement: duckdb.Statement) -> duckdb.DuckDBPyRelation | None:
+        while True:
+            try:
+                return self.connection.sql(statement)
+            except duckdb.CatalogException as error:
+                name = missing[1].lower() if (missing := _MISSING.search(str(error))) else ""
+                if name in self._built or not self._knows(name):
+                    raise
+            self.require(name)
+
     def _run(self, query: str, parameters: object) -> list[tuple[Any, ...]]:
-        self.prepare(query)
+        self.require(*filter(self._knows, references(query)))
         try:
             return self.connection.execute(query, parameters).fetchall()
         except duckdb.OutOfMemoryException:

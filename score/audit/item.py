@@ -6,28 +6,29 @@ from collections.abc import Mapping
 
 from ...common.errors import InputError
 from ...sql import catalog as sql
+from ..scope import set_aside
 from .session import AuditSession, Record
 
 
 def item_generations(
     session: AuditSession, item: str, filters: Mapping[str, str | int | None]
 ) -> list[Record]:
-    """`filters` narrows the other parts of the key. All other rows leave the session, unparsed."""
+    """`filters` narrows the other parts of the key. All other rows are set aside, unparsed."""
     catalog = session.catalog
-    if not catalog.records("select 1 from staged_rows where item = $1 limit 1", [item]):
+    if not catalog.records("select 1 from usable_rows where item = $1 limit 1", [item]):
         raise _no_such_item(session, item)
-    catalog.execute("delete from staged_rows where item <> $1", [item])
+    set_aside(catalog, f"item <> {sql.literal(item)}")
     for column, wanted in filters.items():
         if wanted is None:
             continue
         present = [
-            row[column] for row in catalog.records(f"select distinct {column} from staged_rows order by 1")
+            row[column] for row in catalog.records(f"select distinct {column} from usable_rows order by 1")
         ]
         if wanted not in present:
             raise InputError(
                 f"Item {item} has no {column} {wanted!r} here. Use one of: {', '.join(map(str, present))}."
             )
-        catalog.execute(f"delete from staged_rows where {column} <> $1", [wanted])
+        set_aside(catalog, f"{column} <> {sql.literal(wanted)}")
     for parser in session.parsers:
         session.read_with(parser)
     return catalog.records(sql.text("audit_item.query"))

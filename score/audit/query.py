@@ -10,11 +10,7 @@ from typing import Any
 import duckdb
 
 from ...common.errors import InputError
-from ..session import Session
-
-VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "results", "missing_rows")
-
-_ASKS_FOR_ALL = re.compile(r"\bshow\s+(all\s+)?tables\b|\binformation_schema\b", re.IGNORECASE)
+from ..session import VIEWS, Session
 
 
 def check_syntax(query: str) -> None:
@@ -31,9 +27,6 @@ def check_syntax(query: str) -> None:
 class QuerySession(Session):
     def run(self, query: str, limit: int | None) -> tuple[list[str], list[list[Any]]]:
         """The columns, named apart, and the rows as values that JSON can hold."""
-        # The catalog finds a name only after `from` or `join`; people also write `describe graded`.
-        words = set(re.findall(r"\w+", query.lower()))
-        self.catalog.require(*(view for view in VIEWS if view in words or _ASKS_FOR_ALL.search(query)))
         try:
             relation = self.sql(query)
             if relation is None:  # a statement that gives no rows

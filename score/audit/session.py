@@ -76,10 +76,6 @@ class AuditSession(Session):
         self._stage.notes.keep_bad_golds = True
         runs = super()._load(paths, apart)
         set_aside_bad_golds(self._stage)
-        self.catalog.execute(
-            "delete from staged_items where (run, dataset, item) in "
-            "(select (run, dataset, item) from audit_bad_golds)"
-        )
         return runs
 
     @functools.cached_property

@@ -90,11 +90,9 @@ def _set_ensembles(session: Session, ensembles: Sequence[Sequence[str]], runs: S
     members = [run for group in groups for run in group]
     if any(len(group) < 2 for group in groups) or len(set(members)) < len(members):
         raise InputError("--ensemble takes two runs or more, such as a,b,c, and each run only once.")
-    session.catalog.execute("delete from ensemble_members")
-    for group in groups:
-        pairs = [(run, member) for run in group for member in group]
-        session.catalog.connection.executemany("insert into ensemble_members values (?, ?)", pairs)
-    session.catalog.outdate_dependents("ensemble_members")
+    session.catalog.fill(
+        "ensemble_members", [(run, member) for group in groups for run in group for member in group]
+    )
 
 
 def _find_run(session: Session, name: str, runs: Sequence[str]) -> str:

@@ -6,11 +6,13 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ...common.errors import InputError
+from ...sql.catalog import literal
+from ..scope import set_aside
 from ..session import PathLike, Session
 
 
 class DatasetSession(Session):
-    """Holds only `datasets`, or all of them if none is named."""
+    """Counts only `datasets`, or all of them if none is named."""
 
     def __init__(self, paths: Sequence[PathLike], datasets: Sequence[str], **reading: Any) -> None:
         self._datasets = list(datasets)
@@ -21,8 +23,8 @@ class DatasetSession(Session):
         if self._datasets:
             held = "select dataset from staged_rows union select dataset from staged_conditions"
             require_datasets(self._datasets, [row["dataset"] for row in self.catalog.records(held)])
-            for table in ("staged_rows", "staged_items", "staged_conditions"):
-                self.catalog.execute(f"delete from {table} where dataset not in $1", [self._datasets])
+            others = f"dataset not in ({', '.join(map(literal, self._datasets))})"
+            set_aside(self.catalog, others, ["staged_rows", "staged_conditions"])
         return runs
 
 

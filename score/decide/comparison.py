@@ -14,7 +14,7 @@ from ...common.text import counted
 from ...sql import catalog as sql
 from ..session import PathLike, Session
 from .manifests import SettingDifference, setting_differences
-from .pairing import Difference, Exclusion, Gap
+from .pairing import Difference, Exclusion, Gap, read_differences
 
 if TYPE_CHECKING:
     from ..crs.results import ReliabilityGap
@@ -110,16 +110,16 @@ def _one(path: PathLike, runs: Sequence[str], name: str | None, flag: str) -> st
 def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Comparison:
     from ..crs.differences import reliability_gaps
 
-    held = [_arms_of(session, run) for run in runs]
     exclusions = session.keep_shared(runs)
-    if not session.catalog.records("select 1 from staged_rows limit 1"):
+    if not session.catalog.records("select 1 from counted_rows limit 1"):
         raise InputError(
             f"{runs[0]} and {runs[1]} share nothing to compare. Their datasets and arms are:\n"
-            + "".join(f"  {run}: {arms}\n" for run, arms in zip(runs, held, strict=True))
+            + "".join(f"  {run}: {_arms_of(session, run)}\n" for run in runs)
             + "\n".join(map(str, exclusions))
         )
-    differences = session.differences([runs], average=average)
-    results = list(_arm_comparisons(session.catalog, differences))
+    with session.grouped(average=average):
+        differences = read_differences(session.catalog, [runs])
+        results = list(_arm_comparisons(session.catalog, differences))
     manifests = [session.provenance.get(run) for run in runs]
     settings = None
     if manifests[0] and manifests[1]:
@@ -138,7 +138,7 @@ def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Co
 
 
 def _arms_of(session: Session, run: str) -> str:
-    query = f"select distinct dataset, arm from staged_rows where run = {sql.literal(run)} order by all"
+    query = f"select distinct dataset, arm from usable_rows where run = {sql.literal(run)} order by all"
     return ", ".join(f"{row['dataset']}/{row['arm']}" for row in session.catalog.records(query)) or "no rows"
 
 

@@ -1,4 +1,4 @@
-"""Puts runs on the same items and conditions, and measures their differences item by item."""
+"""What runs do not share, and their differences item by item."""
 
 from __future__ import annotations
 
@@ -62,25 +62,14 @@ class Difference:
     cr: Gap | None
 
 
-def keep_shared(catalog: sql.Catalog, runs: Sequence[str], *, every_run: bool) -> list[Exclusion]:
-    catalog.execute("create or replace table chosen_runs (run varchar)")
-    catalog.connection.executemany("insert into chosen_runs values (?)", [[run] for run in set(runs)])
-    catalog.execute(f"set variable every_run = {every_run}")
-    exclusions = [Exclusion(**row) for row in catalog.records(sql.text("exclusions.query"))]
-    catalog.execute(sql.text("unshared.delete"))
-    for table in ("staged_rows", "staged_conditions"):
-        catalog.outdate_dependents(table)
-    return exclusions
+def read_exclusions(catalog: sql.Catalog) -> list[Exclusion]:
+    return [Exclusion(**row) for row in catalog.records(sql.text("exclusions.query"))]
 
 
 def read_differences(catalog: sql.Catalog, pairs: Sequence[tuple[str, str]]) -> list[Difference]:
     if not pairs:
         return []
-    catalog.execute("create or replace table run_pairs (pair_id integer, run_a varchar, run_b varchar)")
-    catalog.connection.executemany(
-        "insert into run_pairs values (?, ?, ?)", [(pair_id, *pair) for pair_id, pair in enumerate(pairs)]
-    )
-    catalog.outdate("paired_items")
+    catalog.fill("run_pairs", [(pair_id, *pair) for pair_id, pair in enumerate(pairs)])
     gaps: dict[tuple[int, str | None, str | None], dict[str, Gap]] = {}
     for row in catalog.records(
         "select * from paired_figures order by pair_id, dataset nulls last, "

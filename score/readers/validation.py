@@ -1,27 +1,30 @@
-"""Settles kinds and golds of the staged rows, then refuses or drops those that cannot be graded."""
+"""Settles kinds and golds of the staged rows, then refuses or sets aside those that cannot be graded."""
 
 from __future__ import annotations
 
 from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
+from ..scope import set_aside
 from .staging import Record, Stage
 
 
 def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
     _settle_kinds_and_golds(stage)
-    _drop_faulty_rows(stage)
+    _set_aside_faults(stage)
     _settle_repeats(stage, repeats_as_seeds)
     if bad_rows := stage.notes.bad_rows:
-        if not stage.catalog.records("select 1 from staged_rows limit 1"):
+        if not stage.catalog.records("select 1 from usable_rows limit 1"):
             raise InputError(f"Every row is bad, so there is nothing to score. The first: {bad_rows[0]}")
         stage.notes.warnings.append(f"Skipped {counted(len(bad_rows), 'bad row')}. The first: {bad_rows[0]}")
 
 
 def set_aside_bad_golds(stage: Stage) -> None:
-    """Before `validate`: move rows whose gold it would refuse to `audit_bad_golds`."""
+    """Before `validate`: set aside the rows whose gold it would refuse, which `audit_bad_golds` lists."""
     _settle_kinds_and_golds(stage)
-    stage.catalog.execute("delete from staged_rows where rowid in (select row_id from audit_bad_golds)")
+    set_aside(stage.catalog, "rowid in (select row_id from audit_bad_golds)")
+    same_item = "(run, dataset, item) in (select (run, dataset, item) from audit_bad_golds)"
+    set_aside(stage.catalog, same_item, ["staged_items"])
 
 
 def _settle_kinds_and_golds(stage: Stage) -> None:
@@ -34,15 +37,16 @@ def _settle_kinds_and_golds(stage: Stage) -> None:
     stage.catalog.execute(sql.text("choice_golds.update"))
 
 
-def _drop_faulty_rows(stage: Stage) -> None:
+def _set_aside_faults(stage: Stage) -> None:
     [fault] = stage.catalog.records(
-        "select min(row_id) as row_id, arg_min(fault, row_id) as fault, count(*) as total from row_faults"
+        "select min(row_id) as row_id, arg_min(fault, row_id) as fault, count(*) as total from row_faults "
+        "where row_id not in (select row_id from set_aside where staged = 'staged_rows')"
     )
     if fault["total"]:
         message = f"{stage.locate(fault['row_id'])}: {fault['fault']}."
         stage.notes.bad_row(message)
         stage.notes.bad_rows += [message] * (fault["total"] - 1)
-        stage.catalog.execute("delete from staged_rows where rowid in (select row_id from row_faults)")
+        set_aside(stage.catalog, "rowid in (select row_id from row_faults)")
 
 
 def _settle_repeats(stage: Stage, repeats_as_seeds: bool) -> None:
@@ -61,7 +65,7 @@ def _settle_repeats(stage: Stage, repeats_as_seeds: bool) -> None:
     )
     if clashes:
         raise InputError(_clash(stage, clashes[0], clashes[0]["source_id"] in archived))
-    catalog.execute("delete from staged_rows where rowid in (select row_id from repeated_rows)")
+    set_aside(catalog, "rowid in (select row_id from repeated_rows)")
 
 
 def _clash(stage: Stage, row: Record, in_archive: bool) -> str:

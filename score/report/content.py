@@ -17,7 +17,7 @@ from ..metrics.stability import Stability
 from ..session import Session
 from .examples import Example, read_examples
 from .ranking import Board, group_runs, rank
-from .sharing import RunPart, share_items
+from .sharing import RunPart, narrow, share_items
 from .wording import listed
 
 Record = dict[str, Any]
@@ -35,6 +35,7 @@ class Summary:
     has_crs: bool  # confidences alone do not call for a table of missing pillars
     provenance: Mapping[str, Mapping[str, Any]]
     warnings: list[str]
+    parts: list[RunPart]
 
     @property
     def runs(self) -> list[str]:
@@ -52,9 +53,14 @@ class Evidence:
 
 
 def summarise(session: Session, *, average: str | None = None, reference_ece: float | None = None) -> Summary:
-    """This narrows the session, for good, to the items that its runs share."""
+    """On the items that all the session's runs share. The session is left as it was."""
+    with session.catalog.temporarily():
+        return _summarise(session, average, reference_ece)
+
+
+def _summarise(session: Session, average: str | None, reference_ece: float | None) -> Summary:
     runs = sorted({run for group in session.runs_by_path for run in group})
-    parts, exclusions = share_items(session, runs) if len(runs) > 1 else ([], [])
+    parts, exclusions = share_items(session, runs)
     groups = group_runs(session, runs, parts)
     results = session.results(average=average)
     if not results:
@@ -81,19 +87,22 @@ def summarise(session: Session, *, average: str | None = None, reference_ece: fl
         reference_ece is not None or any(pillar is not None for pillar in pillars),
         session.provenance,
         warnings,
+        parts,
     )
 
 
 def gather_evidence(session: Session, summary: Summary, *, average: str | None = None) -> Evidence:
     runs = summary.runs
-    details = sorted(session.stability(average=average), key=lambda each: runs.index(each.run))
-    health = session.catalog.records("select * from parser_health")
-    return Evidence(
-        details,
-        session.catalog.records("select * from category_results"),
-        sorted(health, key=lambda row: (runs.index(row["run"]), row["dataset"])),
-        read_examples(session.catalog, details),
-    )
+    with session.catalog.temporarily():
+        narrow(session, summary.parts)
+        details = sorted(session.stability(average=average), key=lambda each: runs.index(each.run))
+        health = session.catalog.records("select * from parser_health")
+        return Evidence(
+            details,
+            session.catalog.records("select * from category_results"),
+            sorted(health, key=lambda row: (runs.index(row["run"]), row["dataset"])),
+            read_examples(session.catalog, details),
+        )
 
 
 def _smallest(parts: Sequence[RunPart]) -> Iterator[str]:

@@ -62,11 +62,7 @@ def group_runs(session: Session, runs: Sequence[str], parts: Sequence[RunPart]) 
         held = [part for part in parts if part.run in group]
         holders = Counter((part.dataset, part.arm) for part in held if part.comparable or len(group) == 1)
         uncommon += [(p.run, p.dataset, p.arm) for p in held if holders[p.dataset, p.arm] < len(group)]
-    catalog = session.catalog
-    catalog.execute("delete from uncommon_arms")
-    if uncommon:
-        catalog.connection.executemany("insert into uncommon_arms values (?, ?, ?)", uncommon)
-    catalog.outdate_dependents("uncommon_arms")
+    session.catalog.fill("uncommon_arms", uncommon)
     return groups
 
 

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..decide.pairing import Exclusion
+from ..decide.pairing import Exclusion, read_exclusions
+from ..scope import share
 from ..session import Session
-
-_STAGED = ("staged_rows", "staged_conditions")
-_RANKED = "join (from run_parts where comparable) using (run, dataset, arm)"
 
 
 @dataclass(frozen=True)
@@ -25,22 +23,14 @@ class RunPart:
 
 
 def share_items(session: Session, runs: Sequence[str]) -> tuple[list[RunPart], list[Exclusion]]:
-    catalog = session.catalog
-    catalog.execute("create table chosen_runs as select unnest($1::varchar[]) as run", [list(runs)])
-    catalog.execute("set variable every_run = false")
-    parts = [RunPart(**row) for row in catalog.records("select * from run_parts")]
-    if not any(part.comparable for part in parts):
-        return parts, []
-    if all(part.comparable for part in parts):
-        return parts, session.keep_shared(every_run=False)
-    # Straight on the connection, since the catalog would rebuild run_parts from what is left.
-    execute = catalog.connection.execute
-    for table in _STAGED:
-        execute(f"create table {table}_aside as from {table} anti {_RANKED}")
-        execute(f"delete from {table} where rowid in (select own.rowid from {table} as own anti {_RANKED})")
-        catalog.outdate_dependents(table)
-    exclusions = session.keep_shared(every_run=False)
-    for table in _STAGED:
-        execute(f"insert into {table} from {table}_aside; drop table {table}_aside")
-        catalog.outdate_dependents(table)
-    return parts, exclusions
+    share(session.catalog, runs)
+    parts = [RunPart(**row) for row in session.catalog.records("from run_parts")] if len(runs) > 1 else []
+    narrow(session, parts)
+    return parts, read_exclusions(session.catalog) if any(part.comparable for part in parts) else []
+
+
+def narrow(session: Session, parts: Sequence[RunPart]) -> None:
+    """Count what `share_items` chose when it gave `parts`."""
+    runs = [part.run for part in parts] if any(part.comparable for part in parts) else []
+    apart = [(part.run, part.dataset, part.arm) for part in parts if not part.comparable]
+    share(session.catalog, runs, kept_whole=apart)

@@ -1,6 +1,6 @@
 -- The five item ids most like $1.
 select item
-from (select distinct item from staged_rows)
+from (select distinct item from usable_rows)
 order by
     audit_loose(lower(item)) = audit_loose(lower($1)) desc,
     ends_with(item, '/' || $1) desc,

@@ -10,7 +10,7 @@ with described as (
     union all
 
     select run, dataset, arm, item, min(kind), min(question), min(gold), min(options[ascii(gold) - 64])
-    from staged_rows
+    from usable_rows
     where gold is not null
     group by run, dataset, arm, item
 ),

@@ -1,10 +1,9 @@
 -- One row per dataset, arm, variant and seed that one of the chosen runs has rows for or should have, and
--- whether all have. `runs` is how many must: every chosen run, or under `every_run = false` those with rows in the arm.
+-- whether all have. `runs` is how many must: every chosen run, or without `every_run` those with rows in the arm.
 create or replace table shared_conditions as
 with held as (
     select distinct run, dataset, arm, variant, seed
-    from staged_rows
-    semi join chosen_runs using (run)
+    from sharing_rows
 ),
 
 widest_items as (
@@ -20,14 +19,16 @@ known as (
     select null, dataset, arm, variant, seed
     from staged_conditions
     join widest_items using (run, dataset)
+    anti join kept_whole using (run, dataset, arm)
     where min_options <= n_options
+        and staged_conditions.rowid not in (select row_id from set_aside where staged = 'staged_conditions')
 ),
 
 arms as (
     select
         dataset,
         arm,
-        if(getvariable('every_run'), (select count(*) from chosen_runs), count(distinct run)) as runs
+        greatest((select count(*) from chosen_runs where every_run), count(distinct run)) as runs
     from known
     group by dataset, arm
 )

@@ -10,8 +10,7 @@ answered as (
     select dataset, arm, item, min(holders) as holders
     from (
         select dataset, arm, item, count(*) as holders
-        from staged_rows
-        semi join chosen_runs using (run)
+        from sharing_rows
         semi join (from shared_conditions where shared) using (dataset, arm, variant, seed)
         group by dataset, arm, item, variant, seed
     )
@@ -28,6 +27,7 @@ identities as (
             or count(gold_key) < count(*) and min(gold_letter) <> max(gold_letter) as other_gold
     from item_identities
     semi join chosen_runs using (run)
+    anti join kept_whole using (run, dataset, arm)
     group by dataset, arm, item
 )
 

@@ -1,2 +1,2 @@
 -- One row per run and member of its ensemble, itself included. Empty until ensembles are named.
-create table ensemble_members (run varchar, member varchar)
+create or replace table ensemble_members (run varchar, member varchar)

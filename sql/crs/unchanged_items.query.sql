@@ -2,7 +2,7 @@
 -- The attack has nothing to do on an item that is already wrong, so only right ones count there.
 with asked as materialized (
     select run, dataset, item, arm, coalesce(prompt_id, prompt) as wording
-    from staged_rows
+    from counted_rows
     where arm in ('clean', 'typos', 'paraphrase', 'adversarial')
 ),
 

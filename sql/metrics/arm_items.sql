@@ -34,7 +34,7 @@ unanswered as (
     from staged_items
     join arms using (run, dataset)
     anti join answered using (arm_id, item)
-    where declared and getvariable('shared_only') is null
+    where declared and staged_items.rowid not in (select row_id from out_of_scope where staged = 'staged_items')
 ),
 
 counted as (

@@ -38,4 +38,6 @@ select
     coalesce(declared.min_options, inferred.min_options, 0) as min_options,
     declared.min_options is not null as declared
 from inferred
-full join staged_conditions as declared using (run, dataset, arm, variant, seed)
+full join (
+    from staged_conditions where rowid not in (select row_id from out_of_scope where staged = 'staged_conditions')
+) as declared using (run, dataset, arm, variant, seed)

@@ -1,7 +1,7 @@
 -- One row per run, dataset, item, arm, variant and seed, with options and gold as that row showed them.
 create or replace view generations as
 select
-    logged.rowid as row_id,
+    logged.row_id,
     logged.run,
     logged.dataset,
     logged.item,
@@ -33,5 +33,5 @@ select
     logged.token_logprobs,
     logged.logged_answer,
     logged.logged_correct
-from staged_rows as logged
+from counted_rows as logged
 left join staged_items as listed using (run, dataset, item)

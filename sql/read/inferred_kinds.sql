@@ -2,7 +2,7 @@
 create or replace table inferred_kinds as
 with golds as (
     select run, dataset, gold, bool_or(options is not null) as has_options
-    from staged_rows
+    from usable_rows
     where kind is null and gold <> ''
     group by run, dataset, gold
 ),

@@ -6,7 +6,7 @@ with stored as (
     group by run, prompt_id
 )
 
-select logged.rowid as row_id, coalesce(logged.prompt, stored.prompt) as prompt
-from staged_rows as logged
+select row_id, coalesce(logged.prompt, stored.prompt) as prompt
+from counted_rows as logged
 left join stored using (run, prompt_id)
 where coalesce(logged.prompt, stored.prompt) is not null

@@ -1,20 +1,20 @@
 -- One row per staged row whose key an earlier row already has.
 create or replace table repeated_rows as
 with repeated_keys as (
-    select run, dataset, item, arm, variant, seed, min(rowid) as first_row_id
-    from staged_rows
+    select run, dataset, item, arm, variant, seed, min(row_id) as first_row_id
+    from usable_rows
     group by run, dataset, item, arm, variant, seed
     having count(*) > 1
 ),
 
 occurrences as (
     select
-        logged.rowid as row_id,
+        row_id,
         first_row_id,
         source_id,
         run, dataset, item, arm, variant, seed,
         hash(response, finish_reason, option_order, option_logprobs) as content
-    from staged_rows as logged
+    from usable_rows
     join repeated_keys using (run, dataset, item, arm, variant, seed)
 )
 

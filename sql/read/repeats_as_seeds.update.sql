@@ -4,9 +4,9 @@ update staged_rows
 set seed = numbered.seed
 from (
     select
-        logged.rowid as row_id,
-        row_number() over (partition by run, dataset, item, arm, variant order by seed, logged.rowid) as seed
-    from staged_rows as logged
+        row_id,
+        row_number() over (partition by run, dataset, item, arm, variant order by seed, row_id) as seed
+    from usable_rows
     semi join repeated_rows using (run, dataset, arm)
     where not list_contains($1::integer[], source_id)
 ) as numbered

@@ -5,7 +5,7 @@ select
     count(accuracy) as items,
     round(favg(accuracy), 12) as accuracy,
     round(fsum(cr * cr_weight) / fsum(cr_weight) filter (cr is not null), 12) as cr
-from result_items
+from item_scores
 group by run, dataset, arm, category
 qualify count(category) over (partition by dataset) > 0
-order by dataset, category nulls last
+order by dataset, category nulls last, run, arm

@@ -16,7 +16,7 @@ condition_sets as (
     select
         run, dataset, arm,
         bit_xor(distinct hash(concat_ws(' ', variant, seed))) as condition_set
-    from staged_rows
+    from usable_rows
     group by run, dataset, arm
 ),
 

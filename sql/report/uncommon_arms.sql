@@ -1,2 +1,2 @@
 -- One row per run, dataset and arm that another run of its leaderboard lacks. Empty outside a report.
-create table uncommon_arms (run varchar, dataset varchar, arm varchar)
+create or replace table uncommon_arms (run varchar, dataset varchar, arm varchar)
