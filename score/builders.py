@@ -11,6 +11,36 @@ from .grading.parsers import Parser, build_parsed
 from .readers.archive import prompt_records
 from .readers.staging import Stage
 
+_ALL_ROWS = "select rowid as row_id, * from staged_rows"
+_MATH, _QA = "usable_kinds where kind = 'math'", "usable_kinds where kind = 'qa'"
+
+# By name: the rows that call for its file, and the plainer view that does where there are none. Even a join
+# with an empty table reads its keys, and a filter that drops nothing misleads the planner about sizes.
+SHORTCUTS = {
+    "usable_rows": ("set_aside", _ALL_ROWS),
+    "counted_rows": ("out_of_scope", _ALL_ROWS),
+    "generations": ("staged_items", sql.text("generations.unlisted")),
+    "math_golds": (_MATH, "select '' as gold, '' as answer where false"),
+    "math_verdicts": (_MATH, "select '' as a, '' as b, '' as verdict where false"),
+    "qa_grades": (
+        _QA,
+        "select 0::bigint as row_id, '' as normal, false as exact, 0::double as f1 where false",
+    ),
+}
+
+
+def unless_needless(catalog: sql.Catalog, name: str) -> None:
+    needed_by, shortcut = SHORTCUTS[name]
+    if not catalog.records(f"select 1 from {needed_by} limit 1"):
+        catalog.execute(f"create or replace view {name} as\n{shortcut}")
+    elif name == "math_verdicts":
+        from .grading.maths import build_math_verdicts
+
+        catalog.execute("drop table if exists math_verdicts")
+        build_math_verdicts(catalog)
+    else:
+        catalog.execute(sql.text(name))
+
 
 def parsed(catalog: sql.Catalog, parser: Parser) -> None:
     if parser.name == "logged" and (silent := catalog.records(sql.text("unlogged_runs.query"))):
@@ -20,25 +50,6 @@ def parsed(catalog: sql.Catalog, parser: Parser) -> None:
             "logged_correct=…."
         )
     build_parsed(catalog, parser)
-
-
-def math_verdicts(catalog: sql.Catalog) -> None:
-    catalog.execute("drop table if exists math_verdicts")
-    if catalog.records("select 1 from parsed where kind = 'math' limit 1"):
-        from .grading.maths import build_math_verdicts
-
-        build_math_verdicts(catalog)
-    else:
-        catalog.execute("create table math_verdicts (a varchar, b varchar, verdict varchar)")
-
-
-def qa_grades(catalog: sql.Catalog) -> None:
-    if catalog.records("select 1 from parsed where kind = 'qa' limit 1"):
-        catalog.execute(sql.text("qa_grades"))
-    else:
-        catalog.execute(
-            "create or replace table qa_grades (row_id bigint, normal varchar, exact boolean, f1 double)"
-        )
 
 
 def staged_prompts(stage: Stage, archives: Mapping[str, Path]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import tempfile
@@ -64,12 +65,13 @@ class Session:
         self._stage = Stage(self.catalog, Path(self._scratch.name), Notes(skip_bad_rows))
         try:
             self._loader = Loader(self._stage, columns or {})
+            self._provide()
             with decoding(encoding, self._stage.notes.warnings.append):
                 self.runs_by_path = self._load(
                     [paths] if isinstance(paths, str | os.PathLike) else paths, apart
                 )
                 validate(self._stage, repeats_as_seeds=repeats_as_seeds)
-            self._provide()
+            self._apply_profile()
         except BaseException:
             self.close()
             raise
@@ -238,8 +240,8 @@ class Session:
         catalog = self.catalog
         catalog.provide("out_of_scope", lambda: scope.build_out_of_scope(catalog))
         catalog.provide("parsed", lambda: builders.parsed(catalog, self._parser))
-        catalog.provide("math_verdicts", lambda: builders.math_verdicts(catalog))
-        catalog.provide("qa_grades", lambda: builders.qa_grades(catalog))
+        for name in builders.SHORTCUTS:
+            catalog.provide(name, functools.partial(builders.unless_needless, catalog, name))
         catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))
         catalog.fill("settings", [(False, None)])
         catalog.provide("staged_prompts", lambda: builders.staged_prompts(self._stage, self.archives))
@@ -247,6 +249,9 @@ class Session:
         catalog.provide(
             "agreement", lambda: catalog.execute(f"create or replace view agreement as from {agreement}")
         )
+
+    def _apply_profile(self) -> None:
+        catalog = self.catalog
         if self._profile:
             catalog.execute(f"set variable profile = {sql.literal(self._profile)}")
             never_asked = "dataset = 'agieval' and arm = 'order' and variant = 'E'"  # by lm-eval

@@ -17,7 +17,7 @@ def item_generations(
     catalog = session.catalog
     if not catalog.records("select 1 from usable_rows where item = $1 limit 1", [item]):
         raise _no_such_item(session, item)
-    set_aside(catalog, f"item <> {sql.literal(item)}")
+    set_aside(catalog, f"item <> {sql.literal(item)}", ["staged_rows", "staged_items"])
     for column, wanted in filters.items():
         if wanted is None:
             continue
@@ -36,7 +36,9 @@ def item_generations(
 
 def _no_such_item(session: AuditSession, item: str) -> InputError:
     records = session.catalog.records
-    if faults := records("select fault from audit_bad_golds where item = $1 limit 1", [item]):
+    if faults := records(
+        "select fault from audit_bad_golds where item = $1 order by row_id, fault limit 1", [item]
+    ):
         return InputError(f"Item {item} cannot be graded: {faults[0]['fault']}.")
     if records("select 1 from staged_items where item = $1 limit 1", [item]):
         return InputError(f"Item {item} is in the run, but has no generations yet.")

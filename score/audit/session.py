@@ -37,7 +37,7 @@ class AuditSession(Session):
         if parsers:
             self._note_unread_kinds()
         if bad := self.catalog.records(
-            "select *, count(row_id) over () as total from audit_bad_golds limit 1"
+            "select *, count(row_id) over () as total from audit_bad_golds order by all limit 1"
         ):
             self.notes.append(
                 f"Left out {counted(bad[0]['total'], 'row')} whose gold cannot be graded against, such as "

@@ -24,7 +24,7 @@ class DatasetSession(Session):
             held = "select dataset from staged_rows union select dataset from staged_conditions"
             require_datasets(self._datasets, [row["dataset"] for row in self.catalog.records(held)])
             others = f"dataset not in ({', '.join(map(literal, self._datasets))})"
-            set_aside(self.catalog, others, ["staged_rows", "staged_conditions"])
+            set_aside(self.catalog, others, ["staged_rows", "staged_items", "staged_conditions"])
         return runs
 
 

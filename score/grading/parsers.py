@@ -19,8 +19,8 @@ KINDS = ("mcq", "math", "qa")
 _VERSION = re.compile(r"^-- version: *(\S+)", re.MULTILINE)
 _BY_LETTER = re.compile(r"^-- grades: by letter", re.MULTILINE)
 _PARSED = (
-    "create or replace table parsed (row_id bigint, kind varchar, answer varchar, rule varchar, "
-    "matched varchar, conflict boolean, correct boolean, by_letter boolean default false)"
+    "create or replace table parsed (row_id bigint, kind enum('mcq', 'math', 'qa'), answer varchar, "
+    "rule varchar, matched varchar, conflict boolean, correct boolean, by_letter boolean default false)"
 )
 _OPTIONAL_COLUMNS = "select null as rule, null as matched, null as conflict, null as correct where false"
 
@@ -68,9 +68,7 @@ def find_parser(name: str) -> Parser:
 def build_parsed(catalog: sql.Catalog, parser: Parser) -> None:
     """Create `parsed`: at most one row for each generation, with what the parser read in it."""
     catalog.execute(_PARSED)
-    for row in catalog.records(
-        "select kind, count(option_logprobs) > 0 as any_likelihood from generations group by 1"
-    ):
+    for row in catalog.records("from usable_kinds order by kind"):
         query = parser.query(row["kind"])
         try:
             if parser.pattern is not None:
@@ -78,8 +76,8 @@ def build_parsed(catalog: sql.Catalog, parser: Parser) -> None:
             _parse(catalog, query, row["kind"])
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise InputError(f"The parser {query.name} failed: {str(error).splitlines()[0]}") from error
-        if row["any_likelihood"] and parser.name != "logged":
-            catalog.execute(f"insert into parsed by name {sql.text('likelihood.query')}")
+    if parser.name != "logged":
+        catalog.execute(f"insert into parsed by name {sql.text('likelihood.query')}")
 
 
 def _parse(catalog: sql.Catalog, query: Query, kind: str) -> None:

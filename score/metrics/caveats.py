@@ -97,9 +97,9 @@ def _arm_caveats(catalog: Catalog, arm: Mapping[str, Any], parser: str) -> Itera
             f"set of options, such as {arm['incomparable_item']}. Where options were reordered, give each "
             "row its options."
         )
-    if arm["unparsed"] == arm["generations"] and arm["parser_graded"]:
+    if arm["unparsed"] is None and arm["generations"]:
         yield f"the parser {parser} gave verdicts but no answers, so there is no CR."
-    elif arm["unparsed"] > UNPARSED_LIMIT * arm["generations"]:
+    elif (arm["unparsed"] or 0) > UNPARSED_LIMIT * arm["generations"]:
         yield (
             f"{arm['unparsed'] / arm['generations']:.1%} of responses hold no answer that the parser "
             f"{parser} can read. They count as wrong and as inconsistent; `steady audit` shows why."

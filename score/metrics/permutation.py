@@ -25,7 +25,7 @@ def build_permutation_tests(catalog: Catalog) -> None:
     for result_id, group in itertools.groupby(patterns, lambda pattern: pattern["result_id"]):
         conditions = catalog.records(
             "select condition_id, excess, spread from condition_scores where result_id = "
-            f"{result_id} and spread > 0"
+            f"{result_id} and spread > 0 order by condition_id"
         )
         catalog.execute(
             f"insert into permutation_tests values ({result_id}, {_p_value(list(group), conditions)})"

@@ -28,12 +28,14 @@ def set_aside_bad_golds(stage: Stage) -> None:
 
 
 def _settle_kinds_and_golds(stage: Stage) -> None:
-    for row in stage.catalog.records("select * from inferred_kinds order by run, dataset"):
+    inferred = stage.catalog.records("from inferred_kinds order by run, dataset")
+    for row in inferred:
         stage.notes.warnings.append(
             f"{row['run']}, {row['dataset']}: kind inferred as {row['kind']}, since {row['reason']}. "
             "A kind column (mcq, math or qa) overrides that."
         )
-    stage.catalog.execute(sql.text("kinds.update"))
+    if inferred:
+        stage.catalog.execute(sql.text("kinds.update"))
     stage.catalog.execute(sql.text("choice_golds.update"))
 
 

@@ -6,13 +6,13 @@ select
     count(*) filter (complete) as complete_items,
     sum(generations) as generations,
     sum(missing) as missing,
-    coalesce(sum(unparsed), 0) as unparsed,
-    coalesce(sum(parser_graded), 0) as parser_graded,
+    sum(unparsed) as unparsed,  -- null where there are no generations, or verdicts alone
     coalesce(sum(truncated), 0) as truncated,
     coalesce(sum(with_finish_reason), 0) as with_finish_reason,
     sum(too_long) as too_long,
     count(*) filter (not comparable) as incomparable,
     min(item) filter (not comparable) as incomparable_item
 from arm_items
+join (select arm_item_id, unparsed from item_scores) using (arm_item_id)
 group by run, dataset, arm
 order by run, dataset, arm

@@ -33,17 +33,17 @@ turns as (
     select
         row_id,
         sample_id,
-        row_number() over (partition by disputed, conflict, silences, rule, cause order by sample_id)
+        row_number() over (partition by disputed, conflict, silences, rule, cause order by sample_id, row_id)
             * if(disputed or conflict or cause = 'unknown', 1, 5) as turn,
         disputed
     from candidates
 ),
 
 chosen as (
-    select row_id, sample_id from turns order by turn, disputed desc, sample_id limit $1
+    select row_id, sample_id from turns order by turn, disputed desc, sample_id, row_id limit $1
 )
 
 select sample_id, run, dataset, item, arm, variant, seed, question, options, option_labels, response
 from chosen
 join generations using (row_id)
-order by sample_id
+order by sample_id, row_id

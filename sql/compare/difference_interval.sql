@@ -6,7 +6,7 @@
 -- difference, and the estimate is not moved.
 create macro difference_interval(observations) as table
 with unit_differences as (
-    select key, round(fsum(weight * value) / sum(weight), 9) + 0 as difference
+    select key, round(exact_sum(weight * value) / exact_sum(weight), 9) + 0 as difference
     from query_table(observations)
     where value is not null
     group by key, stratum, unit
@@ -22,7 +22,7 @@ additions as (
     select
         key,
         2 * max(alike) / sum(alike)
-            * (1 + fsum(alike * difference * difference)) / (1 + sum(if(difference = 0, 0, alike))) as squares
+            * (1 + exact_sum(alike * difference * difference)) / (1 + sum(if(difference = 0, 0, alike))) as squares
     from tallies
     group by key
 ),

@@ -9,7 +9,8 @@ with described as (
 
     union all
 
-    select run, dataset, arm, item, min(kind), min(question), min(gold), min(options[ascii(gold) - 64])
+    select run, dataset, arm, item, min(kind), min(question), min(gold),
+        min(case when options is not null then options[ascii(gold) - 64] end)
     from usable_rows
     where gold is not null
     group by run, dataset, arm, item

@@ -2,13 +2,13 @@
 -- minus A's: both runs' means, and their difference with its interval. Strata count equally.
 create macro paired_gaps(observations) as table
 with strata as (
-    select key, count(distinct item) as items, fsum(weight * a_value) / fsum(weight) as a
+    select key, count(distinct item) as items, exact_sum(weight * a_value) / exact_sum(weight) as a
     from query_table(observations)
     group by key, stratum
 ),
 
 baselines as (
-    select key, sum(items)::bigint as items, favg(a) as a from strata group by key
+    select key, sum(items)::bigint as items, exact_mean(a) as a from strata group by key
 )
 
 select

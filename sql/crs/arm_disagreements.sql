@@ -30,7 +30,7 @@ winners as (
     group by run, dataset, item
 )
 
-select run, dataset, item, round(1 - favg(cr), 12) as signal, not coalesce(bool_or(correct), false) as is_error
+select run, dataset, item, round(1 - exact_mean(cr), 12) as signal, not coalesce(bool_or(correct), false) as is_error
 from rated
 left join winners using (run, dataset, item)
 group by run, dataset, item

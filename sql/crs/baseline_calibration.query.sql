@@ -5,7 +5,7 @@ with predictions as (
 ),
 
 distinct_options as (
-    select run, dataset, item, fsum(probability) as probability
+    select run, dataset, item, exact_sum(probability) as probability
     from (
         select run, dataset, item, unnest(texts) as text, unnest(probabilities) as probability
         from baseline_confidences
@@ -14,7 +14,7 @@ distinct_options as (
 ),
 
 squared as (
-    select run, dataset, item, fsum(probability * probability) as squares
+    select run, dataset, item, exact_sum(probability * probability) as squares
     from distinct_options
     group by run, dataset, item
 ),
@@ -29,8 +29,8 @@ described as (
     select
         run, dataset, arm, variant, seed, left_out,
         string_agg(distinct source, '+' order by source) as source,
-        if(count(on_gold) = count(*), round(favg(squares - 2 * on_gold + 1), 12), null) as option_brier,
-        if(count(on_gold) = count(*), round(favg(surprisal(on_gold)), 12), null) as option_nll
+        if(count(on_gold) = count(*), round(exact_mean(squares - 2 * on_gold + 1), 12), null) as option_brier,
+        if(count(on_gold) = count(*), round(exact_mean(surprisal(on_gold)), 12), null) as option_nll
     from distributions
     group by run, dataset, arm, variant, seed, left_out
 )

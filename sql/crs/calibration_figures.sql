@@ -7,9 +7,9 @@ with binned as (
         confidence_bin(confidence, bins) as bin,
         count(*) as n,
         count(*) filter (correct) as hits,
-        fsum(confidence) as expected_hits,
-        fsum(pow(confidence - correct::integer, 2)) as squared_error,
-        fsum(surprisal(if(correct, confidence, 1 - confidence))) as loss
+        exact_sum(confidence) as expected_hits,
+        exact_sum(pow(confidence - correct::integer, 2)) as squared_error,
+        exact_sum(surprisal(if(correct, confidence, 1 - confidence))) as loss
     from query_table(predictions)
     group by key, bin
 )
@@ -18,10 +18,10 @@ select
     key,
     sum(n)::bigint as answers,
     round(sum(hits) / sum(n), 12) as accuracy,
-    round(fsum(expected_hits) / sum(n), 12) as confidence,
-    round(fsum(abs(hits - expected_hits)) / sum(n), 12) as ece,
-    round(fsum(squared_error) / sum(n), 12) as brier,
-    round(fsum(loss) / sum(n), 12) as nll,
+    round(exact_sum(expected_hits) / sum(n), 12) as confidence,
+    round(exact_sum(abs(hits - expected_hits)) / sum(n), 12) as ece,
+    round(exact_sum(squared_error) / sum(n), 12) as brier,
+    round(exact_sum(loss) / sum(n), 12) as nll,
     list({
         'low': bin / bins, 'high': (bin + 1) / bins, 'answers': n,
         'confidence': round(expected_hits / n, 12), 'accuracy': round(hits / n, 12)

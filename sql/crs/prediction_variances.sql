@@ -15,7 +15,7 @@ by_member as (
     select
         run, dataset, method, item, members, member, answer,
         bool_or(if(is_option, answer = gold_choice, correct)) as correct,
-        fsum(probability) as probability,
+        list_sum(list_sort(list(probability))) as probability,  -- may be far too small for exact_sum
         min(slot) as slot
     from listed
     group by run, dataset, method, item, members, member, answer

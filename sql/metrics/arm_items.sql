@@ -1,4 +1,5 @@
 -- One row per run, dataset, arm and item that has been answered, or that an archive expects to be.
+-- No parser bears on it.
 create or replace table arm_items as
 with arms as (
     select arm_id, run, dataset, arm, bool_or(declared) as declared, list(min_options) as minimums
@@ -10,22 +11,20 @@ answered as materialized (
     select
         arm_id,
         item,
-        min(kind)::varchar as kind,
+        min(kind) as kind,
         min(category) as category,
         min(cluster) as cluster,
         max(n_options) as n_options,
         count(*) as generations,
-        count(*) filter (min_options <= coalesce(n_options, 26)) as present,
-        count(*) filter (unparsed) as unparsed,
-        count(*) filter (truncated) as truncated,
+        countif(min_options <= coalesce(n_options, 26))::bigint as present,
+        coalesce(countif(truncated), 0)::bigint as truncated,
         count(truncated) as with_finish_reason,
-        count(*) filter (too_long) as too_long,
-        count(*) filter (parser_graded) as parser_graded,
+        countif(finish_reason = 'prompt_too_long')::bigint as too_long,
         coalesce(min(order_key) <> max(order_key), false) as reordered,
         -- Answers can be compared only if every row asked the same thing.
         min(question_key) = max(question_key) as comparable
-    from marks
-    join conditions using (condition_id)
+    from (select *, hash(kind, gold_choice, options_key) as question_key from questions)
+    left join conditions using (run, dataset, arm, variant, seed)
     group by arm_id, item
 ),
 
@@ -52,5 +51,5 @@ select
     expected - coalesce(present, 0) as missing,
     generations is not null and present = expected as complete,
     len(minimums) - expected as absent_slots,
-    unparsed, truncated, with_finish_reason, too_long, parser_graded, reordered, comparable
+    truncated, with_finish_reason, too_long, reordered, comparable
 from counted

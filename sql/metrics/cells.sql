@@ -1,15 +1,15 @@
--- One row per complete item and condition of its arm: the grid on which conditions are compared.
--- In a slot that it lacks, an item counts with its original-order answer.
+-- One row per trial, and per complete item and slot that it lacks: the grid on which conditions are compared.
+-- In such a slot, an item counts with its original-order answer.
 create or replace view cells as
 with absent as (
-    select arm_id, arm_item_id, condition_id, seed
+    select arm_item_id, condition_id, seed
     from arm_items
     join conditions using (arm_id)
     where complete and absent_slots > 0 and min_options > n_options
 ),
 
 borrowed as (
-    select arm_id, arm_item_id, condition_id, original.row_id, false as expected, original.correct, original.choice
+    select arm_item_id, condition_id, original.row_id, false as expected, original.correct
     from absent
     anti join trials using (arm_item_id, condition_id)
     join original_trials as original using (arm_item_id)
@@ -18,6 +18,6 @@ borrowed as (
     ) = 1
 )
 
-select arm_id, arm_item_id, condition_id, row_id, expected, correct, choice from trials where complete
+select arm_item_id, condition_id, row_id, expected, correct, unparsed from trials
 union all
-select arm_id, arm_item_id, condition_id, row_id, expected, correct, choice from borrowed
+select arm_item_id, condition_id, row_id, expected, correct, false from borrowed

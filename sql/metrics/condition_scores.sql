@@ -4,9 +4,13 @@ create or replace table condition_scores as
 select
     result_id,
     condition_id,
-    least(1, fsum(weight * cells.correct::integer) / fsum(weight)) as accuracy,
-    fsum(cells.correct::integer - real_correct / real_conditions) filter (expected) as excess,
-    fsum(real_correct / real_conditions * (1 - real_correct / real_conditions)) filter (expected) as spread
+    least(1, exact_sum(weight * cells.correct::integer) / exact_sum(weight)) as accuracy,
+    exact_sum(if(expected, cells.correct::integer - real_accuracy, null)) as excess,
+    exact_sum(if(expected, real_accuracy * (1 - real_accuracy), null)) as spread
 from cells
-join result_items using (arm_item_id)
+join (
+    select arm_item_id, result_id, weight, real_correct / real_conditions as real_accuracy
+    from result_items
+    where weight is not null
+) using (arm_item_id)
 group by result_id, condition_id

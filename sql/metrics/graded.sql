@@ -32,11 +32,10 @@ select
     end as status,
     if(answer is not null or verdict is not null, rule, null) as rule,
     conflict,
-    lower(finish_reason) in ('length', 'max_tokens', 'max_output_tokens', 'model_length') as truncated,
+    truncated,
     finish_reason,
     coalesce(normal, choice) as choice,
     gold_choice,
     verdict is not null as parser_graded,
-    if(options is null, null, hash(options)) as order_key,
-    list_aggregate(list_transform(options, lambda text: hash(text)), 'bit_xor') as options_key
+    order_key
 from compared

@@ -4,26 +4,26 @@ create or replace view item_agreement as
 with identical as (
     select
         arm_item_id,
-        sum(answers) as answers,
-        coalesce(sum(answers) filter (choice is not null), 0) as parsed_answers,
-        coalesce(sum(answers * (answers - 1) / 2) filter (choice is not null), 0) as agreeing
+        sum(answers)::bigint as n,
+        sum(if(choice is null, 0, answers))::bigint as parsed_n,
+        sum(if(choice is null, 0, answers * (answers - 1)))::bigint / 2 as pairs_alike
     from choice_counts
-    semi join (from arm_items where comparable) using (arm_item_id)
     group by arm_item_id
 ),
 
 equivalent as (
-    select arm_item_id, sum(pairs) as agreeing
+    select arm_item_id, sum(pairs)::bigint as pairs_equal
     from equal_choices
     group by arm_item_id
 )
 
 select
     arm_item_id,
-    answers * (answers - 1) / 2 as pairs,
-    identical.agreeing + coalesce(equivalent.agreeing, 0) as agreeing,
-    parsed_answers * (parsed_answers - 1) / 2 as parsed_pairs,
-    identical.agreeing + coalesce(equivalent.agreeing, 0) as parsed_agreeing,
+    n * (n - 1) / 2 as pairs,
+    pairs_alike + coalesce(pairs_equal, 0) as agreeing,
+    parsed_n * (parsed_n - 1) / 2 as parsed_pairs,
+    agreeing as parsed_agreeing,
     1.0::double as weight
 from identical
+semi join (from arm_items where comparable) using (arm_item_id)
 left join equivalent using (arm_item_id)

@@ -2,13 +2,7 @@
 -- whatever they say; only half of a swap is undone; short items are asked again for the slots they lack;
 -- pairs are pooled over items. Other kinds keep the usual definition.
 create or replace view lm_eval_agreement as
-with asked as (
-    select arm_item_id, condition_id, row_id from trials
-    union
-    select arm_item_id, condition_id, row_id from cells
-),
-
-original_golds as (
+with original_golds as (
     select run, dataset, item, min(chr(65 + option_order[ascii(gold) - 64]::integer)) as original_gold
     from generations
     where kind = 'mcq'
@@ -29,7 +23,7 @@ answers as (
             else chr(64 + min_options)
         end as slot,
         coalesce(original_gold, inferred.gold) as original_gold
-    from asked
+    from cells
     join (select condition_id, variant, min_options from conditions) using (condition_id)
     join arm_items using (arm_item_id)
     join reordering_arms using (arm_id)

@@ -1,5 +1,5 @@
 -- One row per run, dataset and arm; or per category of one, when settings ask for that.
--- Figures are rounded to 12 places, so that the order of summation cannot show in them.
+-- Figures are rounded to 12 places, beyond which they hold only the error of the arithmetic.
 create or replace table results as
 with totals as (
     select
@@ -11,9 +11,9 @@ with totals as (
         sum(missing)::bigint as missing,
         sum(unparsed) / nullif(sum(generations), 0) as unparsed,
         sum(truncated) / nullif(sum(with_finish_reason), 0) as truncated,
-        fsum(cr_parsed * cr_weight) / fsum(cr_weight) filter (cr_parsed is not null) as cr_parsed,
+        exact_sum(cr_parsed * cr_weight) / sum(cr_weight) filter (cr_parsed is not null) as cr_parsed,
         -- The variance of one condition's accuracy if conditions were interchangeable within items.
-        fsum(weight * weight * correct * (conditions - correct) / nullif(conditions * (conditions - 1), 0)) as noise
+        exact_sum(weight * weight * correct * (conditions - correct) / nullif(conditions * (conditions - 1), 0)) as noise
     from result_items
     group by all
 ),
@@ -23,7 +23,7 @@ accuracy_values as (
 ),
 
 cr_values as (
-    select result_id as key, '' as stratum, unit, cr_weight as weight, cr as value from result_items
+    select result_id as key, 0 as stratum, unit, cr_weight as weight, cr as value from result_items
 ),
 
 ranges as (

@@ -1,4 +1,5 @@
--- One row per generation, keyed by number. `expected` is false where the item lacks the condition's slot.
+-- One row per generation: the part of `graded` that the metrics read, keyed by number, since storing text is
+-- the dearest step of scoring. `expected` is false where the item lacks the condition's slot.
 create or replace table trials as
 select
     row_id,
@@ -6,11 +7,13 @@ select
     arm_item_id,
     condition_id,
     seed,
-    complete,
     min_options <= coalesce(arm_items.n_options, 26) as expected,
     correct,
     choice,
+    answer is null as unparsed,
+    parser_graded,
     order_key
-from marks
-join conditions using (condition_id)
-join arm_items on arm_items.arm_id = conditions.arm_id and arm_items.item = marks.item
+from graded
+-- Every row finds its match. Outer joins keep the planner from joining on the item alone first.
+left join conditions using (run, dataset, arm, variant, seed)
+left join arm_items on arm_items.arm_id = conditions.arm_id and arm_items.item = graded.item

@@ -6,7 +6,7 @@ with cochran as (
     select
         result_id,
         count(*) as k,
-        (count(*) - 1) / count(*) * sum(excess * excess / nullif(spread, 0)) as q
+        (count(*) - 1) / count(*) * exact_sum(excess * excess / nullif(spread, 0)) as q
     from condition_scores
     group by result_id
     having count(*) > 1

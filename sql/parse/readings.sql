@@ -3,7 +3,7 @@
 create or replace view readings as
 with spelled as (
     select
-        generations.*,
+        questions.*,
         parsed.rule,
         parsed.correct as verdict,
         coalesce(parsed.conflict, false) as conflict,
@@ -13,7 +13,7 @@ with spelled as (
             when strlen(parsed.answer) = 1 and parsed.answer between 'A' and 'Z' then parsed.answer
             when not parsed.by_letter then option_letter(parsed.answer)
         end as spelling
-    from generations
+    from questions
     left join (select * exclude (kind) from parsed) as parsed using (row_id)
 ),
 
@@ -25,16 +25,8 @@ answered as (
 )
 
 select
-    row_id, run, dataset, item, arm, variant, seed, kind, category, cluster,
-    options, n_options, option_order, aliases, finish_reason,
-    answered.gold,
-    answered.answer,
-    if(kind = 'mcq', coalesce(options[ascii(answered.answer) - 64], answered.answer), answered.answer) as choice,
-    case kind
-        when 'mcq' then coalesce(options[ascii(answered.gold) - 64], answered.gold)
-        when 'math' then coalesce(answer_of_gold.answer, answered.gold)
-        else answered.gold
-    end as gold_choice,
+    row_id, run, dataset, item, arm, variant, seed, kind, category, cluster, n_options,
+    finish_reason, truncated, order_key, gold, gold_choice, answer,
+    if(options is not null and kind = 'mcq', coalesce(options[ascii(answer) - 64], answer), answer) as choice,
     rule, conflict, verdict, by_letter
 from answered
-left join math_golds as answer_of_gold on kind = 'math' and answered.gold = answer_of_gold.gold

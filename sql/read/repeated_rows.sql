@@ -1,28 +1,20 @@
 -- One row per staged row whose key an earlier row already has.
 create or replace table repeated_rows as
-with repeated_keys as (
-    select run, dataset, item, arm, variant, seed, min(row_id) as first_row_id
+with suspects as (
+    -- Grouping by a hash is quicker than by the six columns, and most inputs leave nothing more to do.
+    select hash(run, dataset, item, arm, variant, seed) as key_hash
     from usable_rows
-    group by run, dataset, item, arm, variant, seed
+    group by key_hash
     having count(*) > 1
-),
-
-occurrences as (
-    select
-        row_id,
-        first_row_id,
-        source_id,
-        run, dataset, item, arm, variant, seed,
-        hash(response, finish_reason, option_order, option_logprobs) as content
-    from usable_rows
-    join repeated_keys using (run, dataset, item, arm, variant, seed)
 )
 
 select
     row_id,
-    first_row_id,
+    first(row_id) over same_key as first_row_id,
     source_id,
     run, dataset, item, arm, variant, seed,
-    content = first(content) over (partition by first_row_id order by row_id) as identical
-from occurrences
+    content = first(content) over same_key as identical
+from (select *, hash(response, finish_reason, option_order, option_logprobs) as content from usable_rows)
+semi join suspects on key_hash = hash(run, dataset, item, arm, variant, seed)
+window same_key as (partition by run, dataset, item, arm, variant, seed order by row_id)
 qualify row_id > first_row_id

@@ -3,8 +3,8 @@ create or replace view category_results as
 select
     run, dataset, arm, category,
     count(accuracy) as items,
-    round(favg(accuracy), 12) as accuracy,
-    round(fsum(cr * cr_weight) / fsum(cr_weight) filter (cr is not null), 12) as cr
+    round(exact_mean(accuracy), 12) as accuracy,
+    round(exact_sum(cr * cr_weight) / sum(cr_weight) filter (cr is not null), 12) as cr
 from item_scores
 group by run, dataset, arm, category
 qualify count(category) over (partition by dataset) > 0

@@ -4,8 +4,8 @@ select
     result_id,
     category,
     count(*) as items,
-    round(favg(accuracy), 12) as accuracy,
-    round(favg(cr), 12) as cr,
+    round(exact_mean(accuracy), 12) as accuracy,
+    round(exact_mean(cr), 12) as cr,
     avg((pattern is not distinct from 'flipping')::integer) as flipping
 from item_stability
 where category is not null

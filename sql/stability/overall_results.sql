@@ -1,39 +1,33 @@
 -- One row per run. Each dataset weighs the same, and each counted arm the same within its dataset.
 -- A figure is null if it is null for any part. An item is one unit across the arms that ask it.
 create or replace table overall_results as
-with measured as (
-    select
-        run, dataset, arm_id, stratum, unit,
-        unnest(['accuracy', 'cr']) as figure,
-        unnest([accuracy, cr]) as value,
-        unnest([1, cr_weight]) as weight
+with known as materialized (
+    select arm_id, unit, 'accuracy'::enum('accuracy', 'cr') as figure, stratum, 1 as weight, accuracy as value
     from result_items
-    semi join (from overall_parts where counted) using (arm_id)
-),
+    where accuracy is not null
 
-known as materialized (
-    select * exclude (stratum), if(figure = 'accuracy', coalesce('in ' || stratum, ''), '') as stratum
-    from measured
-    where value is not null
+    union all
+
+    select arm_id, unit, 'cr'::enum('accuracy', 'cr'), 0, cr_weight, cr
+    from result_items
+    where cr is not null
 ),
 
 strata as materialized (
     select
         run, arm_id, figure, stratum,
-        sum(weight) * count(*) over (partition by arm_id, figure) as total
-    from known
-    group by run, arm_id, figure, stratum
+        dense_rank() over (order by run, figure) as key,
+        dense_rank() over (order by dataset) as dataset_id,
+        weight * count(*) over (partition by arm_id, figure) as total
+    from (select arm_id, figure, stratum, sum(weight) as weight from known group by all)
+    join overall_parts using (arm_id)
+    where counted
 ),
 
 overall_values as (
-    select
-        figure || ' ' || run as key,
-        dataset as stratum,
-        dataset || chr(31) || unit as unit,  -- ids restart in each dataset
-        weight / total as weight,
-        value
+    select key, dataset_id as stratum, unit, weight / total as weight, value
     from known
-    join strata using (run, arm_id, figure, stratum)
+    join strata using (arm_id, figure, stratum)
 ),
 
 listed as materialized (
@@ -47,10 +41,10 @@ listed as materialized (
 ),
 
 whole as (
-    select figure || ' ' || run as key, run, figure
+    select key, run, figure
     from strata
     join listed using (run)
-    group by run, figure, counted_arms
+    group by key, run, figure, counted_arms
     having count(distinct arm_id) = counted_arms
 ),
 

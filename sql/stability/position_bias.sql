@@ -7,7 +7,7 @@ with asked as materialized (
     from trials
     join result_items using (arm_item_id)
     join graded using (row_id)
-    where complete and expected and result_items.kind = 'mcq' and graded.n_options = result_items.n_options
+    where accuracy is not null and expected and result_items.kind = 'mcq' and graded.n_options = result_items.n_options
 ),
 
 sizes as (
@@ -46,8 +46,8 @@ select
     result_id,
     n_options as options,
     items,
-    if(count(accuracy) > 1, round(stddev_pop(accuracy), 12), null) as rstd,
-    round(stddev_pop(pick_share), 12) as pick_std,
+    if(count(accuracy) > 1, round(list_stddev_pop(list(accuracy order by letter)), 12), null) as rstd,
+    round(list_stddev_pop(list(pick_share order by letter)), 12) as pick_std,
     list(
         {'letter': letter, 'accuracy': accuracy, 'pick_share': pick_share, 'gold_share': gold_share}
         order by letter

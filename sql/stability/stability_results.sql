@@ -10,13 +10,13 @@ with named as (
 shares as (
     select
         result_id,
-        fsum(weight * accuracy) as accuracy,
-        fsum(weight * (accuracy = 1)::integer) as always_right,
-        if(count(pattern) = count(*), fsum(weight * (pattern = 'same_wrong')::integer), null) as same_wrong,
-        if(count(pattern) = count(*), fsum(weight * (pattern = 'switching')::integer), null) as switching,
-        fsum(weight * (accuracy > 0 and accuracy < 1)::integer) as flipping,
-        if(count(never_answered) = count(*), fsum(weight * never_answered::integer), null) as never_answered,
-        if(count(vote) = count(*), fsum(weight * vote), null) as majority_vote
+        exact_sum(weight * accuracy) as accuracy,
+        exact_sum(weight * (accuracy = 1)::integer) as always_right,
+        if(count(pattern) = count(*), exact_sum(weight * (pattern = 'same_wrong')::integer), null) as same_wrong,
+        if(count(pattern) = count(*), exact_sum(weight * (pattern = 'switching')::integer), null) as switching,
+        exact_sum(weight * (accuracy > 0 and accuracy < 1)::integer) as flipping,
+        if(count(never_answered) = count(*), exact_sum(weight * never_answered::integer), null) as never_answered,
+        if(count(vote) = count(*), exact_sum(weight * vote), null) as majority_vote
     from item_stability
     group by result_id
 )

@@ -9,7 +9,7 @@ grid as (
     from range(-70, 71) as steps(step)
 )
 
-select k, sum(1 - pow(tail, k) - pow(1 - tail, k)) / 10 as d2
+select k, exact_sum(1 - pow(tail, k) - pow(1 - tail, k)) / 10 as d2
 from sizes
 cross join grid
 group by k

@@ -1,9 +1,9 @@
 -- One row per result with short answers: their mean F1, weighted as accuracy is. No answer scores 0,
 -- but where a parser gave verdicts alone there is no F1.
 create or replace view qa_results as
-select result_id, fsum(weight * coalesce(f1, 0) / conditions) / fsum(weight / conditions) as f1
+select result_id, exact_sum(weight * coalesce(f1, 0) / conditions) / exact_sum(weight / conditions) as f1
 from result_items
 join trials using (arm_item_id)
 left join qa_grades using (row_id)
-where kind = 'qa' and weight is not null and unparsed is not null
+where kind = 'qa' and weight is not null and result_items.unparsed is not null
 group by result_id

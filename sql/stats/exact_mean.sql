@@ -1,0 +1,3 @@
+-- As avg, and the same in any order of rows.
+create macro exact_mean(term) as
+exact_sum(term) / count(term)
