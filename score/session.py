@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import os
-import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -31,10 +30,6 @@ from .readers.validation import validate
 PathLike = str | os.PathLike[str]
 
 VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "results", "missing_rows")
-
-_LISTS_TABLES = re.compile(
-    r"\bshow[\s_]+(all|tables)\b|\binformation_schema\b|\bduckdb_(tables|views|columns)\b", re.IGNORECASE
-)
 
 
 class Session:
@@ -105,6 +100,13 @@ class Session:
     def parser(self) -> str:
         return self._parser.name
 
+    def known_runs(self, runs: Sequence[str] | None = None) -> Sequence[str]:
+        """`runs`, if they all exist, or all runs if none is named."""
+        known = list(dict.fromkeys(run for group in self.runs_by_path for run in group))
+        if unknown := [run for run in runs or () if run not in known]:
+            raise InputError(f"There is no run called {unknown[0]!r}. The runs are: {', '.join(known)}.")
+        return runs or known
+
     def use_parser(self, parser: str) -> None:
         """Read the responses again with another parser."""
         self._parser = find_parser(parser)
@@ -143,7 +145,7 @@ class Session:
         Each call starts again from all rows. Without `every_run`, an arm that only some runs have stays,
         with what those runs share. Call this before asking for figures, or the responses are parsed twice.
         """
-        scope.share(self.catalog, self._known(runs), every_run=every_run)
+        scope.share(self.catalog, self.known_runs(runs), every_run=every_run)
         return pairing.read_exclusions(self.catalog)
 
     def differences(
@@ -153,7 +155,7 @@ class Session:
 
         Items are paired by id alone, so call `keep_shared` first.
         """
-        self._known([run for pair in pairs for run in pair])
+        self.known_runs([run for pair in pairs for run in pair])
         with self.grouped(average=average):
             return pairing.read_differences(self.catalog, pairs)
 
@@ -189,9 +191,7 @@ class Session:
 
         Of several statements the last gives the result, which is None if it is one that has no rows.
         """
-        if _LISTS_TABLES.search(query):
-            self.catalog.require(*VIEWS)
-        return cast(duckdb.DuckDBPyRelation, self.catalog.relation(query))
+        return cast(duckdb.DuckDBPyRelation, self.catalog.relation(query, VIEWS))
 
     def write_rows(self, path: PathLike) -> None:
         """Write every graded row to a .jsonl, .csv or .parquet file."""
@@ -226,12 +226,6 @@ class Session:
             if not runs[-1]:
                 raise nothing_found(group, self._stage.notes)
         return runs
-
-    def _known(self, runs: Sequence[str] | None) -> Sequence[str]:
-        known = list(dict.fromkeys(run for group in self.runs_by_path for run in group))
-        if unknown := [run for run in runs or () if run not in known]:
-            raise InputError(f"There is no run called {unknown[0]!r}. The runs are: {', '.join(known)}.")
-        return runs or known
 
     def _leaves_out_unshared(self) -> bool:
         return bool(self.catalog.records("from chosen_runs") and pairing.read_exclusions(self.catalog))

@@ -25,7 +25,11 @@ Rows = list[Sequence[Cell]]
 
 _COMMENT_OR_STRING = re.compile(r"--[^\n]*|'[^']*'")
 _REFERENCE = re.compile(r"\b(?:from|join)\s+(\w+)|\b(\w+)\(", re.IGNORECASE)
-_MISSING = re.compile(r'with name "?(\w+)"? does not exist')
+_LISTS_TABLES = re.compile(
+    r"(?i)\b(show[\s_]+(all|tables)|information_schema|duckdb_(tables|views|columns))\b"
+)
+# The second is what `with results as (from results)` gets, while there is no such table.
+_MISSING = re.compile(r'(?:with name (?=\S+ does not exist)|Circular reference to CTE )"?(\w+)')
 
 
 @functools.cache
@@ -122,17 +126,23 @@ class Catalog:
         for dependent in self._dependents.pop(name, ()):
             self.outdate(dependent)
 
-    def relation(self, query: str) -> duckdb.DuckDBPyRelation | None:
+    def relation(self, query: str, public: Sequence[str]) -> duckdb.DuckDBPyRelation | None:
         """Run a user's statements, whatever their syntax: DuckDB says what each one lacks.
 
         It cannot say what is out of date, so any word that names such an object has it made again.
+        All of `public` is made for a list of tables, and before a transaction, which an error would abort.
         """
+        statements = self.connection.extract_statements(query)
+        if _LISTS_TABLES.search(query) or any(
+            each.type == duckdb.StatementType.TRANSACTION for each in statements
+        ):
+            self.require(*public)
         words = set(re.findall(r"\w+", query.lower()))
         self.require(*sorted(words & self._ever_built))
         relation = None
-        for statement in self.connection.extract_statements(query):
+        for statement in statements:
             if relation is not None:
-                relation.execute()
+                relation.fetchall()
             relation = self._bound(statement)
         self._lent |= words & self._built
         return relation
@@ -152,7 +162,7 @@ class Catalog:
         while True:
             try:
                 return self.connection.sql(statement)
-            except duckdb.CatalogException as error:
+            except (duckdb.CatalogException, duckdb.BinderException) as error:
                 name = missing[1].lower() if (missing := _MISSING.search(str(error))) else ""
                 if name in self._built or not self._knows(name):
                     raise

@@ -97,7 +97,7 @@ def _section(document: Mapping[str, Any], name: str) -> Any:
 
 
 def absent_runs(scope: Scope, session: Session) -> Iterator[str]:
-    for run in (run for group in session.runs_by_path for run in group if run not in scope.by_run):
+    for run in (run for run in session.known_runs() if run not in scope.by_run):
         yield f"{run} has no rows in the datasets that are scored, and is left out."
 
 

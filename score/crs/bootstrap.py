@@ -46,8 +46,10 @@ class Resampler:
 
 def ece(weights: Array, items: Items) -> Array:
     gaps = np.subtract(items["confidence"], items["correct"])
-    by_bin = gaps[:, None] * np.equal.outer(items["bin"], np.unique(items["bin"]))
-    return np.asarray(np.abs(weights @ by_bin).sum(axis=1) / weights.sum(axis=1))
+    bins = (np.equal(items["bin"], number) for number in np.unique(items["bin"]))
+    return np.asarray(
+        sum(np.abs(_total(weights[:, held], gaps[held])) for held in bins) / weights.sum(axis=1)
+    )
 
 
 def brier(weights: Array, items: Items) -> Array:
@@ -72,4 +74,9 @@ def auroc(weights: Array, items: Items) -> Array:
 
 
 def _mean(weights: Array, values: Array) -> Array:
-    return np.asarray(weights @ values / weights.sum(axis=1))
+    return np.asarray(_total(weights, values) / weights.sum(axis=1))
+
+
+def _total(weights: Array, values: Array) -> Array:
+    """Not `@`, which adds in an order that depends on the number of threads."""
+    return np.asarray(np.einsum("ri,i->r", weights, values))

@@ -81,7 +81,7 @@ def check(
         warnings, skipped = session.warnings(), session.skipped_rows
         unfinished = session.unfinished_sources
         unsampled = {tuple(row.values()) for row in session.catalog.records("from unsampled_arms")}
-        names = _runs([run for group in session.runs_by_path for run in group], runs)
+        names = session.known_runs(runs)
 
     choice = _Choice(datasets, arms)
     criteria = [_skipped_rows(skipped)] if skipped else []
@@ -139,12 +139,6 @@ class _Choice:
         return (not self.datasets or result.dataset in self.datasets) and (
             not self.arms or result.arm in self.arms
         )
-
-
-def _runs(held: Sequence[str], chosen: Sequence[str]) -> Sequence[str]:
-    if unknown := [run for run in chosen if run not in held]:
-        raise InputError(f"There is no run called {unknown[0]!r}. The runs are: {', '.join(held)}.")
-    return chosen or held
 
 
 def _baselines_by_run(

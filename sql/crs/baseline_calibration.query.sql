@@ -4,25 +4,15 @@ with predictions as (
     select {'run': run, 'dataset': dataset} as key, confidence, correct from baseline_confidences
 ),
 
-distinct_options as (
-    select run, dataset, item, exact_sum(probability) as probability
-    from (
-        select run, dataset, item, unnest(texts) as text, unnest(probabilities) as probability
-        from baseline_confidences
-    )
-    group by run, dataset, item, text
-),
-
-squared as (
-    select run, dataset, item, exact_sum(probability * probability) as squares
-    from distinct_options
-    group by run, dataset, item
-),
-
+-- Each option's probability times that of its text sums to the squares of the distinct texts' probabilities.
 distributions as (
-    select *, option_probability(probabilities, texts, gold_choice) as on_gold
+    select
+        *,
+        option_probability(probabilities, texts, gold_choice) as on_gold,
+        list_sum(list_transform(
+            probabilities, lambda own, place: own * option_probability(probabilities, texts, texts[place])
+        )) as squares
     from baseline_confidences
-    left join squared using (run, dataset, item)
 ),
 
 described as (

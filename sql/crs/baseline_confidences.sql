@@ -7,8 +7,5 @@ with chosen as (
     qualify preference = min(preference) over (partition by run, dataset)
 )
 
-select
-    run, dataset, item, arm, variant, seed, left_out, choice, gold_choice, correct,
-    source, confidence, texts, scores, probabilities
 from confidences
 join chosen using (run, dataset, arm, variant, seed)

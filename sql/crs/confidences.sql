@@ -43,8 +43,5 @@ judged as (
     join graded using (row_id)
 )
 
-select
-    row_id, run, dataset, item, arm, variant, seed, choice, gold_choice, correct,
-    source, confidence, texts, scores, probabilities
 from judged
 where confidence is not null

@@ -27,7 +27,6 @@ predictions as (
     join baseline_confidences on baseline_confidences.run = member
 )
 
-select run, dataset, method, item, members, member, choice, gold_choice, correct, confidence, texts, probabilities
 from predictions
 where members > 1
 window same_item as (partition by run, dataset, method, item)

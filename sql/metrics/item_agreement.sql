@@ -1,29 +1,22 @@
 -- One row per item of an arm whose answers can be compared: its unordered pairs of answers, and how many
 -- agree. No answer agrees with nothing, not even another. `weight` is the item's weight in the mean.
 create or replace view item_agreement as
-with identical as (
+with tallies as (
     select
         arm_item_id,
         sum(answers)::bigint as n,
         sum(if(choice is null, 0, answers))::bigint as parsed_n,
-        sum(if(choice is null, 0, answers * (answers - 1)))::bigint / 2 as pairs_alike
-    from choice_counts
-    group by arm_item_id
-),
-
-equivalent as (
-    select arm_item_id, sum(pairs)::bigint as pairs_equal
-    from equal_choices
+        sum(if(choice is null, 0, answers * (votes - 1)))::bigint / 2 as agreeing
+    from pooled_choices
     group by arm_item_id
 )
 
 select
     arm_item_id,
     n * (n - 1) / 2 as pairs,
-    pairs_alike + coalesce(pairs_equal, 0) as agreeing,
+    agreeing,
     parsed_n * (parsed_n - 1) / 2 as parsed_pairs,
     agreeing as parsed_agreeing,
     1.0::double as weight
-from identical
+from tallies
 semi join (from arm_items where comparable) using (arm_item_id)
-left join equivalent using (arm_item_id)

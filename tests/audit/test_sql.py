@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from steady_eval.cli.main import main
 from steady_eval.score import Session
-from steady_eval.score.audit.query import VIEWS
+from steady_eval.score.session import VIEWS
 from support.rows import write_archive
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -74,6 +74,58 @@ def test_the_parser_decides_the_views(query):
     assert query(text, "--format", "csv").stdout == "n\n2\n"
     assert query(text, "--format", "csv", "--parser", "strict").stdout == "n\n1\n"
     assert "gold_choice" in query("describe graded").stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "select count(*) from range(1), results",
+        'select count(*) from "results"',
+        'SELECT COUNT(*) FROM "Results", RANGE(1)',
+        "select count(*) from main.results",
+        "select count(*) from/* it's */results -- it's",
+        "select count(*) + strlen($$'$$) - 1 from results where $x$--'$x$ <> ''",
+        "select count(*) from query_table('results')",
+        "select count(*) from query('from results')",
+        "select count(*) from (describe results) where column_name in ('run', 'arm', 'cr')",
+        "select count(*) from (summarize results) where column_name in ('run', 'arm', 'cr')",
+        "select count(*) from (pivot results on arm using sum(items) group by arm)",
+        "select count(*) from (show tables) where name in ('results', 'graded', 'prompts')",
+        "select count(*) from information_schema.tables where table_name in ('results', 'graded', 'prompts')",
+        "with results as (from results where items > 0) select count(*) from results",
+        "select (select count(*) from results)",
+        "create macro mine() as table from results; select 1; select count(*) from mine();",
+        "begin; create table mine as from results; commit; select count(*) from mine",
+        "copy results to '{folder}/out.parquet'; select count(*) from '{folder}/out.parquet'",
+    ],
+)
+def test_any_query_finds_the_views_in_a_new_session(tmp_path, text):
+    write_archive(tmp_path / "run")
+    with Session(tmp_path / "run", parser="strict") as session:
+        assert session.sql(text.format(folder=tmp_path)).fetchall() == [(3,)]
+
+
+@pytest.mark.parametrize(
+    "text", ["describe prompts", "summarize prompts", "pivot generations on arm using count(*) group by run"]
+)
+def test_statements_that_are_not_selects(tmp_path, text):
+    write_archive(tmp_path / "run")
+    with Session(tmp_path / "run") as session:
+        assert session.sql(text).fetchall()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "with results as (select 3) from results",
+        "select count(*) as graded from generations as results",
+        "select 3 where $$ from results $$ <> '' /* from graded */",
+        "create table trials as select 3; from trials",
+    ],
+)
+def test_a_name_that_is_not_the_view_computes_nothing(rows_file, text):
+    with Session(rows_file(["A", "B", "C"]), parser="logged") as session:  # which fails on these rows
+        assert session.sql(text).fetchall() == [(3,)]
 
 
 def test_any_value_prints_in_any_format(query):
