@@ -130,6 +130,15 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"duckdb", "numpy", "rich", "sympy", "jinja2", *NOT_IN_THE_BASE_INSTALL}
 
 
+def test_scoring_plain_choices_loads_no_library_that_it_does_not_use(tmp_path):
+    rows = write_jsonl(tmp_path / "rows.jsonl", prompt_rows("BC"))
+    command = [sys.executable, "-X", "importtime", "-m", "steady_eval.cli", "score", rows, "--format", "json"]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "duckdb" in loaded
+    assert not loaded & {"numpy", "chardet", "rich", "sympy", "jinja2", *NOT_IN_THE_BASE_INSTALL}
+
+
 def test_sql_files_have_distinct_names_and_open_with_a_comment():
     paths = list(catalog.FOLDER.rglob("*.sql"))
     assert len(paths) == len(catalog.files())

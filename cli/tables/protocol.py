@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ...score.crs.results import ReliabilityGap
 from ...score.metrics.columns import decimal
 from ...score.metrics.results import CALIBRATION_COLUMNS, ArmCalibration, Result
 from ...score.report.wording import NAMED_ARMS, condition
 from ..output import Table
+
+if TYPE_CHECKING:  # it would load numpy
+    from ...score.crs.results import ReliabilityGap
 
 _LOSSES = {"ece": "ECE", "brier": "Brier"}  # lower is better
 
