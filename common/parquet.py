@@ -42,35 +42,33 @@ def can_be_named(path: Path) -> bool:
     return "\\" not in (name := str(path.absolute())) and name.isprintable()
 
 
-def parquet_table(
-    connection: duckdb.DuckDBPyConnection, file: Path, shown: Path
-) -> tuple[str, list[tuple[str, str, str]], str]:
-    """SQL for the table; each column's name, type and SQL; and SQL for the size of a row."""
-    pattern = "'" + glob.escape(str(file.absolute())).replace("'", "''") + "'"
-    table = f"read_parquet({pattern}, hive_partitioning = false)"
-    described = enumerate(connection.sql(f"describe from {table}").fetchall(), 1)
-    columns = [(name, kind, _plain(f"#{number}", kind)) for number, (name, kind, *_) in described]
-    size = " + ".join(
-        f"coalesce(strlen({sql}::varchar), 0)" for _, kind, sql in columns if _TEXT.search(kind)
-    )
-    # The size that the file states counts a repeated text once.
-    for query in (
-        f"sum(total_uncompressed_size) from parquet_metadata({pattern})",
-        f"sum({size or 0}) from {table}",
-    ):
-        if (connection.sql(f"select {query}").fetchall()[0][0] or 0) > limits.MAX_DECOMPRESSED_BYTES:
-            raise files.too_large(shown)
-    return table, columns, size or "0"
+class ParquetTable:
+    """A file as SQL. One that unpacks to more than the limit is refused."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, file: Path, shown: Path) -> None:
+        pattern = "'" + glob.escape(str(file.absolute())).replace("'", "''") + "'"
+        self.source = f"read_parquet({pattern}, hive_partitioning = false)"
+        described = enumerate(connection.sql(f"describe from {self.source}").fetchall(), 1)
+        self.columns = [(name, kind, _plain(f"#{number}", kind)) for number, (name, kind, *_) in described]
+        texts = [sql for _, kind, sql in self.columns if _TEXT.search(kind)]
+        self.row_size = " + ".join(f"coalesce(strlen({sql}::varchar), 0)" for sql in texts) or "0"
+        # The size that the file states counts a repeated text once.
+        for query in (
+            f"select sum(total_uncompressed_size) from parquet_metadata({pattern})",
+            f"select sum({self.row_size}) from {self.source}",
+        ):
+            self.size: int = connection.sql(query).fetchall()[0][0] or 0
+            if self.size > limits.MAX_DECOMPRESSED_BYTES:
+                raise files.too_large(shown)
 
 
 def _rows(file: Path, shown: Path) -> Iterator[tuple[int, Sequence[Any]]]:
     try:
         with duckdb.connect(config={**_OFFLINE}) as connection:
-            table, columns, size = parquet_table(connection, file, shown)
-            yield 0, [name for name, _, _ in columns]
-            result = connection.execute(
-                f"select {size}, {', '.join(sql for _, _, sql in columns)} from {table}"
-            )
+            table = ParquetTable(connection, file, shown)
+            yield 0, [name for name, _, _ in table.columns]
+            values = ", ".join(sql for _, _, sql in table.columns)
+            result = connection.execute(f"select {table.row_size}, {values} from {table.source}")
             rows = chain.from_iterable(iter(lambda: result.fetchmany(_BATCH_ROWS), []))
             for number, (length, *cells) in enumerate(rows, 1):
                 if length > limits.MAX_ROW_BYTES:

@@ -13,10 +13,12 @@ from ..sql.catalog import literal
 from . import memory
 
 # A thread takes a row group at a time, and a whole run fills only three of the usual size. Only a file
-# can have smaller ones, so attach one and never write to it. That also keeps row ids fixed, since it is
-# a checkpoint that renumbers them.
-_TABLES_IN_MEMORY = """
+# can have smaller ones, so attach one, and write to it only after `make_room`. There is never a checkpoint,
+# which would renumber the rows.
+_TABLES = """
     set enable_optimistic_write = false;
+    set disabled_compression_methods = 'fsst,zstd,alp,alprd,roaring';
+    set enable_external_file_cache = false;
     set checkpoint_threshold = '1000TB';
     pragma disable_checkpoint_on_shutdown;
     attach {file} as steady (row_group_size 16384, recovery_mode no_wal_writes);
@@ -40,8 +42,14 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     except duckdb.Error as error:
         raise InputError(f"STEADY_MEMORY={limit} is not an amount of memory, such as 8GB.") from error
     connection.execute("set enable_progress_bar = false")
-    connection.execute(_TABLES_IN_MEMORY.format(file=literal(str(scratch / "tables.duckdb"))))
+    connection.execute(_TABLES.format(file=literal(str(scratch / "tables.duckdb"))))
     return connection
+
+
+def make_room(connection: duckdb.DuckDBPyConnection, size: int) -> None:
+    """Send tables to the file if `size` bytes of input will not fit in memory. Spilling them is dearer."""
+    if size / 1e9 > memory.gigabytes(memory.limit()) / 2:
+        connection.execute("set enable_optimistic_write = true")
 
 
 def file_pattern(path: Path) -> str:

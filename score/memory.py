@@ -12,7 +12,7 @@ DEFAULT = "1300MB"  # keeps the whole process under 2 GB; the rest spills to dis
 
 # DuckDB also reports a shortage as a failed commit, a fatal error or a failed write, with its cause as text.
 _REPORTED_AS = (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalError)
-_DISK_FULL = re.compile(r"failed to offload|duckdb_temp.*(No space left|quota exceeded)")
+_DISK_FULL = re.compile(r"failed to offload|(duckdb_temp|tables\.duckdb).*(No space left|quota exceeded)")
 _REFUSED = re.compile(r"Allocation failure|bad.alloc")
 _AT_LIMIT = re.compile(r"Out of Memory Error|failed to (allocate data|pin block)|could not allocate block")
 _UNITS = {"b": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
@@ -41,15 +41,15 @@ def _how_to_get_more() -> str:
     import psutil
 
     installed = psutil.virtual_memory().total / 1e9
-    wanted = 2 * _gigabytes(limit())
-    if wanted <= _gigabytes(DEFAULT):
+    wanted = 2 * gigabytes(limit())
+    if wanted <= gigabytes(DEFAULT):
         return f"Unset it, for the default of {DEFAULT}."
     if wanted < installed - 1:
         return f"Try STEADY_MEMORY={math.ceil(wanted)}GB."
     return f"This machine has {installed:.0f}GB: score fewer runs at once, or use a larger one."
 
 
-def _gigabytes(amount: str) -> float:
+def gigabytes(amount: str) -> float:
     """Roughly, of an amount that DuckDB has accepted. With no unit, as in 80%, it is all there is."""
     match = re.match(r"\s*([\d.e]+)\s*([bkmgt])", amount.lower())
     return float(match[1]) * _UNITS[match[2]] / 1e9 if match else math.inf

@@ -12,12 +12,12 @@ import orjson
 from ...archive import columns
 from ...archive.folder import GENERATIONS, PROMPTS, items_file, parts
 from ...archive.manifest import Manifest, read_manifest
-from ...common.labels import LETTERS
 from ...common.text import counted
+from ...sql.catalog import literal
 from . import fields
 from .fields import Layout
 from .staging import Record, Source, Stage
-from .tables import read_table, stage_table
+from .tables import stage_table
 
 _FIELD_OF_TYPE = {
     "varchar": fields.VERBATIM,
@@ -40,13 +40,11 @@ def stage_archive(stage: Stage, folder: Path, run: str) -> None:
     read_manifest(folder)
     layout = Layout(_ROW_FIELDS, required=tuple(columns.KEY), defaults={"run": run})
     for path in parts(folder, GENERATIONS):
-        stage_table(
-            stage, Source(str(path), True, layout.columns), layout, stage.records(path, layout.columns)
-        )
+        stage_table(stage, Source(str(path), is_archive=True), layout)
     # Read last: a live writer records items and conditions before any row that needs them.
     manifest = read_manifest(folder)
     stage.insert("staged_conditions", _conditions(manifest, run))
-    stage.insert("staged_items", _items(stage, folder, manifest, run))
+    _stage_items(stage, items_file(folder), manifest, run)
     stage.notes.provenance[run] = manifest.document()
 
 
@@ -72,41 +70,27 @@ def _conditions(manifest: Manifest, run: str) -> list[Record]:
     return [dict(zip(names, (*key, minimum, run), strict=True)) for key, minimum in conditions.items()]
 
 
-def _items(stage: Stage, folder: Path, manifest: Manifest, run: str) -> list[Record]:
-    path = items_file(folder)
-    layout = Layout(_ITEM_FIELDS, required=("dataset", "item", "kind", "gold"), defaults={"run": run})
-    items: dict[tuple[str, str], Record] = {}
-    for item in read_table(stage, path, layout):
-        line = item["line"]
-        first = items.get((item["dataset"], item["item"]), item)
-        if fault := _item_fault(item, first, check_gold=not stage.notes.keep_bad_golds):
-            stage.notes.bad_row(f"{path}, line {line}: {fault}.")
-        else:
-            items[item["dataset"], item["item"]] = first
-    _check_item_counts(stage, path, manifest, items)
-    return list(items.values())
-
-
-def _item_fault(item: Record, first: Record, *, check_gold: bool) -> str | None:
-    if item is not first and {**item, "line": 0} != {**first, "line": 0}:
-        return f"item {item['item']!r} differs from the one on line {first['line']}"
-    if item["kind"] not in ("mcq", "math", "qa"):
-        return f"kind {item['kind']!r} is not mcq, math or qa"
-    if item["kind"] != "mcq":
-        item["options"] = None
-    elif check_gold and item["gold"] not in list(LETTERS[: len(item.get("options") or ())]):
-        return f"gold {item['gold']!r} is not the letter of one of its options"
-    return None
-
-
-def _check_item_counts(
-    stage: Stage, path: Path, manifest: Manifest, items: dict[tuple[str, str], Record]
-) -> None:
-    """A list of items that was cut short would make an incomplete run look whole."""
-    found = Counter(name for name, _ in items)
+def _stage_items(stage: Stage, path: Path, manifest: Manifest, run: str) -> None:
+    catalog, listed = stage.catalog, f"item_faults({not stage.notes.keep_bad_golds})"
+    catalog.outdate("listed_items")
+    layout = Layout(_ITEM_FIELDS, ("dataset", "item", "kind", "gold"), {"run": run}, table="listed_items")
+    stage_table(stage, Source(str(path), is_archive=True), layout)
+    if faults := catalog.records(f"select row_id, fault from {listed} where fault is not null order by 1"):
+        stage.notes.bad_row(
+            f"{stage.locate(faults[0]['row_id'], layout.table)}: {faults[0]['fault']}.", len(faults)
+        )
+    catalog.execute(
+        "insert into staged_items select run, dataset, item, kind, category, cluster, question, "
+        f"if(kind = 'mcq', options, null), gold, aliases from {listed} "
+        "where fault is null and is_first order by row_id"
+    )
+    # A list of items that was cut short would make an incomplete run look whole.
+    counts = catalog.records(
+        f"select dataset, count(*) as items from staged_items where run = {literal(run)} group by 1"
+    )
+    found = Counter({row["dataset"]: row["items"] for row in counts})
     for name, dataset in manifest.datasets.items():
-        expected = dataset.get("items")
-        if isinstance(expected, int) and found[name] < expected:
+        if isinstance(expected := dataset.get("items"), int) and found[name] < expected:
             stage.notes.bad_row(
                 f"{path}: it lists {counted(found[name], 'item')} of {name}, "
                 f"and the manifest says {expected:,}."

@@ -61,11 +61,11 @@ class Notes:
     logged: list[LoggedFigure] = field(default_factory=list)
     keep_bad_golds: bool = False  # an audit reports an archive's items whose gold is no option
 
-    def bad_row(self, message: str) -> None:
+    def bad_row(self, message: str, count: int = 1) -> None:
         """Stop at a damaged row, or count it if the user asked to go on. `message` names file and line."""
         if not self.skip_bad_rows:
             raise InputError(f"{message} To go on without it, pass --skip-bad-rows.")
-        self.bad_rows.append(message)
+        self.bad_rows += [message] * count
 
     def cut_short(self, message: str) -> None:
         """Warn that a source lacks rows which it cannot name. A release gate fails on this."""

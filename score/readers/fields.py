@@ -95,6 +95,7 @@ class Layout:
     required: tuple[str, ...]  # must not be blank
     defaults: Mapping[str, str | int] = field(default_factory=dict)
     renames: Mapping[str, str] = field(default_factory=dict)  # our name to the file's
+    table: str = "staged_rows"
     reshape: Callable[[Record], Record] = lambda record: record  # gives a record one column for each field
     needs_reshaping: Callable[[tuple[str, ...]], bool] = lambda columns: False
 

@@ -66,9 +66,7 @@ def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, s
     records = stage.records(path, layout.columns, is_archive=False)
     head = list(itertools.islice(records, 20))
     _check_columns(path, [record for _, record in head], layout)
-    seen = stage_table(
-        stage, Source(str(path), columns=layout.columns), layout, itertools.chain(head, records)
-    )
+    seen = stage_table(stage, Source(str(path)), layout, itertools.chain(head, records))
     if absent := sorted(set(renames.values()) - seen):
         raise InputError(f"{path}: --map names the column {absent[0]!r}, but it has {_listed(seen)}.")
 

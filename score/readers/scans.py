@@ -1,6 +1,6 @@
 """DuckDB's reader for each format, as a query that gives a file's cells.
 
-Whatever DuckDB would read otherwise than `common.tables` does is refused, here or by `Scan.doubt` on the
+Whatever DuckDB would read otherwise than `common.tables` does is refused, here or by `Scan.doubts` on the
 row itself. Python then splits the file instead, so no row's fate depends on its neighbours.
 """
 
@@ -17,7 +17,7 @@ import duckdb
 
 from ...common import files, limits
 from ...common.delimited import plain_header
-from ...common.parquet import can_be_named, parquet_table
+from ...common.parquet import ParquetTable, can_be_named
 from ...common.tables import JSON_SUFFIXES, format_of
 from ...sql.catalog import Catalog, literal
 from ..database import file_literal
@@ -35,6 +35,7 @@ class Column:
     name: str  # as written
     cell: str  # SQL for its text
     not_text: str = "false"  # SQL: the value may be a float or nested, which `cell` does not give as written
+    too_deep: str = "false"  # SQL
     in_every_row: bool = True
 
 
@@ -43,6 +44,7 @@ class Scan:
     source: str  # follows `from`
     columns: Sequence[Column]
     doubts: Sequence[str]  # SQL conditions on a row
+    size: int  # in bytes, unpacked
 
 
 def scans(catalog: Catalog, path: Path, known: Set[str], scratch: Path) -> Generator[Scan, None, None]:
@@ -70,66 +72,55 @@ def _json_lines(catalog: Catalog, path: Path) -> Iterator[Scan]:
     query = f"select distinct json_keys(json) as keys from read_ndjson_objects({file}) limit {_MOST_KEYS}"
     shapes = [row["keys"] for row in catalog.records(query)]
     keys = sorted(set().union(*shapes))
-    if (
-        max(len(shapes), len(keys)) >= _MOST_KEYS
-        or not all(keys or [""])
-        or len(set(map(str.lower, keys))) < len(keys)
-    ):
+    are_names = keys and all(keys) and len(set(map(str.lower, keys))) == len(keys)
+    if not are_names or max(len(shapes), len(keys)) >= _MOST_KEYS:
         return
     cells = [f"#{number}" for number, _ in enumerate(keys, 1)]
-    # Escapes can make a line six times as long as its text.
-    too_long = (
-        " + ".join(f"coalesce(strlen({cell}), 0)" for cell in cells) + f" > {limits.MAX_ROW_BYTES // 8}"
-    )
-    too_deep = [f"nests_beyond({cell}::varchar, {limits.MAX_NESTING - 1})" for cell in cells]
     # Read as text, a value does not say what it was. Read as JSON it does, at twice the cost.
     for kind, text in (("varchar", "{}"), ("json", "({} ->> '$')")):
         types = ", ".join(f"{literal(key)}: '{kind}'" for key in keys)
-        yield Scan(
-            f"read_json({file}, format = 'newline_delimited', records = true, columns = {{{types}}})",
-            [
-                Column(
-                    key,
-                    text.format(cell),
-                    f"may_be_float({cell}::varchar) or may_be_nested({cell}::varchar)",
-                    all(key in shape for shape in shapes),
-                )
-                for key, cell in zip(keys, cells, strict=True)
-            ],
-            [too_long, *too_deep],
-        )
+        columns = [
+            Column(
+                key,
+                text.format(cell),
+                not_text=f"may_be_float({cell}::varchar) or may_be_nested({cell}::varchar)",
+                too_deep=f"nests_beyond({cell}::varchar, {limits.MAX_NESTING - 1})",
+                in_every_row=all(key in shape for shape in shapes),
+            )
+            for key, cell in zip(keys, cells, strict=True)
+        ]
+        source = f"read_json({file}, format = 'newline_delimited', records = true, columns = {{{types}}})"
+        yield Scan(source, columns, [_near_row_limit(cells)], path.stat().st_size)
 
 
 def _delimited(path: Path, delimiter: str, names: list[str]) -> Scan:
     _insist_on_standard_quotes(path, delimiter)
     cells = [f"c{number}" for number, _ in enumerate(names)]
     types = ", ".join(f"{cell}: 'varchar'" for cell in cells)
-    return Scan(
+    source = (
         f"read_csv({file_literal(path)}, auto_detect = false, header = true, hive_partitioning = false, "
         f"compression = 'none', delim = {literal(delimiter)}, quote = '\"', escape = '\"', "
-        f"max_line_size = {limits.MAX_ROW_BYTES // 8}, columns = {{{types}}})",
-        [Column(name, f"delimited_cell({cell})") for name, cell in zip(names, cells, strict=True)],
-        [
-            # Files joined with `cat`.
-            f"coalesce(c0, '') = {literal(names[0])} or starts_with(c0, chr(65279))",
-            # In TSV written without quoting, a quote may take in the rows that follow.
-            *(
-                f"contains({cell}, chr(9)) and contains({cell}, chr(10))"
-                for cell in cells
-                if delimiter == "\t"
-            ),
-        ],
+        f"max_line_size = {limits.MAX_ROW_BYTES // 8}, columns = {{{types}}})"
     )
+    doubts = [_near_row_limit(cells), f"may_start_a_file(c0, {literal(names[0])})"]
+    doubts += [f"may_hold_rows({cell})" for cell in cells if delimiter == "\t"]
+    columns = [Column(name, f"delimited_cell({cell})") for name, cell in zip(names, cells, strict=True)]
+    return Scan(source, columns, doubts, path.stat().st_size)
 
 
 def _parquet(catalog: Catalog, path: Path) -> Scan:
-    table, typed, size = parquet_table(catalog.connection, path, path)
+    table = ParquetTable(catalog.connection, path, path)
     columns = []
-    for name, kind, value in typed:
+    for name, kind, value in table.columns:
         is_nested = kind.endswith("]") or kind.startswith(("STRUCT", "MAP"))
         not_text = f"{value} is not null" if is_nested or kind in ("FLOAT", "DOUBLE") else "false"
         columns.append(Column(name, f"{'to_json' * is_nested}({value})::varchar", not_text))
-    return Scan(table, columns, [f"{size} > {limits.MAX_ROW_BYTES}"])
+    return Scan(table.source, columns, [f"{table.row_size} > {limits.MAX_ROW_BYTES}"], table.size)
+
+
+def _near_row_limit(cells: Sequence[str]) -> str:
+    """Escapes can make a line six times as long as its text. Naming a cell has DuckDB check its bytes."""
+    return " + ".join(f"coalesce(strlen({cell}), 0)" for cell in cells) + f" > {limits.MAX_ROW_BYTES // 8}"
 
 
 def _as_utf8(path: Path, copy: Path) -> Path:

@@ -34,6 +34,7 @@ class Stage:
         self.notes = notes
         self.sources: list[Source] = []
         self.scratch = scratch
+        self.size = 0  # of the tables that DuckDB has read, in bytes
 
     def add_source(self, source: Source) -> int:
         self.sources.append(source)
@@ -74,17 +75,15 @@ class Stage:
             )
         batch.unlink()
 
-    def locate(self, row_id: int) -> str:
+    def locate(self, row_id: int, table: str = "staged_rows") -> str:
         """The file and line of a staged row."""
-        [row] = self.catalog.records(f"select source_id, line from staged_rows where rowid = {row_id}")
+        [row] = self.catalog.records(f"select source_id, line from {table} where rowid = {row_id}")
         source, line = self.sources[row["source_id"]], row["line"]
         if line is None:
-            [earlier] = self.catalog.records(
-                "select count(*) as rows from staged_rows where source_id = $1 and rowid < $2",
-                [row["source_id"], row_id],
-            )
+            earlier = f"from {table} where source_id = {row['source_id']} and rowid < {row_id}"
+            [count] = self.catalog.records(f"select count(*) as rows {earlier}")
             records = read_records(Path(source.name), known_columns=source.columns)
-            line, _ = next(itertools.islice(records, earlier["rows"], None))
+            line, _ = next(itertools.islice(records, count["rows"], None))
         return f"{source.name}, line {line}"
 
 

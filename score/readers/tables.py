@@ -4,53 +4,54 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
 
 from ...common.columns import Record, Records, column_key
 from ...sql.catalog import literal
+from ..database import make_room
 from .fields import Layout
 from .scans import Scan, scans
 from .staging import Source, Stage
 
-_INSERT = "insert into staged_rows by name select * exclude (fault), {} as source_id from ({})"
+_INSERT = "insert into {} by name select * exclude (fault), {} as source_id from ({})"
 
 
-def stage_table(stage: Stage, source: Source, layout: Layout, records: Records) -> set[str]:
-    """Add a file's rows to `staged_rows`, and return its columns.
+def stage_table(stage: Stage, source: Source, layout: Layout, records: Records | None = None) -> set[str]:
+    """Add a file's rows to the layout's table, and return its columns.
 
-    `records` is the file as Python splits it. It is used only where DuckDB cannot read the file, or meets a
-    bad row, whose line it does not know.
+    Python splits the file only where DuckDB cannot, or meets a bad row, whose line it does not know. A caller
+    that has begun to split it gives its `records`.
     """
-    stage.catalog.require("cell_values", "cell_doubts")
-    source_id, path = stage.add_source(source), Path(source.name)
+    stage.catalog.require("cell_values", "cell_doubts", layout.table)
+    source_id, path = stage.add_source(replace(source, columns=layout.columns)), Path(source.name)
     with closing(scans(stage.catalog, path, layout.columns, stage.scratch)) as ways:
         for scan in ways:
             columns = {column_key(column.name) for column in scan.columns}
             if len(columns) < len(scan.columns) or layout.needs_reshaping(tuple(columns)):
                 break
+            make_room(stage.catalog.connection, stage.size + scan.size)
             with suppress(duckdb.InvalidInputException, duckdb.DataError, duckdb.IOException):
                 unless_faulty = f"if(fault is null, {source_id}, error('not read'))"
-                stage.catalog.execute(_INSERT.format(unless_faulty, _scanned_rows(scan, layout)))
+                stage.catalog.execute(
+                    _INSERT.format(layout.table, unless_faulty, _scanned_rows(scan, layout))
+                )
+                stage.size += scan.size
                 return columns
     columns = set()
-    for rows in _split_rows(stage, path, layout, records, columns):
-        stage.catalog.execute(_INSERT.format(source_id, rows))
+    for rows in _split_rows(stage, path, layout, records or stage.records(path, layout.columns), columns):
+        stage.catalog.execute(_INSERT.format(layout.table, source_id, rows))
     return columns
-
-
-def read_table(stage: Stage, path: Path, layout: Layout) -> Iterator[Record]:
-    """A table's rows, each with its `line`, for a caller that checks them further."""
-    stage.catalog.require("cell_values")
-    for rows in _split_rows(stage, path, layout, stage.records(path, layout.columns), set()):
-        yield from stage.catalog.records(f"select * exclude (fault) from ({rows})")
 
 
 def _scanned_rows(scan: Scan, layout: Layout) -> str:
     by_key = {column_key(column.name): column for column in scan.columns}
     found = {name: by_key[layout.column(name)] for name in layout.fields if layout.column(name) in by_key}
     doubts = [*scan.doubts, *(found[name].not_text for name in found if layout.fields[name].is_text)]
+    flat = [found[name] for name in found if layout.fields[name].is_text or layout.fields[name].expected]
+    doubts += [column.too_deep for column in scan.columns if column not in flat]
     cells = [
         f"{found[name].cell if name in found else 'null::varchar'} as {name}_cell" for name in layout.fields
     ]

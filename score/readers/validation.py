@@ -45,9 +45,7 @@ def _set_aside_faults(stage: Stage) -> None:
         "where row_id not in (select row_id from set_aside where staged = 'staged_rows')"
     )
     if fault["total"]:
-        message = f"{stage.locate(fault['row_id'])}: {fault['fault']}."
-        stage.notes.bad_row(message)
-        stage.notes.bad_rows += [message] * (fault["total"] - 1)
+        stage.notes.bad_row(f"{stage.locate(fault['row_id'])}: {fault['fault']}.", fault["total"])
         set_aside(stage.catalog, "rowid in (select row_id from row_faults)")
 
 

@@ -2,13 +2,11 @@
 -- JSON. Each macro gives null for a cell that is blank, or that it cannot read.
 create macro cell_is_blank(cell) as regexp_full_match(cell, '(?i)[\s\pZ]*(nan|\[\s*\])?[\s\pZ]*');
 
-create macro cell_name(cell) as nullif(
-    if(
-        regexp_full_match(cell, '(?s)[!-~](.*[!-~])?'),
-        cell,
-        regexp_replace(cell, '^[\s\v\x1c-\x1f\x85\pZ]+|[\s\v\x1c-\x1f\x85\pZ]+$', '', 'g')
-    ),
-    ''
+create macro cell_name(cell) as
+if(
+    regexp_full_match(cell, '(?s)[!-~](.*[!-~])?'),
+    cell,
+    nullif(regexp_replace(cell, '^[\s\v\x1c-\x1f\x85\pZ]+|[\s\v\x1c-\x1f\x85\pZ]+$', '', 'g'), '')
 );
 
 create macro cell_whole_number(cell) as
@@ -24,13 +22,16 @@ case
 end;
 
 create macro cell_texts(cell) as
-nullif(list_transform(try(json_transform(cell, '["varchar"]')), lambda text: coalesce(cell_name(text), '')), []);
+if(cell_is_blank(cell), null, [coalesce(cell_name(text), '') for text in try(json_transform(cell, '["varchar"]'))]);
 
+-- The cast takes what is not JSON, such as Python's list of texts, and is several times slower.
 create macro cell_numbers(cell) as
-nullif(list_transform(try(cell::double[]), lambda number: nullif(number, 'nan')), []);
+if(cell_is_blank(cell), null, [
+    nullif(number, 'nan') for number in coalesce(try(json_transform_strict(cell, '["double"]')), try(cell::double[]))
+]);
 
 create macro cell_whole_numbers(cell) as
-if(regexp_matches(cell, '\.0*[1-9]|[eE]'), null, nullif(try(cell::bigint[]), []));
+if(regexp_matches(cell, '\.0*[1-9]|[eE]|\[\s*\]'), null, try(json_transform_strict(cell, '["bigint"]')));
 
 -- pandas writes 1969 as 1969.0 in any column that has a blank.
 create macro without_point_zero(text) as

@@ -20,7 +20,7 @@ create table staged_rows (
     aliases varchar[],
     prompt varchar,
     prompt_id varchar,
-    response varchar,
+    response varchar using compression uncompressed,
     finish_reason varchar,
     confidence double,
     option_logprobs double[],

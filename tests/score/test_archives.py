@@ -107,6 +107,25 @@ def test_a_list_of_items_cut_short_is_refused(run):
         results(run)
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"question": "Other?"}, "differs from an earlier"),
+        ({"item": "x", "kind": "essay"}, "kind 'essay'"),
+        ({"item": "x", "gold": "Z"}, "gold 'Z' is not the letter"),
+        ({"item": None}, "it has no item"),
+        ({}, None),
+    ],
+)
+def test_a_faulty_item_is_named_or_skipped_and_a_repeat_counts_once(run, change, message):
+    before, listed = results(run), (run / "items.jsonl").read_text()
+    (run / "items.jsonl").write_text(listed + json.dumps(json.loads(listed.splitlines()[0]) | change) + "\n")
+    if message:
+        with pytest.raises(InputError, match=f"items.jsonl, line 4: .*{message}"):
+            results(run)
+    assert results(run, skip_bad_rows=bool(message)) == before
+
+
 def test_a_newer_format_is_refused_by_name(run):
     (run / "manifest.json").write_text('{"format_version": 2}')
     with pytest.raises(InputError, match="format_version is 2"):

@@ -16,6 +16,16 @@ def test_tables_have_small_row_groups_and_stay_off_the_disk(tmp_path):
     assert sum(path.stat().st_size for path in tmp_path.rglob("*")) == empty
 
 
+def test_input_too_large_for_memory_goes_to_the_file_and_keeps_its_row_ids(tmp_path):
+    with database.connect(tmp_path) as connection:
+        empty = (tmp_path / "tables.duckdb").stat().st_size
+        connection.execute("create table source as select n, md5(n::varchar) from range(500000) as r(n)")
+        database.make_room(connection, 10**9)
+        connection.execute("create table t (n bigint, text varchar); insert into t from source")
+        assert (tmp_path / "tables.duckdb").stat().st_size > empty
+        assert connection.sql("select bool_and(rowid = n) from t").fetchall() == [(True,)]
+
+
 def test_row_ids_follow_the_order_of_insertion_and_outlast_a_delete(tmp_path):
     with database.connect(tmp_path) as connection:
         connection.execute("create table source as select n from range(200000) as r(n)")
