@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import glob
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -13,7 +15,7 @@ from ..sql.catalog import literal
 from . import memory
 
 # A thread takes a row group at a time, and a whole run fills only three of the usual size. Only a file
-# can have smaller ones, so attach one, and write to it only after `make_room`. There is never a checkpoint,
+# can have smaller ones, so attach one, and write to it only in `room_for`. There is never a checkpoint,
 # which would renumber the rows.
 _TABLES = """
     set enable_optimistic_write = false;
@@ -46,10 +48,14 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def make_room(connection: duckdb.DuckDBPyConnection, size: int) -> None:
-    """Send tables to the file if `size` bytes of input will not fit in memory. Spilling them is dearer."""
-    if size / 1e9 > memory.gigabytes(memory.limit()) / 2:
-        connection.execute("set enable_optimistic_write = true")
+@contextmanager
+def room_for(connection: duckdb.DuckDBPyConnection, size: int) -> Iterator[None]:
+    """Send what is inserted to the file, if `size` bytes will not fit in memory. Spilling it is dearer."""
+    connection.execute(f"set enable_optimistic_write = {size / 1e9 > memory.gigabytes(memory.limit()) / 2}")
+    try:
+        yield
+    finally:
+        connection.execute("set enable_optimistic_write = false")
 
 
 def file_pattern(path: Path) -> str:

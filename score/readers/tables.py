@@ -11,11 +11,12 @@ import duckdb
 
 from ...common.columns import Record, Records, column_key
 from ...sql.catalog import literal
-from ..database import make_room
+from ..database import room_for
 from .fields import Layout
 from .scans import Scan, scans
 from .staging import Source, Stage
 
+_NOT_READ = (duckdb.InvalidInputException, duckdb.DataError, duckdb.IOException)
 _INSERT = "insert into {} by name select * exclude (fault), {} as source_id from ({})"
 
 
@@ -32,8 +33,7 @@ def stage_table(stage: Stage, source: Source, layout: Layout, records: Records |
             columns = {column_key(column.name) for column in scan.columns}
             if len(columns) < len(scan.columns) or layout.needs_reshaping(tuple(columns)):
                 break
-            make_room(stage.catalog.connection, stage.size + scan.size)
-            with suppress(duckdb.InvalidInputException, duckdb.DataError, duckdb.IOException):
+            with room_for(stage.catalog.connection, stage.size + scan.size), suppress(*_NOT_READ):
                 unless_faulty = f"if(fault is null, {source_id}, error('not read'))"
                 stage.catalog.execute(
                     _INSERT.format(layout.table, unless_faulty, _scanned_rows(scan, layout))

@@ -20,8 +20,8 @@ def test_input_too_large_for_memory_goes_to_the_file_and_keeps_its_row_ids(tmp_p
     with database.connect(tmp_path) as connection:
         empty = (tmp_path / "tables.duckdb").stat().st_size
         connection.execute("create table source as select n, md5(n::varchar) from range(500000) as r(n)")
-        database.make_room(connection, 10**9)
-        connection.execute("create table t (n bigint, text varchar); insert into t from source")
+        with database.room_for(connection, 10**9):
+            connection.execute("create table t (n bigint, text varchar); insert into t from source")
         assert (tmp_path / "tables.duckdb").stat().st_size > empty
         assert connection.sql("select bool_and(rowid = n) from t").fetchall() == [(True,)]
 

@@ -15,11 +15,12 @@ from support.table_files import csv_text, jsonl_text, write, write_parquet
 
 PLAIN = {"item": "first", "kind": "math", "gold": "1", "response": "1"}
 VALUES = [
-    *("1", "-0", "1.10", "1.0", "1e3", "12e30", "1e999", "9" * 30, "NaN", "nan", "-Infinity", "inf", "true", "null", "0.5"),
+    *("1", "-0", "1.10", "1.0", "1e3", "9" * 30, "NaN", "nan", "-Infinity", "inf", "true", "null", "0.5"),
     *('""', '" x "', '"1.10"', '"1.0"', '"NaN"', '"qa"', '" Yes"', '"0,5"', '"\\u00a0x\\u001f"', '"\\ud83d"'),
     *("[]", "{}", "[1,2]", "[0,1,]", "[1.10,2]", '["a"," b"]', '["A. x","B) y"]', '["a",null]', "[[1]]"),
     *("[-0.5,NaN]", "[-1e-7,-Infinity]", '{"A":"x","B":"y"}', '"[1, 2]"', "\"['a', 'b']\"", '"[1,000]"'),
     *(json.dumps('["\\times","b"]'), json.dumps('{"a":1}'), '"[INST"'),
+    *("12e30", "1e999"),
     *("[" * depth + "]" * depth for depth in (63, 64)),
 ]  # fmt: skip
 KEYS = [
