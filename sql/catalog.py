@@ -3,6 +3,7 @@
 A file `NAME.sql`, in any folder here, creates the one table, view or macro called NAME; tables
 and views use `create or replace`. A query depends on NAME when it says `from NAME`, `join NAME` or
 `NAME(`, so never give a CTE a file's name.
+A file of macros that change together is named for the group, and its user must `require` it.
 Files with a dot in their stem are bare queries, read with `text` and never built: parsers, mostly.
 """
 
