@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 FOLDERS := archive cli common engines generate score sql
 
-.PHONY: demo test lint
+.PHONY: demo quick test lint
 
 demo: .venv/.demo
 	$(BIN)/steady demo
 
+quick: lint
+	$(PYTEST) --quick
+
 test: .venv/.dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
 
 lint: .venv/.dev .venv/mypy
 	$(BIN)/ruff check .
@@ -28,6 +32,7 @@ $(BIN)/python:
 	touch $@
 
 # mypy cannot follow the mapping of this folder to `steady_eval`, so give it a real folder of that name.
-.venv/mypy: | $(BIN)/python
+.venv/mypy: Makefile | $(BIN)/python
 	mkdir -p $@/steady_eval
-	for folder in $(FOLDERS); do ln -s ../../../$$folder $@/steady_eval/; done
+	for folder in $(FOLDERS); do ln -sf ../../../$$folder $@/steady_eval/; done
+	touch $@

@@ -7,10 +7,41 @@ from steady_eval.cli.main import main
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+# What `make quick` leaves out, by the start of its path, along with every test that reads ../shared.
+NEED_A_MODEL_SERVER_OR_BROWSER = [
+    "engines/",
+    *(f"generate/test_{name}" for name in ("command", "perturb_a", "ray", "reliability")),
+    "report/test_browser",
+]
+# Simulations, and files that score many inputs, at most of a second each.
+LONG = [
+    *("audit/test_audit", "audit/test_labels", "audit/test_sql", "crs/test_composite", "generate/test_kills"),
+    *(f"decisions/test_{name}" for name in ("check", "intervals", "permissions", "stability")),
+    *("maths/test_plain", "maths/test_workers", "parse/test_mcq_properties", "readers/test_lm_eval_profile"),
+    "report/",
+    *(f"score/test_{name}" for name in ("archives", "call_order", "one_way_in", "properties", "same_bytes")),
+    "score/test_uncertainty",
+]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run only the tests of `make quick`")
+
+
+def pytest_ignore_collect(collection_path, config):
+    left_out = tuple(str(Path(__file__).parent / start) for start in NEED_A_MODEL_SERVER_OR_BROWSER + LONG)
+    return (
+        config.getoption("--quick")
+        and collection_path.is_file()
+        and str(collection_path).startswith(left_out)
+    ) or None
+
 
 @pytest.fixture(scope="session")
-def shared():
+def shared(request):
     """The folder of real benchmarks and archives beside the checkout."""
+    if request.config.getoption("--quick"):
+        pytest.skip("real data takes long")
     if not (SHARED / "data").is_dir():
         pytest.skip("../shared is absent")
     return SHARED
