@@ -20,6 +20,9 @@ _ELEMENT = re.compile(rf"\s*(?:({_QUOTED})|({_BARE}))\s*(,?)", re.DOTALL)
 _SPACED_ELEMENT = re.compile(
     rf"\s*(?:({_QUOTED})|({_BARE}(?:(?<=\d),(?=\d{{3}}\b){_BARE})*))\s*(,?)", re.DOTALL
 )
+_BRACKETED = re.compile(r"""\[.*\]|\(['"].*['"],?\)""", re.DOTALL)  # a list, or a tuple of texts
+_NUMPY_SCALAR = re.compile(rf"({_QUOTED})|np\.\w+\(({_QUOTED}|[^()]*)\)", re.DOTALL)
+_NUMPY_NUMBERS = re.compile(r"(?:-?(?:\d[\d.]*(?:e[-+]\d+)?|inf|nan)(?:\s+|$))+")
 _WRITTEN_BY_PROGRAM = re.compile(r"\\u[0-9a-f]{4}")
 # Backslashes that no program would write as an escape, as in "\frac{1}{2}" typed into a spreadsheet.
 _TYPED_LATEX = re.compile(
@@ -48,7 +51,7 @@ def as_list(value: Any) -> list[str] | None:
     text = value.strip()
     if _WRITTEN_BY_PROGRAM.search(text) and isinstance(listed := from_json(text), list):
         return as_list(listed)
-    return _written_list(text[1:-1].strip()) if text.startswith("[") and text.endswith("]") else None
+    return _written_list(text[1:-1].strip()) if _BRACKETED.fullmatch(text) else None
 
 
 def from_json(cell: Any) -> Any:
@@ -124,6 +127,10 @@ def _written_object(text: str) -> Any:
 
 def _written_list(body: str) -> list[str] | None:
     """Element by element: `literal_eval` would alter `1.10`, and join numpy's `['a' 'b']` into one."""
+    if _NUMPY_NUMBERS.fullmatch(body):
+        return body.split()
+    if "np." in body:
+        body = _NUMPY_SCALAR.sub(lambda match: match[1] or match[2], body)
     # Beside quoted text, a bare None is Python's. Among bare words it is a word.
     nulls = ("null", "None", "nan", "NaN") if body.startswith(("'", '"')) else ("null",)
     element = _SPACED_ELEMENT if ", " in body else _ELEMENT

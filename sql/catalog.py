@@ -139,7 +139,7 @@ class Catalog:
         ):
             self.require(*public)
         words = set(re.findall(r"\w+", query.lower()))
-        self.require(*sorted(words & self._ever_built))
+        self.require(*sorted(words & self._ever_built | self._lent))
         relation = None
         for statement in statements:
             if relation is not None:

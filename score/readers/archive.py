@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import orjson
@@ -12,11 +13,12 @@ import orjson
 from ...archive import columns
 from ...archive.folder import GENERATIONS, PROMPTS, items_file, parts
 from ...archive.manifest import Manifest, read_manifest
+from ...common.columns import Record
 from ...common.text import counted
 from ...sql.catalog import literal
 from . import fields
 from .fields import Layout
-from .staging import Record, Source, Stage
+from .staging import Source, Stage
 from .tables import stage_table
 
 _FIELD_OF_TYPE = {
@@ -31,7 +33,7 @@ _ROW_FIELDS = {
     name: _FIELD_OF_TYPE[kind] for name, kind in columns.GENERATIONS.items() if name not in _UNSCORED
 } | {"response": fields.RESPONSE}
 _ITEM_FIELDS = {name: _FIELD_OF_TYPE[kind] for name, kind in columns.ITEMS.items()} | {
-    "gold": fields.Field("short_answer({0}, kind_cell)"),
+    "gold": replace(fields.GOLD, sql=fields.VERBATIM.sql),
     "aliases": fields.ALIASES,
 }
 

@@ -31,6 +31,12 @@ def _id(value: Any) -> str | None:
     return _text(int(value) if isinstance(value, float) and repr(value).endswith(".0") else value)
 
 
+def _numbers(value: Any) -> str | None:
+    if isinstance(value, str) and (listed := as_list(value)):
+        value = [None if each in ("", "None") else each for each in listed]
+    return as_text(value)
+
+
 def texts(value: Any) -> list[str]:
     """A list, or one written in a cell. A blank cell is an empty one."""
     if isinstance(value := from_json(value), list | tuple):
@@ -42,32 +48,30 @@ def texts(value: Any) -> list[str]:
 
 @dataclass(frozen=True)
 class Field:
-    """In the SQL, `{0}` is the field's own cell, and `kind_cell` that of the field called kind."""
+    """In the SQL, `{0}` is the field's cell, and a field's name is its value."""
 
     sql: str  # the value
     expected: str = ""  # what the cell must be, if `sql` cannot read every one
     cell: Callable[[Any], str | None] = _text  # from what Python read; a ValueError follows the column's name
     needs_python: str = "false"  # true of a cell that `cell` would change
     is_text: bool = True  # the spelling of a number in it matters
-    is_derived: bool = False  # it may have a value though the file lacks its column
+    beside: tuple[str, str] | None = None  # another field, and this one's value in a file that has that
 
 
 VERBATIM = Field("{0}")
 PROSE = Field("{0}", cell=_prose, needs_python="may_be_float({0}) or may_hold_floats({0})", is_text=False)
 # CSV has no null, which is the response of a row that was scored by likelihood.
 RESPONSE = Field(
-    "if({0} = '' and cell_numbers(option_logprobs_cell) is not null, null, {0})", is_derived=True
+    "{0}", beside=("option_logprobs", "if(option_logprobs is null, response, nullif(response, ''))")
 )
 NAME = Field("cell_name({0})")
 KEYWORD = Field("lower(cell_name({0}))")
 ID = replace(NAME, cell=_id)
-# CSV cannot say whether `1.0` is a number or a name.
-UNTYPED_ID = Field("without_point_zero(cell_name({0}))")
 WHOLE_NUMBER = Field("cell_whole_number({0})", "a whole number")
 NUMBER = Field("cell_number({0})", "a number", is_text=False)
 TRUTH = Field("cell_truth({0})", "true or false")
-WHOLE_NUMBERS = Field("cell_whole_numbers({0})", "a list of whole numbers", as_text, is_text=False)
-NUMBERS = Field("cell_numbers({0})", "a list of numbers", as_text, is_text=False)
+WHOLE_NUMBERS = Field("cell_whole_numbers({0})", "a list of whole numbers", _numbers, is_text=False)
+NUMBERS = Field("cell_numbers({0})", "a list of numbers", _numbers, is_text=False)
 TEXTS = Field(
     "cell_texts({0})",
     "a list",
@@ -80,11 +84,14 @@ OPTIONS = replace(
     cell=lambda value: json.dumps(strip_labels(texts(value))),
     needs_python=f"{TEXTS.needs_python} or may_have_labels(options)",
 )
-ANSWER = Field("short_answer(cell_name({0}), kind_cell)")
-GOLD = replace(ANSWER, needs_python="may_list_answers({0}, kind_cell)")
-ALIASES = replace(
-    TEXTS, sql="short_aliases(cell_texts({0}), cell_name(gold_cell), kind_cell)", is_derived=True
-)
+LOGGED_ANSWER = replace(NAME, beside=("kind", "short_answer(logged_answer, kind)"))
+GOLD = replace(NAME, beside=("kind", "short_answer(gold, kind)"))
+ALIASES = replace(TEXTS, beside=("kind", "short_aliases(aliases, gold, kind)"))
+# CSV cannot say whether `1.0` or `[1, 2]` is text. They are taken for what JSON would write so.
+UNTYPED = {
+    "item": Field("without_point_zero(cell_name({0}))"),
+    "gold": replace(GOLD, needs_python="may_list_answers({0}, kind_cell)"),
+}
 
 
 @dataclass(frozen=True)

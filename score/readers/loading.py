@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ...common import files
+from ...common.columns import Record
 from ...common.errors import InputError
 from ...common.tables import SUFFIXES
 from ...sql.catalog import literal
@@ -17,7 +18,7 @@ from .archive import stage_archive
 from .base import Notes, Row
 from .discover import Found, discover
 from .logs import log_readers
-from .staging import Record, Source, Stage
+from .staging import Source, Stage
 
 Paths = Iterable[str | os.PathLike[str]]
 

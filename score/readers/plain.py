@@ -9,18 +9,19 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...common.cells import as_list, from_json, option_columns
+from ...common.columns import Record
 from ...common.errors import InputError
 from ...common.tables import column_key, format_of, option_cells
 from . import fields
 from .fields import Layout
-from .staging import Record, Source, Stage
+from .staging import Source, Stage
 from .tables import stage_table
 
 FIELDS = {
     **dict.fromkeys(("run", "dataset", "arm", "variant", "category", "cluster"), fields.NAME),
     "item": fields.ID,
     "gold": fields.GOLD,
-    "logged_answer": fields.ANSWER,
+    "logged_answer": fields.LOGGED_ANSWER,
     "finish_reason": fields.NAME,
     "seed": fields.WHOLE_NUMBER,
     "kind": fields.KEYWORD,
@@ -35,7 +36,7 @@ FIELDS = {
     "token_logprobs": fields.NUMBERS,
     "logged_correct": fields.TRUTH,
 }
-_LISTS_TEXTS = re.compile(r"""\s*\[\s*["']""")
+_LISTS_TEXTS = re.compile(r"""\s*\[\s*(np\.str_\()?["']""")
 
 
 class NotPlainRowsError(InputError):
@@ -53,14 +54,15 @@ def renames_from(columns: Mapping[str, str]) -> dict[str, str]:
 
 
 def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, str]) -> None:
+    is_untyped = format_of(path) in (".csv", ".tsv")
     layout: Layout = Layout(
-        FIELDS | {"item": fields.UNTYPED_ID} if format_of(path) in (".csv", ".tsv") else FIELDS,
+        FIELDS | fields.UNTYPED if is_untyped else FIELDS,
         required=("item",),
         defaults={
             "run": run, "dataset": "default", "arm": "default", "variant": "default", "seed": 0, "gold": "",
         },
         renames=renames,
-        reshape=lambda record: _with_golds_spread(_with_options_gathered(record, layout), layout),
+        reshape=lambda record: _with_golds_spread(_with_options_gathered(record, layout), layout, is_untyped),
         needs_reshaping=_has_options_elsewhere,
     )  # fmt: skip
     records = stage.records(path, layout.columns, is_archive=False)
@@ -102,10 +104,11 @@ def _with_options_gathered(record: Record, layout: Layout) -> Record:
     return {**record, options: gathered} if gathered else record
 
 
-def _with_golds_spread(record: Record, layout: Layout) -> Record:
+def _with_golds_spread(record: Record, layout: Layout, is_untyped: bool) -> Record:
     """A short answer's list of golds becomes a gold and its aliases."""
     gold, aliases = layout.column("gold"), layout.column("aliases")
-    if (golds := as_list(from_json(written := record.get(gold)))) is None:
+    written = record.get(gold)
+    if not (is_untyped or isinstance(written, list)) or (golds := as_list(from_json(written))) is None:
         return record
     if str(record.get(layout.column("kind"))).strip().lower() == "qa":
         first, *others = golds or [""]

@@ -6,17 +6,15 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import orjson
 
 from ...common import limits
+from ...common.columns import Record
 from ...common.tables import read_records
 from ...sql.catalog import Catalog
 from ..database import file_literal
 from .base import Notes
-
-Record = dict[str, Any]
 
 _BATCH_BYTES = 64 * 2**20
 

@@ -86,7 +86,8 @@ def _split_rows(stage: Stage, path: Path, layout: Layout, records: Records, seen
         **{f"{name}_cell": "varchar" for name in layout.fields},
     }
     for batch in stage.batches(cells(), types):
-        rows = _rows(f"from {batch}", layout, [name for name in layout.fields if f"{name}_cell" in filled])
+        present = [name for name in layout.fields if f"{name}_cell" in filled]
+        rows = _rows(f"from {batch}", layout, present)
         for row in stage.catalog.records(f"select line, fault from ({rows}) where fault is not null"):
             stage.notes.bad_row(f"{path}, line {row['line']}: {row['fault']}.")
         yield f"from ({rows}) where fault is null"
@@ -94,30 +95,28 @@ def _split_rows(stage: Stage, path: Path, layout: Layout, records: Records, seen
 
 def _rows(cells: str, layout: Layout, present: Collection[str], doubt: str = "false") -> str:
     """A query for each row of cells: its `line`, its fields, and the `fault` that keeps it out."""
-    values, faults = {}, [f"when {doubt} then 'doubtful'"]
+    values, settled, faults = {}, {}, [f"when {doubt} then 'doubtful'"]
     for name, field in layout.fields.items():
         cell, column = f"{name}_cell", layout.column(name)
-        if name in present or name in layout.required or field.is_derived:
-            values[name] = field.sql.format(cell)
+        beside = field.beside[1] if field.beside and field.beside[0] in present else None
+        if name in present or name in layout.required or beside or name == "response":
+            values[name], settled[name] = field.sql.format(cell), beside or name
         if name in present and field.expected:
             faults.append(
                 f"when {name} is null and not cell_is_blank({cell}) "
                 f"then {literal(column)} || ' is ''' || left({cell}, 40) "
                 f"|| ''', and must be {field.expected}'"
             )
-    faults += [
-        f"when {name} is null then {literal(f'it has no {layout.column(name)}')}" for name in layout.required
-    ]
+        if name in layout.required:
+            faults.append(f"when {name} is null then {literal(f'it has no {column}')}")
     if "response" in layout.fields:
         message = f"it has no {layout.column('response')}. Write null where a model gave none"
         scores = "option_logprobs" if "option_logprobs" in values else "null"
         faults.append(
             f"when not has_response and response is null and {scores} is null then {literal(message)}"
         )
-    settled = {name: name for name in values} | {
-        name: f"coalesce({name if name in values else 'null'}, {literal(str(default))})"
-        for name, default in layout.defaults.items()
-    }
+    for name, default in layout.defaults.items():
+        settled[name] = f"coalesce({settled.get(name, 'null')}, {literal(str(default))})"
     return (
         f"select line, case {' '.join(faults)} end as fault, {_named(settled)} "
         f"from (select *, {_named(values)} from ({cells}))"

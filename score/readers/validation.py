@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from ...common.columns import Record
 from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
 from ..scope import set_aside
-from .staging import Record, Stage
+from .staging import Stage
 
 
 def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:

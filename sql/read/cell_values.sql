@@ -38,11 +38,11 @@ create macro without_point_zero(text) as
 if(ends_with(text, '.0'), regexp_replace(text, '^(-?\d+)\.0$', '\1'), text);
 
 -- A short answer is compared as text, and `2.0` may have been meant, so both spellings are accepted.
-create macro short_answer(text, kind) as if(lower(cell_name(kind)) = 'qa', without_point_zero(text), text);
+create macro short_answer(text, kind) as if(kind = 'qa', without_point_zero(text), text);
 
 create macro short_aliases(aliases, gold, kind) as
 if(
-    lower(cell_name(kind)) = 'qa',
+    kind = 'qa',
     nullif(list_concat(
         aliases,
         [without_point_zero(alias) for alias in aliases if alias <> without_point_zero(alias)],

@@ -125,3 +125,12 @@ def test_a_log_is_compared_with_only_while_all_its_rows_count(shared, tmp_path):
         assert not compared()
         session.keep_shared(every_run=False)
         assert compared()
+
+
+def test_a_users_own_view_follows_the_scope(tmp_path):
+    rows = [*prompt_rows("BB", run="a"), *prompt_rows("CC", "more", run="a"), *prompt_rows("BB", run="b")]
+    with Session(write_jsonl(tmp_path / "rows.jsonl", rows), parser="strict") as session:
+        session.sql("create view mine as select accuracy from results where run = 'a'")
+        assert session.sql("from mine").fetchall() == [(0.5,)]
+        session.keep_shared()
+        assert session.sql("from mine").fetchall() == [(1,)]

@@ -19,6 +19,7 @@ VALUES = [
     *('""', '" x "', '"1.10"', '"1.0"', '"NaN"', '"qa"', '" Yes"', '"0,5"', '"\\u00a0x\\u001f"', '"\\ud83d"'),
     *("[]", "{}", "[1,2]", "[0,1,]", "[1.10,2]", '["a"," b"]', '["A. x","B) y"]', '["a",null]', "[[1]]"),
     *("[-0.5,NaN]", "[-1e-7,-Infinity]", '{"A":"x","B":"y"}', '"[1, 2]"', "\"['a', 'b']\"", '"[1,000]"'),
+    *("\"[1 2]\"", "\"('a',)\"", "\"[-1, None]\""),
     *(json.dumps('["\\times","b"]'), json.dumps('{"a":1}'), '"[INST"'),
     *("12e30", "1e999"),
     *("[" * depth + "]" * depth for depth in (63, 64)),
@@ -172,6 +173,21 @@ def test_an_id_that_passed_through_a_float_is_the_same_item(table):
         assert session.sql("select list(item order by row_id) from generations").fetchall() == [
             (["1", "2.5", "10"],)
         ]
+
+
+def test_a_gold_written_as_text_is_no_list(tmp_path):
+    rows = [
+        {"item": n, "kind": "qa", "gold": "[1, 2]", "response": text}
+        for n, text in enumerate(["[1, 2]", "2"])
+    ]
+    with Session(in_format(tmp_path / "rows.jsonl", rows)) as session:
+        assert session.sql("select correct from graded order by item").fetchall() == [(True,), (False,)]
+
+
+@pytest.mark.parametrize("cell", ["[-2.  -0.5]", "[np.float64(-2.0), np.float64(-0.5)]", "[-inf, -0.5]"])
+def test_log_probabilities_may_be_as_numpy_prints_them(tmp_path, cell):
+    rows = [{"item": 1, "gold": "B", "response": None, "option_logprobs": cell}]
+    assert score(in_format(tmp_path / "rows.csv", rows)).results[0].accuracy == 1
 
 
 def test_an_id_written_as_text_stays_text(tmp_path):
