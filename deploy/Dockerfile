@@ -7,6 +7,7 @@ FROM nvcr.io/nvidia/tensorrt-llm/release:1.2.1
 
 WORKDIR /opt/steady
 COPY pyproject.toml README.md ./
+COPY archive archive
 COPY cli cli
 COPY common common
 COPY engines engines

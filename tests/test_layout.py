@@ -145,6 +145,11 @@ def test_sql_files_have_distinct_names_and_open_with_a_comment():
     assert [path.name for path in paths if not path.read_text(encoding="utf-8").startswith("-- ")] == []
 
 
+def test_the_container_recipe_copies_every_folder():
+    lines = (ROOT / "deploy/Dockerfile").read_text().splitlines()
+    assert [folder for folder in MAY_IMPORT if f"COPY {folder} {folder}" not in lines] == []
+
+
 def test_a_wheel_carries_every_file_and_scores_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in MAY_IMPORT:
