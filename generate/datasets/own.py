@@ -1,75 +1,112 @@
-"""A user's own questions."""
+"""A user's own questions. A source that mixes kinds, or holds translations, gives a dataset for each."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from ...archive.encoding import cluster_of
 from ...common.errors import InputError
-from ...common.files import data_stem
-from ...common.labels import LETTERS, split_label, strip_labels
-from ...common.tables import as_list, option_cells, read_records
 from ...common.text import counted
-from .benchmark import Row, Split, accepted_answers, slug, with_passage
-from .benchmarks.maths import after_hashes, boxes
+from .benchmark import Row, with_passage
 from .escapes import lost_backslash, refuse_lost_backslashes
-from .folders import source_name, split_files
-from .items import Dataset, Item, Kind
-from .own_answers import Answered, gold_letters
-from .own_columns import Layout, checked_map, find_layout, known_columns
-from .own_kind import open_kind
+from .golds import shuffled
+from .items import KINDS, Dataset, Item, Kind, Version, part_name
+from .own_columns import Layout, find_layout
+from .own_entries import Entry, find_entries
+from .own_open import choices_hint, math_answer, open_kind, short_answers
+from .own_options import (
+    Answers,
+    from_labels,
+    from_options,
+    from_wrong_answers,
+    lists_options,
+    refuse_second_answers,
+)
 
-# Gold, options and aliases.
-Answers = tuple[str, tuple[str, ...], tuple[str, ...]]
+# How a row gives its answer. The first three are multiple choice.
+Form = Literal["options", "wrong", "labels", "math", "qa"]
+_MOST_NAMED = 8
 
 
-def load_own(
-    name: str,
-    path: Path,
-    split: Split,
-    *,
-    answer_base: int | None,
-    kind: Kind | None,
-    columns: Mapping[str, str],
-) -> Dataset:
-    if answer_base not in (None, 0, 1):
-        raise InputError(f"--answer-base is 0 or 1, not {answer_base}.")
-    mapped = checked_map(columns)
-    files, warnings = split_files(path, split)
-    rows = [
-        Row(record, f"{file}, line {line}", (data_stem(file),) if len(files) > 1 else ())
-        for file in files
-        for line, record in read_records(file, known_columns=known_columns(mapped))
-    ]
-    if not rows:
-        raise InputError(f"{path}: it holds no questions. Give a header, then one question a row.")
-    layout = find_layout(rows, mapped, str(path))
-    warnings += _lost_backslashes(rows, layout)
-    kind, answers, notes = _answers(rows, layout, kind or _stated_kind(rows, layout), answer_base, str(path))
-    categories = [(layout.optional(row, "category") or "".join(row.origin)).strip() or None for row in rows]
+@dataclass(frozen=True)
+class Reading:
+    """What the flags say of own questions."""
 
-    items = []
-    for row, item_id, category, (gold, options, aliases) in zip(
-        rows, _ids(rows, layout, categories), categories, answers, strict=True
-    ):
-        passage = layout.optional(row, "passage")
-        question = with_passage(passage and passage.strip(), _required(row, layout, "question"))
-        cluster = (layout.optional(row, "cluster") or "").strip() or cluster_of(passage)
-        items.append(Item(name, item_id, kind, question, gold, options, aliases, category, cluster))
+    kind: Kind | None = None
+    answer_base: int | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: Sequence[Row]
+    place: str  # for messages
+    source: str  # for the manifest
+    warnings: Sequence[str] = ()
+    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by column, where it holds numbers
+
+
+def load_own(name: str, sheet: Sheet, reading: Reading) -> list[Dataset]:
+    """The first dataset carries the warnings."""
+    if not sheet.rows:
+        raise InputError(f"{sheet.place}: it holds no questions. Give a header, then one question a row.")
+    layout = find_layout(sheet.rows, reading.columns, sheet.place)
+    sheet, reading = _with_class_names(sheet, layout, reading)
+    warnings = [*sheet.warnings, *_lost_backslashes(sheet.rows, layout)]
+    entries, notes = find_entries(sheet.rows, layout)
+    forms = _forms([entry.row for entry in entries], layout, reading, sheet.place, notes)
+    answers: dict[int, Answers] = {}
+    for form in dict.fromkeys(forms):
+        places = [place for place, each in enumerate(forms) if each == form]
+        rows = [entries[place].row for place in places]
+        answers.update(zip(places, _answers(form, rows, layout, reading, notes), strict=True))
+        notes += _unused(form, rows, layout)
+
+    groups: dict[tuple[str, Kind], list[int]] = {}
+    for place, (entry, form) in enumerate(zip(entries, forms, strict=True)):
+        groups.setdefault((entry.language, _kind(form)), []).append(place)
+    datasets = []
+    for (language, kind), places in groups.items():
+        part = part_name(name, language) if language else name
+        part = part_name(part, kind) if any(other != kind for _, other in groups) else part
+        items = tuple(_item(part, kind, entries[place], answers[place], layout) for place in places)
+        used = {forms[place] for place in places}
+        read_with = {"choices": list(reading.choices)} if "labels" in used else {}
+        dataset = Dataset(part, kind, items, sheet.source, read_with=read_with)
+        datasets.append(shuffled(dataset, gold_was_first=True) if "wrong" in used else dataset)
     if layout.others:
+        named = ", ".join(layout.others[:_MOST_NAMED]) + (", ..." if layout.others[_MOST_NAMED:] else "")
         notes.append(
-            f"Not read: the {'columns' if layout.others[1:] else 'column'} {', '.join(layout.others)}. "
+            f"Not read: the {'columns' if layout.others[1:] else 'column'} {named}. "
             "If a passage or an option is there, name it with --map."
         )
-    warnings += [f"{path}: {note}" for note in (*notes, *_look_alikes(categories))]
-    return Dataset(name, kind, tuple(items), source_name(path), tuple(warnings))
+    warnings += [f"{sheet.place}: {note}" for note in notes]
+    return [replace(datasets[0], warnings=tuple(warnings)), *datasets[1:]]
+
+
+def _with_class_names(sheet: Sheet, layout: Layout, reading: Reading) -> tuple[Sheet, Reading]:
+    """A hub dataset stores its labels as numbers from 0, and their names beside them."""
+    column = layout.fields["answer"]
+    if not (names := sheet.class_names.get(column)):
+        return sheet, reading
+    if lists_options(sheet.rows[0], layout):
+        return sheet, replace(reading, answer_base=0)
+    if all(len(name) == 1 for name in names):  # they point to options in columns that are yet to be named
+        return sheet, reading
+    named = dict(enumerate(names))
+    rows = [replace(row, record={**row.record, column: named.get(row.record[column])}) for row in sheet.rows]
+    is_open = reading.kind in ("math", "qa") or len(names) > 26
+    return replace(sheet, rows=rows), replace(reading, choices=reading.choices or (() if is_open else (*names,)))
 
 
 def _lost_backslashes(rows: Sequence[Row], layout: Layout) -> list[str]:
     """An answer could never be matched, and is refused. Published questions have such slips too."""
-    columns, faults = (*layout.fields.values(), *layout.option_columns), []
+    columns = (*layout.fields.values(), *layout.option_columns, *layout.families["wrong"])
+    faults = []
     for row in rows:
         refuse_lost_backslashes(row.record.get(layout.fields["answer"]), row.place)
         if fault := lost_backslash([row.record.get(column) for column in columns]):
@@ -77,154 +114,107 @@ def _lost_backslashes(rows: Sequence[Row], layout: Layout) -> list[str]:
     return [f"{faults[0]} This affects {counted(len(faults), 'question')}."] if faults else []
 
 
-def _required(row: Row, layout: Layout, field: str) -> str:
-    text = layout.optional(row, field)
-    if text is None:
-        raise row.error(f"the column {layout.fields[field]!r} is blank. Fill it in, or remove the row.")
-    if isinstance(row.record[layout.fields[field]], dict):
-        raise row.error(
-            f"the column {layout.fields[field]!r} holds an object. Put the {field} there as text."
+def _kind(form: Form) -> Kind:
+    return form if form in ("math", "qa") else "mcq"
+
+
+def _forms(rows: Sequence[Row], layout: Layout, reading: Reading, source: str, notes: list[str]) -> list[Form]:
+    kinds = [reading.kind or stated for stated in _stated_kinds(rows, layout)]
+    has_options = [lists_options(row, layout) for row in rows]
+    despite = [row for row, kind, has in zip(rows, kinds, has_options, strict=True) if has and kind in KINDS[1:]]
+    if despite and layout.option_columns[:1] == ("a",) and not _are_answerable(despite, layout, reading):
+        # In open questions, columns named a and b hold something else.
+        has_options = [has and kind not in KINDS[1:] for kind, has in zip(kinds, has_options, strict=True)]
+    elif despite:
+        asked = f"--kind {reading.kind}" if reading.kind else "their kind"
+        notes.append(f"The questions that have options are multiple choice despite {asked}.")
+    uses_wrong = not any(has_options)
+
+    def form(row: Row, kind: Kind | None, has: bool) -> Form | None:
+        if has:
+            return "options"
+        if kind in ("math", "qa"):
+            return kind
+        if uses_wrong and any(map(row.optional, layout.families["wrong"])):
+            return "wrong"
+        if reading.choices:
+            return "labels"
+        return "options" if kind else None
+
+    found = [form(*each) for each in zip(rows, kinds, has_options, strict=True)]
+    inferred: Form = "qa"
+    if unknown := [row for row, each in zip(rows, found, strict=True) if each is None]:
+        is_mixed = len(unknown) < len(rows)
+        inferred = "math" if open_kind(unknown, layout, source, beside_options=is_mixed) == "math" else "qa"
+        which = f"Some questions, first at {unknown[0].place}," if is_mixed else "The questions"
+        hint = choices_hint(unknown, layout)
+        notes.append(f"{which} have no options, and are read as --kind {inferred}. {hint}".rstrip())
+    return [each or inferred for each in found]
+
+
+def _stated_kinds(rows: Sequence[Row], layout: Layout) -> list[Kind | None]:
+    """A column named kind in which no row names one is about something else."""
+    known: dict[str, Kind] = {kind: kind for kind in KINDS}
+    stated = [layout.stripped(row, "kind").lower() for row in rows]
+    if known.keys() & stated:
+        for row, text in zip(rows, stated, strict=True):
+            if text and text not in known:
+                raise row.error(f"the kind {text[:40]!r} is not mcq, math or qa. Mend it, or leave it blank.")
+    return [known.get(text) for text in stated]
+
+
+def _are_answerable(rows: Sequence[Row], layout: Layout, reading: Reading) -> bool:
+    try:
+        from_options(rows, layout, reading.answer_base)
+    except InputError:
+        return False
+    return True
+
+
+def _answers(form: Form, rows: Sequence[Row], layout: Layout, reading: Reading, notes: list[str]) -> list[Answers]:
+    if _kind(form) == "mcq":
+        refuse_second_answers(rows, layout)
+    if form == "labels":
+        return from_labels(rows, layout, reading.choices, reading.answer_base)
+    if form == "options":
+        answers, found = from_options(rows, layout, reading.answer_base)
+        notes += found
+        return answers
+    read = {"wrong": from_wrong_answers, "math": math_answer, "qa": short_answers}[form]
+    return [read(row, layout) for row in rows]
+
+
+def _unused(form: Form, rows: Sequence[Row], layout: Layout) -> Iterator[str]:
+    """Warnings of cells that do not count as their author would expect."""
+    aliased = [row for row in rows if layout.texts(row, "aliases")]
+    if aliased and form != "qa":
+        reason = "Math is graded by value; --kind qa" if form == "math" else "One option is right; only kind qa"
+        yield (
+            f"The aliases of {counted(len(aliased), 'question')}, first at {aliased[0].place}, are not used. "
+            f"{reason} accepts any of several texts."
         )
-    return text.strip()
-
-
-def _stated_kind(rows: Sequence[Row], layout: Layout) -> Kind | None:
-    stated = {(layout.optional(row, "kind") or "").strip().lower() for row in rows}
-    kinds: tuple[Kind, ...] = ("mcq", "math", "qa")
-    return next((kind for kind in kinds if stated == {kind}), None)
-
-
-def _answers(
-    rows: Sequence[Row], layout: Layout, kind: Kind | None, base: int | None, source: str
-) -> tuple[Kind, list[Answers], list[str]]:
-    """The kind, each row's answers, and warnings."""
-    listed = layout.fields.get("options")
-    has_options = any(
-        _option_cells(row, layout) or (listed and row.optional(listed) not in (None, "[]")) for row in rows
-    )
-    if has_options or kind == "mcq":
-        try:
-            answers, notes = _choices(rows, layout, base)
-        except InputError:
-            if kind in (None, "mcq") or layout.option_columns[:1] != ("a",):
-                raise
-            # In open questions, columns named a and b hold something else.
-        else:
-            ignored = f"The questions have options, so they are multiple choice despite --kind {kind}."
-            return "mcq", answers, notes if kind in (None, "mcq") else [*notes, ignored]
-    notes = []
-    if kind is None:
-        kind = open_kind(rows, layout, source)
-        notes.append(f"The questions have no options, and are read as --kind {kind}.")
-    if kind == "math":
-        return kind, [(_math_gold(row, layout), (), ()) for row in rows], notes
-    return kind, [_short_answers(row, layout) for row in rows], notes
-
-
-def _choices(rows: Sequence[Row], layout: Layout, base: int | None) -> tuple[list[Answers], list[str]]:
-    answered = [_answered(row, layout) for row in rows]
-    first = "".join(filter(str.isdigit, "".join(layout.option_columns[:1])))
-    golds, notes = gold_letters(
-        answered,
-        field=layout.answer_field,
-        column=layout.fields["answer"],
-        base=base,
-        layout_base=int(first) if first in ("0", "1") else None,
-    )
-    return [(gold, tuple(row.options), ()) for gold, row in zip(golds, answered, strict=True)], notes
-
-
-def _option_cells(row: Row, layout: Layout) -> list[str] | None:
-    if "options" in layout.fields:
-        return option_cells({"options": row.record.get(layout.fields["options"])})
-    return option_cells({"options": [row.record.get(column) for column in layout.option_columns]})
-
-
-def _answered(row: Row, layout: Layout) -> Answered:
-    cells = [cell.strip() for cell in _option_cells(row, layout) or ()]
-    if not 2 <= len(cells) <= len(LETTERS):
-        raise row.error(
-            f"a question needs 2 to {len(LETTERS)} options, and found {len(cells)}. Give them in columns "
-            'A, B, C and so on, or in an options column as a list such as ["Rome", "Paris"].'
+    elif joined := [
+        (row, cell)
+        for row in aliased
+        for cell in layout.texts(row, "aliases")
+        if cell == (row.optional(*layout.families["aliases"]) or "").strip() and re.search(r"[;|\n]|,(?!\d)", cell)
+    ]:
+        yield (
+            f"At {joined[0][0].place}, {joined[0][1][:60]!r} is read as one alias. "
+            'Write several as a list, ["one", "another"].'
         )
-    if "" in cells:
-        raise row.error(f"option {LETTERS[cells.index('')]} is blank, and a later one is not. Fill it in.")
-    options = strip_labels(cells)
-    labels = _own_labels(row, layout, cells)
-    answer = _required(row, layout, "answer")
-    if answer not in cells and answer not in options and (answers := as_list(answer)) is not None:
-        if len(answers) != 1:
-            raise row.error(f"the answer lists {len(answers)} options. Give the one that is right.")
-        answer = answers[0].strip()
-    return Answered(row, answer, options, labels)
-
-
-def _own_labels(row: Row, layout: Layout, cells: list[str]) -> list[str]:
-    """Labels listed beside the options. Letters out of order would give an answer two meanings."""
-    listed = row.record.get(layout.fields.get("options", ""))
-    if isinstance(listed, list) and isinstance(listed[0], dict):
-        listed = {"label": [option.get("label") for option in listed]}
-    labels = (as_list(listed.get("label")) if isinstance(listed, dict) else None) or []
-    usual = list(LETTERS[: len(cells)])
-    for letters in (labels, [split_label(cell)[0] or "" for cell in cells]):
-        if sorted(letters) == usual != letters:
-            raise row.error(f"the options are labelled {', '.join(letters)}. List them in order.")
-    return labels[: len(cells)]
-
-
-def _math_gold(row: Row, layout: Layout) -> str:
-    """The answer, which may stand at the end of a worked solution."""
-    answer = _required(row, layout, "answer")
-    written = row.record[layout.fields["answer"]]
-    # A list of texts lists answers, whereas [0, 1] is an interval.
-    is_list = re.match(r"""\[\s*['"]""", answer) or (isinstance(written, list) and len(written) < 2)
-    if is_list and (listed := as_list(written)) is not None:
-        if len(listed) != 1 or not listed[0].strip():
-            raise row.error(
-                f"{answer[:60]} is not one answer. Give one, which is graded by its value, "
-                "or --kind qa to accept any of several texts."
-            )
-        answer = listed[0].strip()
-    return next(reversed(boxes(answer)), None) or after_hashes(answer) or answer
-
-
-def _short_answers(row: Row, layout: Layout) -> Answers:
-    """An empty list says that the question has no answer. A blank cell is more likely a slip."""
-    written = row.record.get(layout.fields["answer"])
-    answers = as_list(written.get("text") if isinstance(written, dict) else written)
-    if answers is None:
-        answers = (
-            [""] if written == "" and _stated_kind([row], layout) else [_required(row, layout, "answer")]
+    if form != "wrong" and any(row.optional(*layout.families["wrong"]) for row in rows):
+        yield f"Not read: the wrong answers in {', '.join(layout.families['wrong'])}."
+    if form == "options" and layout.fields["answer"] in layout.option_columns:
+        yield (
+            "The answer's column is one of the options, so every right option is in the same slot. "
+            "Name only the others, with --map wrong=FIRST,SECOND, and they are shuffled."
         )
-    if others := layout.optional(row, "aliases"):
-        listed = as_list(others)
-        answers += [others] if listed is None else listed
-    gold, aliases = accepted_answers(answers)
-    return gold, (), aliases
 
 
-def _ids(rows: Sequence[Row], layout: Layout, categories: Sequence[str | None]) -> list[str]:
-    """The file's ids, qualified by category if they restart in each; or positions from 1."""
-    if "id" not in layout.fields:
-        return [str(number) for number in range(1, len(rows) + 1)]
-    ids = [_required(row, layout, "id") for row in rows]
-    if len(set(ids)) == len(ids):
-        return ids
-    places: dict[str, str] = {}
-    for row, item_id, category in zip(rows, ids, categories, strict=True):
-        qualified = f"{category}/{item_id}" if category else item_id
-        if qualified in places:
-            raise row.error(f"the id {item_id!r} is also at {places[qualified]}. Remove or rename one.")
-        places[qualified] = row.place
-    return list(places)
-
-
-def _look_alikes(categories: Sequence[str | None]) -> list[str]:
-    spellings: dict[str, list[str]] = {}
-    for category in dict.fromkeys(filter(None, categories)):
-        spellings.setdefault(slug(category), []).append(repr(category))
-    return [
-        f"The categories {' and '.join(names)} look alike, and are kept apart."
-        for names in spellings.values()
-        if len(names) > 1
-    ]
+def _item(name: str, kind: Kind, entry: Entry, answers: Answers, layout: Layout) -> Item:
+    passage = layout.stripped(entry.row, "passage")
+    question, *others = (with_passage(passage, wording) for wording in entry.wordings)
+    cluster = layout.stripped(entry.row, "cluster") or cluster_of(passage)
+    versions = tuple(Version("wording", str(number), text) for number, text in enumerate(others, 1))
+    return Item(name, entry.id, kind, question, *answers, entry.category, cluster, versions)

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+from ...common.errors import InputError
 from ...common.labels import LETTERS, option_letter, split_label
+from ...common.tables import as_list
 from .benchmark import Row
 
 
@@ -69,7 +71,7 @@ def _row_by_row(
     rows: Sequence[Answered], places: dict[str, list[int | None]], column: str
 ) -> list[int | None]:
     """For a file that mixes ways, or has a mistake. The mistake is reported first."""
-    if all(_integer(row.answer) is not None for row in rows):
+    if all(integer(row.answer) is not None for row in rows):
         way = min(places, key=lambda way: places[way].count(None))
         row = rows[places[way].index(None)]
         raise row.row.error(
@@ -79,6 +81,7 @@ def _row_by_row(
     by_row = [{way: found[index] for way, found in places.items()} for index in range(len(rows))]
     for row, found in zip(rows, by_row, strict=True):
         if set(found.values()) == {None}:
+            refuse_several(row)
             raise row.row.error(
                 f"the answer {row.answer[:60]!r} is neither a letter from A to "
                 f"{LETTERS[len(row.options) - 1]} nor an option's text. Mend it."
@@ -92,6 +95,24 @@ def _row_by_row(
                 "Write its letter, or give --answer-base 0 or 1."
             )
     return [next(place for place in found.values() if place is not None) for found in by_row]
+
+
+def refuse_several(row: Answered) -> None:
+    """For an answer that is no one option: `A, C`, `AC`, `1;3` or `Rome and Oslo`."""
+    parts = as_list(row.answer) or re.split(r"\s*(?:[,;|/&+\n]|\b(?:and|or)\b)\s*", row.answer)
+    if re.fullmatch(r"[A-Z]( ?[A-Z])+", row.answer):
+        parts = list(row.answer.replace(" ", ""))
+    each = [replace(row, answer=part.strip()) for part in dict.fromkeys(parts) if part.strip()]
+    readings = (_letter, _text, partial(_position, base=0), partial(_position, base=1))
+    if len(each) > 1 and any(all(read(one) is not None for one in each) for read in readings):
+        raise several_right(row.row, f"the answer {row.answer[:60]!r} lists {len(each)} options")
+
+
+def several_right(row: Row, sign: str) -> InputError:
+    return row.error(
+        f"{sign}, and questions with several right options are not supported. "
+        "Keep one, or ask a yes-or-no question about each."
+    )
 
 
 def _insist_on_one(row: Answered, places: dict[str, int | None], column: str) -> None:
@@ -116,12 +137,12 @@ def _letter(row: Answered) -> int | None:
     label, text = (letter, None) if letter else split_label(row.answer)
     if label is None or (place := LETTERS.index(label)) >= len(row.options):
         return None
-    return place if text is None or _plain(text) == _plain(row.options[place]) else None
+    return place if text is None or plain(text) == plain(row.options[place]) else None
 
 
 def _text(row: Answered) -> int | None:
     """The option that is the answer exactly, or else the only one that is but for case and spacing."""
-    for form in (str.strip, _plain):
+    for form in (str.strip, plain):
         same = [place for place, option in enumerate(row.options) if form(option) == form(row.answer)]
         if len({row.options[place].strip() for place in same}) == 1:
             return same[0]
@@ -129,16 +150,16 @@ def _text(row: Answered) -> int | None:
 
 
 def _position(row: Answered, base: int) -> int | None:
-    number = _integer(row.answer)
+    number = integer(row.answer)
     return number - base if number is not None and 0 <= number - base < len(row.options) else None
 
 
-def _integer(text: str) -> int | None:
+def integer(text: str) -> int | None:
     match = re.fullmatch(r"([0-9]{1,9})(\.0+)?", text)
     return int(match[1]) if match else None
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 

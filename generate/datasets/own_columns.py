@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...common.cells import option_columns
 from ...common.errors import InputError
-from ...common.tables import column_key
-from .benchmark import Row
+from ...common.tables import as_list, column_key
+from .benchmark import Row, slug
 
 # Each field, and the columns that it is looked for in, in this order.
 NAMES = {
-    "question": ("question", "question_text", "problem", "prompt", "query", "stem", "input"),
+    "question": ("question", "question_text", "problem", "prompt", "query", "stem", "input",
+                 "text", "message", "sentence", "utterance"),
     "options": ("options", "choices"),
     "answer_letter": ("answer_letter",),
     "answer": ("answer", "gold", "correct_answer", "correct_option", "answer_key", "answerkey", "answers",
                "correct", "target", "label", "solution"),
     "answer_text": ("answer_text",),
     "answer_index": ("answer_index", "answer_idx"),
-    "aliases": ("aliases",),
     "id": ("id", "item", "item_id", "question_id", "qid"),
     "category": ("category", "subject", "topic"),
     "passage": ("passage", "context"),
     "cluster": ("cluster",),
     "kind": ("kind",),
+    "language": ("language", "lang"),
 }  # fmt: skip
+# Where answers are looked for if none of the above holds them.
+_OTHER_ANSWERS = ("right_answer", "right", "correctanswer", "best_answer", "expected_answer", "expected",
+                  "intent", "class", "sentiment")  # fmt: skip
+# Fields that may have a list in one column, or a column for each text: paraphrase_1, paraphrase_2...
+FAMILIES = {
+    "wrong": r"(incorrect|wrong|distractor)(_?(answer|option|choice))?s?|false_?(answer|option|choice)s?",
+    "paraphrases": r"(paraphrase|rewording|rephrasing|wording)s?",
+    "aliases": r"alias(es)?",
+}
 _ANSWER_FIELDS = ("answer_letter", "answer", "answer_text", "answer_index")
-# What plain rows call them.
-_SYNONYMS = {"gold": "answer", "item": "id"}
+_SYNONYMS = {"gold": "answer", "item": "id", "label": "answer", "paraphrase": "paraphrases"}
 
 
 @dataclass(frozen=True)
@@ -36,22 +46,53 @@ class Layout:
     fields: dict[str, str]  # field -> column; "answer" is there whichever field gave it
     answer_field: str  # says how answers are written, unless it is plain "answer"
     option_columns: tuple[str, ...]  # one option each; empty where there is a list or nothing
+    families: dict[str, tuple[str, ...]]  # the columns of each of FAMILIES
     others: tuple[str, ...]  # columns that are not read
 
     def optional(self, row: Row, field: str) -> str | None:
         return row.optional(self.fields[field]) if field in self.fields else None
 
+    def stripped(self, row: Row, field: str) -> str:
+        return (self.optional(row, field) or "").strip()
+
+    def required(self, row: Row, field: str) -> str:
+        column = self.fields[field]
+        if not (text := self.stripped(row, field)):
+            raise row.error(f"the column {column!r} is blank. Fill it in, or remove the row.")
+        if isinstance(row.record[column], dict):
+            raise row.error(f"the column {column!r} holds an object. Put the {field} there as text.")
+        return text
+
+    def texts(self, row: Row, family: str, separators: str = "") -> list[str]:
+        """What a family's columns hold. A lone column may hold a list, but not one parted by `separators`."""
+        columns, texts = self.families[family], []
+        for column in columns:
+            if (cell := row.optional(column)) is None:
+                continue
+            # Under distractor_1, [0, 1] is an interval.
+            is_for_lists = column.endswith("s") or isinstance(row.record[column], list)
+            listed = as_list(row.record[column]) if is_for_lists or re.match(r"""\s*\[['"]""", cell) else None
+            if listed is None and column.endswith("s") and set(cell.strip()) & set(separators):
+                raise row.error(
+                    f"the column {column!r} may hold several texts here. Write them as a list, "
+                    '["one", "another"], or give each a column of its own.'
+                )
+            texts += [cell] if listed is None else listed
+        return [text.strip() for text in texts if text.strip()]
+
 
 def checked_map(columns: Mapping[str, str]) -> dict[str, str]:
     mapped = {_SYNONYMS.get(column_key(field), column_key(field)): name for field, name in columns.items()}
-    if unknown := [field for field in mapped if field not in NAMES]:
-        raise InputError(f"--map {unknown[0]}=...: questions have no such field. Use {', '.join(NAMES)}.")
+    if unknown := [field for field in mapped if field not in (*NAMES, *FAMILIES)]:
+        raise InputError(
+            f"--map {unknown[0]}=...: questions have no such field. Use {', '.join([*NAMES, *FAMILIES])}."
+        )
     return mapped
 
 
 def known_columns(mapped: Mapping[str, str]) -> set[str]:
     given = {part for name in mapped.values() for part in (name, *name.split(","))}
-    return given | {name for names in NAMES.values() for name in names}
+    return given | {name for names in (*NAMES.values(), _OTHER_ANSWERS, FAMILIES) for name in names}
 
 
 def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> Layout:
@@ -62,21 +103,25 @@ def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> 
             f"{source}: {problem} among the columns {', '.join(present)}. Name it with --map {field}=COLUMN."
         )
 
-    fields, listed = {}, []
+    fields: dict[str, str] = {}
+    several: dict[str, list[str]] = {}
     for field, name in mapped.items():
-        is_several = field == "options" and column_key(name) not in present and "," in name
-        for key in map(column_key, name.split(",") if is_several else [name]):
-            if key not in present:
-                raise refuse(f"there is no {key!r}", field)
-            if is_several:
-                listed.append(key)
-            else:
-                fields[field] = key
-    free = [key for key in present if key not in (*fields.values(), *listed)]
+        is_several = field in ("options", *FAMILIES) and column_key(name) not in present and "," in name
+        keys = [column_key(part) for part in (name.split(",") if is_several else [name])]
+        if absent := [key for key in keys if key not in present]:
+            raise refuse(f"there is no {absent[0]!r}", field)
+        if is_several or field in FAMILIES:
+            several[field] = keys
+        else:
+            fields[field] = keys[0]
+    taken = {*fields.values(), *(key for keys in several.values() for key in keys)}
+    free = [key for key in present if key not in taken]
     filled = [key for key in free if any(row.optional(key) for row in rows)]
     for field, names in NAMES.items():
         if field not in mapped and (found := next((name for name in names if name in filled), None)):
             fields[field] = found
+    if not fields.keys() & _ANSWER_FIELDS and (found := next((n for n in _OTHER_ANSWERS if n in filled), None)):
+        fields["answer"] = found
 
     answer_fields = [field for field in _ANSWER_FIELDS if field in mapped]
     answer_fields += [field for field in _ANSWER_FIELDS if field in fields]
@@ -87,7 +132,17 @@ def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> 
             raise InputError(f"{source}: the column {blank!r} is blank in every row. Fill it in.")
         raise refuse(f"found no {field}s", field)
     fields["answer"] = fields[answer_fields[0]]
-    if not listed and "options" not in fields:
+    listed = several.get("options", [])
+    if not listed and "options" not in fields and "wrong" not in mapped:
         listed = option_columns(dict.fromkeys(free))
-    others = tuple(key for key in filled if key not in (*fields.values(), *listed))
-    return Layout(fields, answer_fields[0], tuple(listed), others)
+    families = {field: tuple(several.get(field) or _family(field, filled)) for field in FAMILIES}
+    read = {*fields.values(), *listed, *(key for keys in families.values() for key in keys)}
+    others = tuple(key for key in filled if key not in read)
+    return Layout(fields, answer_fields[0], tuple(listed), families, others)
+
+
+def _family(field: str, keys: Sequence[str]) -> list[str]:
+    """In the order of their numbers."""
+    pattern = re.compile(rf"(?:{FAMILIES[field]})(?:_?(?P<number>\d{{1,4}})|_[a-z])?")
+    matches = {key: match for key in keys if (match := pattern.fullmatch(slug(key)))}
+    return sorted(matches, key=lambda key: (int(matches[key]["number"] or 0), key))
