@@ -29,8 +29,8 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 _COMPRESSION_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd")
 _BINARY_FORMATS = {
-    b"PK\x03\x04": "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook. Save the sheet as CSV",
+    b"PK\x03\x04": "a zip archive or an Excel workbook. Unpack it, or end its name with .xlsx",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook. Save it as .xlsx or CSV",
     b"\xfd7zXZ": "compressed with xz. Decompress it, or use gzip or zstd",
     b"BZh91AY": "compressed with bzip2. Decompress it, or use gzip or zstd",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",

@@ -1,7 +1,8 @@
-"""The one place where users' tables become records: JSONL, JSON, CSV, TSV and Parquet."""
+"""The one place where users' tables become records: JSONL, JSON, CSV, TSV, Parquet and .xlsx."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from pathlib import Path
 from typing import Any
@@ -16,20 +17,24 @@ from .json_tables import json_records
 __all__ = ["SUFFIXES", "as_list", "as_text", "column_key", "option_cells", "read_records"]
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".parquet")
+UNTYPED_SUFFIXES = (".csv", ".tsv", ".xlsx")  # every cell is text
+SUFFIXES = (*JSON_SUFFIXES, *UNTYPED_SUFFIXES, ".parquet")
+_WORKBOOK = re.compile(rb"PK\x03\x04.{26}(\[Content_Types\]|_rels/|docProps/|xl/)", re.DOTALL)
 
 
 def read_records(
     path: Path,
     *,
     known_columns: Collection[str] = (),
+    sheet: str | None = None,
     on_bad_row: Callable[[str], None] | None = None,
     on_torn_line: Callable[[str], None] | None = None,
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each record with its line, or with its position where it has no line of its own.
 
     Keys pass through `column_key`. CSV cells stay text, and so does a JSON number that a float
-    would alter. `known_columns` helps to find the header under a title.
+    would alter. `known_columns` helps to find the header under a title, and the one sheet of a
+    workbook that has them, unless `sheet` names it. Other formats ignore `sheet`.
 
     A damaged row raises `InputError`, unless `on_bad_row` takes the message. `on_torn_line` takes
     it first for a last line of JSON that has no newline: what a writer leaves when it is stopped.
@@ -54,6 +59,10 @@ def read_records(
         from .parquet import parquet_rows  # DuckDB is slow to import
 
         return _under_header(parquet_rows(path), known, reject)
+    if suffix == ".xlsx":
+        from .workbooks import sheet_rows
+
+        return _under_header(sheet_rows(path, sheet, known, reject), known, reject)
     return _under_header(headed_rows(path, known, reject), known, reject)
 
 
@@ -65,8 +74,11 @@ def format_of(path: Path) -> str:
     if not path.is_file():  # a pipe cannot be looked at twice
         return ".jsonl"
     with files.open_bytes(path) as stream:
-        if stream.read(4) == b"PAR1":
-            return ".parquet"
+        start = stream.read(4096)
+    if start.startswith(b"PAR1"):
+        return ".parquet"
+    if _WORKBOOK.match(start):
+        return ".xlsx"
     with files.open_utf8(path) as stream:
         return ".json" if stream.read(4096).lstrip().startswith((b"{", b"[")) else ".csv"
 

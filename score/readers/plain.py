@@ -11,7 +11,7 @@ from pathlib import Path
 from ...common.cells import as_list, from_json, option_columns
 from ...common.columns import Record
 from ...common.errors import InputError
-from ...common.tables import column_key, format_of, option_cells
+from ...common.tables import UNTYPED_SUFFIXES, column_key, format_of, option_cells
 from . import fields
 from .fields import Layout
 from .staging import Source, Stage
@@ -54,7 +54,7 @@ def renames_from(columns: Mapping[str, str]) -> dict[str, str]:
 
 
 def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, str]) -> None:
-    is_untyped = format_of(path) in (".csv", ".tsv")
+    is_untyped = format_of(path) in UNTYPED_SUFFIXES
     layout: Layout = Layout(
         FIELDS | fields.UNTYPED if is_untyped else FIELDS,
         required=("item",),

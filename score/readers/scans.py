@@ -57,7 +57,7 @@ def scans(catalog: Catalog, path: Path, known: Set[str], scratch: Path) -> Gener
             yield _parquet(catalog, path)
         elif suffix in JSON_SUFFIXES:
             yield from _json_lines(catalog, _as_utf8(path, copy))
-        elif header := plain_header(path, known):
+        elif suffix != ".xlsx" and (header := plain_header(path, known)):
             yield _delimited(_as_utf8(path, copy), *header)
     except duckdb.OutOfMemoryException:
         raise

@@ -13,7 +13,7 @@ create macro cell_whole_number(cell) as
 try_cast(regexp_extract(cell, '^[\s\pZ]*([-+]?\d+)(\.0*)?[\s\pZ]*$', 1) as bigint);
 
 create macro cell_number(cell) as
-nullif(try_cast(regexp_replace(cell_name(cell), '^0,(\d+)$', '0.\1') as double), 'nan');
+nullif(try_cast(regexp_replace(regexp_replace(cell_name(cell), '^0,(\d+)$', '0.\1'), '%$', 'e-2') as double), 'nan');
 
 create macro cell_truth(cell) as
 case

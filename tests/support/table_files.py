@@ -35,3 +35,20 @@ def write_parquet(path, records):
         connection.read_json(str(source), columns=columns).write_parquet(str(path))
     source.unlink()
     return path
+
+
+def write_workbook(path, **sheets):
+    """Each sheet is a list of rows. A cell is a value, or a value and its number format."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for line, row in enumerate(rows, 1):
+            for place, cell in enumerate(row, 1):
+                value, style = cell if isinstance(cell, tuple) else (cell, None)
+                written = sheet.cell(line, place, value)
+                written.number_format = style or written.number_format
+    book.save(path)
+    return path
