@@ -23,6 +23,7 @@ class Row:
     record: Mapping[str, Any]
     place: str  # file and line, or hub id and row
     origin: tuple[str, ...] = ()  # the folders and file it came from, or the hub id and config, as slugs
+    is_untyped: bool = False  # every cell is text, as in CSV
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.place}: {problem}")
@@ -67,6 +68,11 @@ class Row:
             raise self.error(f"the answer {answer[:40]!r} is none of the {len(options)} options. Mend it.")
         return letter
 
+    def named_answer(self, answer: str, letters: Mapping[str, str]) -> str:
+        if (letter := letters.get(answer.strip().lower())) is None:
+            raise self.error(f"the answer {answer[:40]!r} is none of {', '.join(letters)}. Mend it.")
+        return letter
+
     def missing(self, key: str, what: str = "") -> InputError:
         return self.error(
             f"expected {what}{key!r}, and found the columns {', '.join(self.record)}. If this is not "
@@ -79,13 +85,14 @@ class Question:
     """An item as its source has it."""
 
     text: str  # with the passage
-    gold: str
+    gold: str | None  # None: it is left out, for the reason in `caveat`, and keeps its position
     options: Sequence[str] = ()
     aliases: Sequence[str] = ()
     category: str | None = None
     passage: str | None = None
     id: str | None = None  # None: its position, from 0
     caveat: str | None = None  # becomes one warning, which lists the items that it applies to
+    kind: Kind | None = None  # None: the benchmark's
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,8 @@ class Benchmark:
     subsets: tuple[str, ...] = ()  # the categories of a whole copy, where it comes in parts
     ids_restart: bool = False  # positions count within each category
     repeats_ids: bool = False  # the source lists some questions twice
+    gold_first: bool = False  # then options are shuffled
+    more_kinds: tuple[Kind, ...] = ()  # then each kind is a dataset
     choose_files: Callable[[list[Path]], list[Path]] = list  # among a folder's
     file_rows: Callable[[Path], Iterator[tuple[int, dict[str, Any]]] | None] = lambda path: None
 
@@ -117,6 +126,14 @@ def mentions(text: str, words: str) -> bool:
 def preferring(paths: list[Path], folder: str) -> list[Path]:
     """The paths under a folder of this name, or all if there are none."""
     return [path for path in paths if folder in path.parts[:-1]] or paths
+
+
+def named_after(paths: list[Path], name: str, among: Sequence[str] = ()) -> list[Path]:
+    """The paths whose last two parts mention `name`; failing that, those that mention none of `among`."""
+    ends = {path: "/".join(path.parts[-2:]) for path in paths}
+    return [path for path in paths if mentions(ends[path], name)] or [
+        path for path in paths if not any(mentions(ends[path], other) for other in among)
+    ]
 
 
 def with_passage(passage: str | None, question: str) -> str:

@@ -27,7 +27,10 @@ _UNNAMED = ""
 def split_files(
     path: Path, split: Split, test_split: str = "test", choose: Callable[[list[Path]], list[Path]] = list
 ) -> tuple[list[Path], list[str]]:
-    """The files to read, and warnings. A lone file is the evaluated split, whatever its name."""
+    """The files to read, and warnings. A lone file is the evaluated split, whatever its name.
+
+    A folder that `save_to_disk` wrote for one split counts as a file.
+    """
     if not path.is_dir():
         if split == "dev":
             raise InputError(
@@ -39,12 +42,12 @@ def split_files(
     for file in choose(_data_files(path)):
         by_split.setdefault(_split_of(file.relative_to(path)), []).append(file)
     # Where the test answers are kept secret, the validation split, also called dev, is the one evaluated.
-    usual = ("test", _UNNAMED) if test_split == "test" else ("validation", "dev", _UNNAMED)
+    usual = ("validation", "dev", _UNNAMED) if test_split == "validation" else (test_split, _UNNAMED)
     evaluated = next((name for name in (*usual, "validation", "dev", "test") if name in by_split), None)
     if evaluated is None:
         raise InputError(
-            f"{path}: found no questions to evaluate here. Name the file itself, or a folder that holds "
-            f"the {test_split} split as JSONL, JSON, CSV, TSV or Parquet."
+            f"{path}: found no questions to evaluate here. Name the file or the saved split itself, or a folder "
+            f"that holds the {test_split} split as JSONL, JSON, CSV, TSV, Parquet or .xlsx."
         )
     if split == "test":
         unusual = f"{path} has no {test_split} split, so its {evaluated} split is evaluated."
@@ -89,9 +92,14 @@ def _data_files(folder: Path) -> list[Path]:
             folders.clear()
             continue
         visited.add(real)
+        if "state.json" in names and any(name.endswith(".arrow") for name in names):
+            found.append(Path(parent))
+            continue
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        found += [Path(parent, name) for name in names if not name.startswith(".") and name not in _METADATA]
-    return sorted(file for file in found if data_suffix(file) in SUFFIXES)
+        # Excel keeps a file that starts with ~$ beside a workbook that is open.
+        files = (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+        found += [file for file in files if file.name not in _METADATA and data_suffix(file) in SUFFIXES]
+    return sorted(found)
 
 
 def _split_of(relative: Path) -> str:

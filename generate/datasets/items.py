@@ -11,16 +11,14 @@ from ...archive.encoding import digest
 
 Kind = Literal["mcq", "math", "qa"]
 KINDS: tuple[Kind, ...] = ("mcq", "math", "qa")
+_OPTIONAL = ("wordings", "translations")
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
-    """An item in other words, for one variant of the wording or the language arm."""
-
-    arm: str
-    variant: str
+class Translation:
+    language: str  # the name of the dataset that it came from
     question: str
-    options: tuple[str, ...] = ()  # in the item's order; empty where they are the item's own
+    options: tuple[str, ...] = ()  # in the item's order
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,43 +34,48 @@ class Item:
     aliases: tuple[str, ...] = ()  # qa: other accepted answers
     category: str | None = None
     cluster: str | None = None  # shared by items that share a passage
-    versions: tuple[Version, ...] = ()
+    wordings: tuple[str, ...] = ()  # the question in other words
+    translations: tuple[Translation, ...] = ()
 
     @classmethod
     def from_record(cls, line: Mapping[str, Any]) -> Item:
         record = {name: value for name, value in line.items() if name in columns.ITEMS}
-        for name in ("options", "aliases"):
+        for name in ("options", "aliases", "wordings"):
             record[name] = tuple(record.get(name) or ())
-        record["versions"] = tuple(
-            Version(each["arm"], each["variant"], each["question"], tuple(each.get("options") or ()))
-            for each in record.get("versions") or ()
+        record["translations"] = tuple(
+            Translation(each["language"], each["question"], tuple(each["options"]))
+            for each in record.get("translations") or ()
         )
         item = cls(**record)
         hash(item)  # fails if a list or an object stands where text should
         return item
 
     def record(self) -> dict[str, Any]:
-        """Without `versions` where there are none, so that fingerprints hold from release to release."""
-        return {name: getattr(self, name) for name in self.__slots__ if name != "versions" or self.versions}
-
-    def version(self, arm: str, variant: str) -> Version | None:
-        return next((each for each in self.versions if each.variant == variant and each.arm == arm), None)
+        """Without the optional fields that are empty, so that fingerprints hold from release to release."""
+        values = {name: getattr(self, name) for name in self.__slots__}
+        return {name: value for name, value in values.items() if value or name not in _OPTIONAL}
 
     def extended(self, other: Item) -> Item:
-        """With what `other` adds and no row has relied on: further versions, and a first list of aliases."""
-        added = tuple(each for each in other.versions if not self.version(each.arm, each.variant))
-        if not added and (self.aliases or not other.aliases):
+        """With what `other` adds and no prompt has held: more wordings and languages, and first aliases."""
+        if self == other:
             return self
-        return replace(self, versions=self.versions + added, aliases=self.aliases or other.aliases)
+        languages = {each.language for each in self.translations}
+        return replace(
+            self,
+            aliases=self.aliases or other.aliases,
+            wordings=self.wordings + other.wordings[len(self.wordings) :],
+            translations=(*self.translations, *(t for t in other.translations if t.language not in languages)),
+        )
 
     def changes(self, other: Item) -> list[str]:
         """The fields in which `other` contradicts this item."""
         if self == other:
             return []
         known = self.extended(other)
-        plain = (name for name in columns.ITEMS if name != "versions")
-        reworded = (f"{each.arm} {each.variant}" for each in other.versions if each not in known.versions)
-        return [*(name for name in plain if getattr(known, name) != getattr(other, name)), *reworded]
+        plain = (name for name in self.__slots__ if name not in _OPTIONAL)
+        changed = [name for name in plain if getattr(known, name) != getattr(other, name)]
+        changed += ["wording"] * (known.wordings[: len(other.wordings)] != other.wordings)
+        return changed + ["translation"] * (not {*other.translations} <= {*known.translations})
 
 
 @dataclass(frozen=True)
@@ -88,21 +91,22 @@ class Dataset:
     read_with: Mapping[str, Any] = field(default_factory=dict)  # choices and shuffle_options, where used
     # By item, if its options were shuffled: the place that each had in the source.
     shuffles: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    written_ids: Mapping[str, str] = field(default_factory=dict)  # by item, where the source has 1.0 for 1
+    by_place: bool = False  # a sheet without ids, in which one missing row shifts all that follow it
 
     def description(self) -> dict[str, Any]:
         """Its entry in a manifest."""
-        return {"kind": self.kind, "source": self.source, "fingerprint": fingerprint(self.items), **self.read_with}
+        digested = fingerprint(self.items)
+        return {"kind": self.kind, "source": self.source, "fingerprint": digested, **self.read_with}
+
+    def with_written_ids(self) -> Dataset:
+        """As the first release knew its items."""
+        items = tuple(replace(item, item=self.written_ids.get(item.item, item.item)) for item in self.items)
+        return replace(self, items=items, written_ids={})
 
 
 def fingerprint(items: Iterable[Item]) -> str:
-    """Translations come from other sources, and are no part of it."""
-    own = (
-        replace(item, versions=tuple(each for each in item.versions if each.arm != "language"))
-        if item.versions
-        else item
-        for item in items
-    )
-    return digest([item.record() for item in own])
+    return digest([item.record() for item in items])
 
 
 def part_name(name: str, part: str) -> str:

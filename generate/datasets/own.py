@@ -13,7 +13,7 @@ from ...common.text import counted
 from .benchmark import Row, with_passage
 from .escapes import lost_backslash, refuse_lost_backslashes
 from .golds import shuffled
-from .items import KINDS, Dataset, Item, Kind, Version, part_name
+from .items import KINDS, Dataset, Item, Kind, part_name
 from .own_columns import Layout, find_layout
 from .own_entries import Entry, find_entries
 from .own_open import choices_hint, math_answer, open_kind, short_answers
@@ -25,6 +25,7 @@ from .own_options import (
     lists_options,
     refuse_second_answers,
 )
+from .sheets import Sheet
 
 # How a row gives its answer. The first three are multiple choice.
 Form = Literal["options", "wrong", "labels", "math", "qa"]
@@ -39,15 +40,6 @@ class Reading:
     answer_base: int | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     choices: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Sheet:
-    rows: Sequence[Row]
-    place: str  # for messages
-    source: str  # for the manifest
-    warnings: Sequence[str] = ()
-    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by column, where it holds numbers
 
 
 def load_own(name: str, sheet: Sheet, reading: Reading) -> list[Dataset]:
@@ -76,7 +68,9 @@ def load_own(name: str, sheet: Sheet, reading: Reading) -> list[Dataset]:
         items = tuple(_item(part, kind, entries[place], answers[place], layout) for place in places)
         used = {forms[place] for place in places}
         read_with = {"choices": list(reading.choices)} if "labels" in used else {}
-        dataset = Dataset(part, kind, items, sheet.source, read_with=read_with)
+        written = {e.id: e.written_id for e in map(entries.__getitem__, places) if e.id != e.written_id}
+        dataset = Dataset(part, kind, items, sheet.source, read_with=read_with, written_ids=written)
+        dataset = replace(dataset, by_place="id" not in layout.fields)
         datasets.append(shuffled(dataset, gold_was_first=True) if "wrong" in used else dataset)
     if layout.others:
         named = ", ".join(layout.others[:_MOST_NAMED]) + (", ..." if layout.others[_MOST_NAMED:] else "")
@@ -97,6 +91,8 @@ def _with_class_names(sheet: Sheet, layout: Layout, reading: Reading) -> tuple[S
         return sheet, replace(reading, answer_base=0)
     if all(len(name) == 1 for name in names):  # they point to options in columns that are yet to be named
         return sheet, reading
+    if all(row.record.get(column) == -1 for row in sheet.rows):
+        raise InputError(f"{sheet.place}: the labels of this split are secret. Name another, such as validation.")
     named = dict(enumerate(names))
     rows = [replace(row, record={**row.record, column: named.get(row.record[column])}) for row in sheet.rows]
     is_open = reading.kind in ("math", "qa") or len(names) > 26
@@ -216,5 +212,4 @@ def _item(name: str, kind: Kind, entry: Entry, answers: Answers, layout: Layout)
     passage = layout.stripped(entry.row, "passage")
     question, *others = (with_passage(passage, wording) for wording in entry.wordings)
     cluster = layout.stripped(entry.row, "cluster") or cluster_of(passage)
-    versions = tuple(Version("wording", str(number), text) for number, text in enumerate(others, 1))
-    return Item(name, entry.id, kind, question, *answers, entry.category, cluster, versions)
+    return Item(name, entry.id, kind, question, *answers, entry.category, cluster, tuple(others))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from .own_columns import Layout
 class Entry:
     row: Row  # the first with its id
     id: str
+    written_id: str  # 1.0, where the id is 1
     category: str | None
     language: str  # empty unless the sheet holds translations
     wordings: list[str] = field(default_factory=list)  # the original first
@@ -24,7 +26,11 @@ class Entry:
 def find_entries(rows: Sequence[Row], layout: Layout) -> tuple[list[Entry], list[str]]:
     """The entries, and warnings. Ids are qualified by category if they restart in each."""
     has_ids = "id" in layout.fields
-    ids = [layout.required(row, "id") if has_ids else str(place) for place, row in enumerate(rows, 1)]
+    written = [layout.required(row, "id") if has_ids else str(place) for place, row in enumerate(rows, 1)]
+    ids = [_whole(text, row, layout) for text, row in zip(written, rows, strict=True)]
+    if len({*ids}) < len({*written}):  # 1 beside 1.0 is another id
+        ids = written
+    spelled = dict(zip(ids, written, strict=True))
     entries: dict[tuple[str, str, str | None], Entry] = {}
     latest: dict[tuple[str, str], Entry] = {}
     shared = []
@@ -33,7 +39,7 @@ def find_entries(rows: Sequence[Row], layout: Layout) -> tuple[list[Entry], list
         question = layout.required(row, "question")
         entry = entries.get((language, item_id, category)) if category else latest.get((language, item_id))
         if entry is None:
-            entry = entries[language, item_id, category] = Entry(row, item_id, category, language)
+            entry = entries[language, item_id, category] = Entry(row, item_id, spelled[item_id], category, language)
         else:
             _check_same_item(entry, row, question, layout)
             shared.append(item_id)
@@ -42,11 +48,18 @@ def find_entries(rows: Sequence[Row], layout: Layout) -> tuple[list[Entry], list
     found = list(entries.values())
     if len(latest) < len(found):
         for entry in found:
-            entry.id = f"{entry.category}/{entry.id}" if entry.category else entry.id
+            prefix = f"{entry.category}/" if entry.category else ""
+            entry.id, entry.written_id = prefix + entry.id, prefix + entry.written_id
     notes = [
         f"Rows that share an id, such as {first!r}, are read as wordings of one question." for first in shared[:1]
     ]
     return found, [*notes, *_drop_repeats(found), *_look_alikes(found)]
+
+
+def _whole(text: str, row: Row, layout: Layout) -> str:
+    """pandas writes 1 as 1.0. As in the scorer's tables, that is 1 unless the format says that it is text."""
+    is_number = row.is_untyped or isinstance(row.record.get(layout.fields.get("id", "")), float)
+    return re.sub(r"^(-?[0-9]+)\.0$", r"\1", text) if is_number else text
 
 
 def _languages(rows: Sequence[Row], ids: Sequence[str], layout: Layout) -> list[str]:

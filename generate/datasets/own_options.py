@@ -63,8 +63,8 @@ def from_wrong_answers(row: Row, layout: Layout) -> Answers:
     return Answers("A", (right, *wrong))
 
 
-def checked_choices(choices: Sequence[str]) -> tuple[str, ...]:
-    labels = tuple(filter(None, map(str.strip, choices)))
+def checked_choices(choices: str | Sequence[str]) -> tuple[str, ...]:
+    labels = tuple(filter(None, map(str.strip, choices.split(",") if isinstance(choices, str) else choices)))
     if choices and not 2 <= len({*map(plain, labels)}) == len(labels) <= len(LETTERS):
         raise InputError(f"--choices takes 2 to {len(LETTERS)} different labels, such as --choices yes,no.")
     return labels

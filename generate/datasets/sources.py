@@ -10,17 +10,19 @@ from pathlib import Path
 from ...archive.encoding import cluster_of
 from ...common.errors import InputError
 from ...common.files import data_stem
-from ...common.tables import column_key, read_records
+from ...common.tables import read_records
 from ...common.text import counted
-from ...engines.weights import blame_hub_cache, first_line
 from .benchmark import Benchmark, Question, Row, Split, slug
 from .folders import source_name, split_files
-from .items import Dataset, Item
+from .golds import shuffled
+from .hub import from_disk, from_hub, rows_of
+from .items import Dataset, Item, part_name
 
 Found = tuple[Row, Question]
 
 
-def load_benchmark(benchmark: Benchmark, path: Path | None, split: Split) -> Dataset:
+def load_benchmark(benchmark: Benchmark, path: Path | None, split: Split) -> list[Dataset]:
+    """One dataset for each kind. The first carries the warnings."""
     warnings: list[str] = []
     if path is None:
         parts = _hub_parts(benchmark, split)
@@ -38,7 +40,12 @@ def load_benchmark(benchmark: Benchmark, path: Path | None, split: Split) -> Dat
     present = {item.category for item in items}
     if absent := [subset for subset in benchmark.subsets if subset not in present]:
         warnings.append(f"{source} is only part of {benchmark.name}: it lacks {', '.join(absent)}.")
-    return Dataset(benchmark.name, benchmark.kind, tuple(items), source, tuple(warnings))
+    datasets: list[Dataset] = []
+    for kind in (benchmark.kind, *benchmark.more_kinds):
+        if own := tuple(item for item in items if item.kind == kind):
+            dataset = Dataset(own[0].dataset, kind, own, source, () if datasets else tuple(warnings))
+            datasets.append(shuffled(dataset, gold_was_first=True) if benchmark.gold_first else dataset)
+    return datasets
 
 
 def _hub_parts(benchmark: Benchmark, split: Split) -> Iterator[Iterable[Row]]:
@@ -48,42 +55,16 @@ def _hub_parts(benchmark: Benchmark, split: Split) -> Iterator[Iterable[Row]]:
             f"{benchmark.name} has no split for few-shot examples on the hub. Give {benchmark.name}=FOLDER, "
             "where the folder also holds a file with train in its name."
         )
+    remedy = f"Check the connection, or give a local copy as {benchmark.name}=PATH."
     for repository, config in benchmark.hub:
-        yield _hub_rows(benchmark.name, repository, config, hub_split)
-
-
-def _hub_rows(name: str, repository: str, config: str | None, split: str) -> Iterator[Row]:
-    try:
-        import datasets
-    except ImportError as error:
-        raise InputError(
-            f"Loading {name} from the hub needs the datasets package. "
-            f"Run `pip install datasets`, or give a local copy as {name}=PATH."
-        ) from error
-    try:
-        records = datasets.load_dataset(repository, config, split=split)
-    except Exception as error:  # each release of datasets and of its HTTP client raises different ones
-        blame_hub_cache(repository, error)
-        raise InputError(
-            f"Could not load {repository} from the Hugging Face hub ({first_line(_cause(error))}). "
-            f"Check the connection, or give a local copy as {name}=PATH."
-        ) from error
-    origin = (slug(repository), slug(config or ""))
-    for number, record in enumerate(records, 1):
-        yield Row({column_key(key): record[key] for key in record}, f"{repository}, row {number}", origin)
-
-
-def _cause(error: BaseException) -> BaseException:
-    """What went wrong at first. `datasets` reports a hub that is out of reach as a missing local file."""
-    while type(error) is FileNotFoundError and error.__context__:
-        error = error.__context__
-    while error.__cause__:
-        error = error.__cause__
-    return error
+        records = from_hub(repository, config, hub_split, remedy)
+        yield rows_of(records, repository, (slug(repository), slug(config or "")))
 
 
 def _file_rows(benchmark: Benchmark, path: Path) -> Iterable[Row]:
     origin = tuple(map(slug, (*Path(os.path.normpath(path.absolute())).parts[:-1], data_stem(path))))
+    if path.is_dir():
+        return rows_of(from_disk(path), str(path), origin)
     records = benchmark.file_rows(path) or read_records(path, known_columns=benchmark.columns)
     return (Row(record, f"{path}, line {line}", origin) for line, record in records)
 
@@ -124,11 +105,14 @@ def _numbered(benchmark: Benchmark, found: Iterable[Found]) -> tuple[list[Item],
         places[item_id] = row.place
         if question.caveat:
             caveats.setdefault(question.caveat, []).append(item_id)
+        if question.gold is None:
+            continue
+        kind = question.kind or benchmark.kind
         items.append(
             Item(
-                dataset=benchmark.name,
+                dataset=part_name(benchmark.name, kind) if benchmark.more_kinds else benchmark.name,
                 item=item_id,
-                kind=benchmark.kind,
+                kind=kind,
                 question=question.text,
                 gold=question.gold,
                 options=tuple(question.options),

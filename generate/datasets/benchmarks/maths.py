@@ -1,4 +1,4 @@
-"""MATH, MATH-500 and GSM8K."""
+"""MATH, MATH-500, GSM8K and AIME."""
 
 from __future__ import annotations
 
@@ -86,4 +86,17 @@ GSM8K = Benchmark(
     choose_files=lambda paths: [
         path for path in paths if not mentions("/".join(path.parts[-2:]), "socratic")
     ],
+)
+
+
+def _read_aime(row: Row) -> Iterator[Question]:
+    yield Question(row.text("problem"), re.sub(r"^0+(?=\d)", "", row.text("answer").strip()))
+
+
+AIME = tuple(
+    Benchmark(name, "math", ((repository, None),), ("problem", "answer"), _read_aime, test_split=split)
+    for name, repository, split in (
+        ("aime2024", "Maxwell-Jia/AIME_2024", "train"),
+        ("aime2025", "math-ai/aime25", "test"),
+    )
 )
