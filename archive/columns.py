@@ -2,6 +2,8 @@
 
 # What tells one row of generations from another.
 KEY = {"dataset": "varchar", "item": "varchar", "arm": "varchar", "variant": "varchar", "seed": "bigint"}
+# Who answered, as a server's reply names them.
+SERVED_BY = dict.fromkeys(("served_model", "provider", "fingerprint"), "varchar")
 # What a row has from its request, and so shares with every other row of that request.
 OUTCOME = {
     "response": "varchar",
@@ -13,6 +15,7 @@ OUTCOME = {
     "option_logprobs": "double[]",
     "prompt_id": "varchar",
     "request_id": "varchar",
+    **SERVED_BY,
 }
 GENERATIONS = {
     **KEY,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..common.errors import InputError
 from ..common.files import read_json
 from ..common.labels import LETTERS
 from .folder import MANIFEST, WRITERS, inside, parts
+from .sampling import fixed_sampling
 
 FORMAT_VERSION = 1
 
@@ -36,6 +37,15 @@ class Manifest:
     def encoded(self) -> bytes:
         return json.dumps(self.document(), indent=2).encode() + b"\n"
 
+    def as_sent(self, engine: Mapping[str, Any]) -> Manifest:
+        """With the sampling that `engine` imposes, in every condition that generates."""
+        fixed = fixed_sampling(engine)
+        conditions = [
+            {**each, "settings": each["settings"] | fixed} if "temperature" in each["settings"] else each
+            for each in self.conditions
+        ]
+        return replace(self, conditions=conditions)
+
     def changes(self, other: Manifest) -> str:
         """An indented line for each setting that `other` states differently.
 
@@ -46,7 +56,7 @@ class Manifest:
         # The date counts only where the chat template prints it, and the engine's identity then has it.
         shared = [name for name in other.settings if name in self.settings and name != "template_date"]
         found = [
-            *_differences(self.engine, other.engine, other.engine),
+            *_differences(_with_refusals(self.engine, other.engine), other.engine, other.engine),
             *_differences(self.settings, other.settings, shared),
         ]
         known = {_name(condition): condition["settings"] for condition in self.conditions}
@@ -121,7 +131,8 @@ def _read(path: Path) -> Manifest:
         ):
             raise InputError(f"{path}: what it holds under {name} is damaged. Copy the file again.")
     sections["conditions"] = conditions
-    return Manifest(**sections, unknown=document)
+    # The first release stored what was asked for, even where `extra_body` replaced it.
+    return Manifest(**sections, unknown=document).as_sent(sections["engine"])
 
 
 def _condition(entry: dict[str, Any]) -> dict[str, Any]:
@@ -137,6 +148,14 @@ def _condition(entry: dict[str, Any]) -> dict[str, Any]:
         "min_options": least,
         "settings": {**(entry.get("settings") or {})},
     }
+
+
+def _with_refusals(old: dict[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """The first release listed no refused fields, and took those that a server drops for applied."""
+    if "refused_fields" in old or not (refused := new.get("refused_fields")):
+        return old
+    sent = {name: value for name, value in (old.get("request_fields") or {}).items() if name not in refused}
+    return old | {"refused_fields": refused, "request_fields": sent}
 
 
 def _name(condition: Mapping[str, Any]) -> tuple[str, ...]:

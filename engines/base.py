@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ..common.errors import InputError
+from ..common.sampling import NEUTRAL, Sampling
 
-FinishReason = Literal["stop", "length", "prompt_too_long", "error"]
+FinishReason = Literal["stop", "length", "prompt_too_long", "content_filter", "error"]
 Capability = Literal["token_logprobs", "loglikelihood", "raw_text", "dropout"]
 
 
@@ -33,7 +34,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Request:
-    """One generation. Temperature 0 is greedy; any other samples from the whole distribution."""
+    """One generation. Temperature 0 is greedy. Nothing but `sampling` cuts or penalizes tokens."""
 
     id: int
     prompt: Prompt
@@ -42,6 +43,7 @@ class Request:
     seed: int = 0  # below 2**31; the request's random stream depends on this alone
     stop: tuple[str, ...] = ()  # the text is cut before the first of these
     logprobs: bool = False
+    sampling: Sampling = NEUTRAL
 
 
 def stop_position(text: str, stop: Iterable[str]) -> int | None:
@@ -52,7 +54,7 @@ def stop_position(text: str, stop: Iterable[str]) -> int | None:
 @dataclass(frozen=True, slots=True)
 class Completion:
     id: int
-    text: str | None  # None when the prompt was too long or the request failed
+    text: str | None  # None when the prompt was too long, or the request was filtered or failed
     finish_reason: FinishReason
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
@@ -61,6 +63,10 @@ class Completion:
     token_ids: tuple[int, ...] | None = None  # of the text, so no end token; None where a server hides them
     token_logprobs: tuple[float, ...] | None = None  # before temperature, one for each of those tokens
     error: str | None = None
+    # Who answered, as a server's reply names them.
+    served_model: str | None = None
+    provider: str | None = None
+    fingerprint: str | None = None
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,7 @@ class Likelihoods:
     token_logprobs: tuple[tuple[float, ...], ...] | None = None  # what was summed; needed for dropout
 
 
+AnyRequest = Request | LikelihoodRequest
 Result = Completion | Likelihoods
 
 
@@ -107,6 +114,8 @@ class EngineConfig:
     template_date: str | None = None  # ISO date for chat templates that print today's
     base_url: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)  # particular to one engine
+    # A request of each sort that will come, if that is known, so that the engine can prepare or refuse.
+    expected: tuple[AnyRequest, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -129,6 +138,10 @@ class Engine(ABC):
     libraries: tuple[str, ...] = ()  # by the names that they are imported under
     capabilities: frozenset[Capability] = frozenset()
     is_local = False  # it loads a Hugging Face model's files, and its identity holds theirs
+
+    @classmethod  # noqa: B027
+    def check_config(cls, config: EngineConfig) -> None:
+        """Refuse what is sure to fail, without the engine's libraries or the model."""
 
     @abstractmethod
     def describe(self) -> EngineInfo: ...

@@ -43,6 +43,7 @@ _PROMPTS = (
 _SEEDS = (1, 2, 3, 40_009, 5_000_011, 600_000_007, 1_700_000_009, 2_000_000_011)
 # (temperature, tokens). The second round is for a model so sure of itself that the first shows nothing.
 _SAMPLING_ROUNDS = ((1.0, 24), (2.0, 64))
+_ROOM_TO_REASON = 4096  # tokens, for a model that thinks out of sight before it writes
 _COLD = 0.01  # the lowest temperature that vLLM takes as given
 _CHANCE = 0.002  # the most that seeds without effect may pass one round
 _LOGPROB_TOLERANCE = 0.25  # for each token; half precision moves one by up to about 0.15
@@ -52,10 +53,16 @@ class _Unanswered(Exception):
     """A probe failed, or did not come back exactly once."""
 
 
+def fixes_temperature(engine: Engine) -> bool:
+    """Whether it always samples, as hosted reasoning models do."""
+    return "temperature" in engine.describe().identity.get("request_fields", {})
+
+
 def check_seeds(engine: Engine) -> list[Check]:
     """Whether a request's seed, and nothing else, decides what is sampled. Usually 16 short requests."""
     checks: list[Check] = []
-    for temperature, tokens in _SAMPLING_ROUNDS:
+    is_fixed = fixes_temperature(engine)
+    for temperature, tokens in [(1.0, _ROOM_TO_REASON)] if is_fixed else _SAMPLING_ROUNDS:
         requests = [Request(0, _OPEN_ENDED, tokens, temperature, seed) for seed in _SEEDS]
         try:
             first, second = _sample_twice(engine, requests)
@@ -65,11 +72,16 @@ def check_seeds(engine: Engine) -> list[Check]:
         checks = _judge_seeds(first, second, beyond_chance, temperature)
         if beyond_chance:
             break
+    if is_fixed:  # nothing of such a model can be repeated, but its samples are still independent
+        checks[0] = replace(checks[0], fatal=False)
     return checks
 
 
 def check_engine(engine: Engine) -> list[Check]:
     """Every check, the seed checks among them."""
+    if fixes_temperature(engine):
+        untested = "Not tested, nor is anything else that needs greedy text: the server always samples."
+        return [Check("greedy_repeats", False, False, untested), *check_seeds(engine)]
     requests = [Request(0, prompt, 10 + place) for place, prompt in enumerate(_PROMPTS)]
     try:
         alone = [_run(engine, [request])[0] for request in requests]

@@ -33,6 +33,10 @@ def capabilities_of(name: str) -> frozenset[Capability]:
     return _adapter(name).capabilities
 
 
+def check_config(name: str, config: EngineConfig) -> None:
+    _adapter(name).check_config(config)
+
+
 def is_local(name: str, config: EngineConfig) -> bool:
     """Whether the model's files are read here, rather than by a server."""
     return not config.base_url and (name == "auto" or _adapter(name).is_local)
@@ -40,7 +44,9 @@ def is_local(name: str, config: EngineConfig) -> bool:
 
 def open_engine(name: str, config: EngineConfig) -> Engine:
     """Load the model. The caller closes the engine, best in a `with` block."""
-    start: Callable[..., Engine] = _adapter(resolve_engine(name, config))
+    name = resolve_engine(name, config)
+    check_config(name, config)
+    start: Callable[..., Engine] = _adapter(name)
     return start(config)
 
 

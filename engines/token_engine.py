@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..common.errors import InputError
+from ..common.sampling import NEUTRAL, Sampling
 from .base import Completion, Engine, LikelihoodRequest, Likelihoods, Request, stop_position
 from .chat import ChatTokenizer
 from .jobs import Generation, Scoring, prepare_generation, prepare_scoring
@@ -35,6 +36,7 @@ class Job:
     seed: int = 0
     stop: tuple[str, ...] = ()
     logprobs: bool = False
+    sampling: Sampling = NEUTRAL
     scored: int = 0  # above 0, give the log-probabilities of this many last prompt tokens instead
 
 
@@ -108,7 +110,8 @@ class TokenEngine(Engine):
         if task.room < request.max_tokens:
             self._warn_of_context()
         stop = tuple(filter(None, request.stop))
-        return [Job(task.prompt, task.room, request.temperature, request.seed, stop, request.logprobs)]
+        temperature, seed = request.temperature, request.seed
+        return [Job(task.prompt, task.room, temperature, seed, stop, request.logprobs, request.sampling)]
 
     def _warn_of_context(self) -> None:
         if not self._warned_of_context:

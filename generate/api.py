@@ -9,14 +9,14 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ..common.encoding import decoding
+from ..common.encoding import decoding as reading_as
 from ..common.errors import InputError
 from ..engines.base import Engine, EngineConfig
 from .datasets import load_datasets
 from .datasets.items import Kind
 from .datasets.selection import Shard
 from .reporter import Reporter
-from .run.model import LoadedModel, Model, NamedModel
+from .run.model import LoadedModel, Model, NamedModel, advised
 from .run.plan import make_plan
 from .run.session import Summary, write_run
 from .settings import Settings
@@ -34,7 +34,15 @@ def generate(
     limit: int | None = None,
     max_tokens: int = Settings.max_tokens,
     seeds: Sequence[int] = Settings.seeds,
-    temperature: float = Settings.temperature,
+    temperature: float | None = None,
+    decoding: str = Settings.decoding,
+    sampling: str = Settings.sampling,
+    top_p: float | None = None,
+    top_k: int | None = None,
+    min_p: float | None = None,
+    repetition_penalty: float | None = None,
+    presence_penalty: float | None = None,
+    frequency_penalty: float | None = None,
     system: str | None = None,
     prompts: Place | Sequence[Place] = (),
     logprobs: bool = False,
@@ -69,8 +77,9 @@ def generate(
     settings = _settings(locals())
     reporter = Reporter(sys.stderr if progress else None)
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
+    settings = advised(settings, source, reporter)
     own = {"kind": kind, "answer_base": answer_base, "columns": columns or {}}
-    with decoding(encoding, reporter.warn):
+    with reading_as(encoding, reporter.warn):
         few_shot = "fewshot" in settings.arms
         loaded = load_datasets(_specs(datasets), _specs(examples), few_shot, reporter.warn, **own)
         plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
@@ -85,7 +94,6 @@ def _settings(arguments: Mapping[str, Any]) -> Settings:
     given.update(
         arms=tuple(name.strip().lower() for name in arms if name.strip()),
         seeds=tuple(given["seeds"]),
-        temperature=float(given["temperature"]),
         dropout_rate=float(given["dropout_rate"]),
         translators=tuple(_specs(given["translators"])),
     )

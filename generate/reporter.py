@@ -34,14 +34,15 @@ class Reporter:
         self.note(f"Warning: {message}")
 
     def start(self, requests: int) -> None:
-        self._total, self._done, self._tokens = requests, 0, 0
+        self._total, self._done, self._tokens, self._failed = requests, 0, 0, 0
         self._started = self._shown = self._clock()
         if requests and self._terminal:
             self._show(self._started)
 
-    def advance(self, tokens: int) -> None:
+    def advance(self, tokens: int, *, failed: bool = False) -> None:
         """Count one finished request."""
         self._done += 1
+        self._failed += failed
         self._tokens += tokens
         now = self._clock()
         interval = _TERMINAL_INTERVAL if self._terminal else _LOG_INTERVAL
@@ -71,8 +72,9 @@ class Reporter:
             outlook = "estimating time left"
         else:
             outlook = f"{_duration(left / rate)} left"
+        failed = f"{self._failed:,} failed, " if self._failed else ""
         return (
-            f"{self._done:,}/{self._total:,} requests ({100 * self._done // self._total}%), "
+            f"{self._done:,}/{self._total:,} requests ({100 * self._done // self._total}%), {failed}"
             f"{rate:,.{2 if rate < 10 else 0}f}/s, {self._tokens / elapsed:,.0f} tokens/s, {outlook}"
         )
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..common.errors import InputError
+from ..common.sampling import NEUTRAL, Sampling
 
 SEED_LIMIT = 2**31
 _MOST_REPEATS = 1000
@@ -20,7 +22,7 @@ class Settings:
     limit: int | None = None  # items of each dataset
     max_tokens: int = 1024
     seeds: tuple[int, ...] = (1, 2, 3, 4, 5)
-    temperature: float = 0.7  # of the seed arm; the others are greedy
+    temperature: float | None = None  # of the arms that sample; None leaves it to `sampling`
     system: str | None = None
     logprobs: bool = False
     chat_template: bool = True  # use the model's, if it has one
@@ -36,13 +38,36 @@ class Settings:
     min_similarity: float = 0.8
     query_budget: int = 200  # of the attack on one item
     helper_device: str = "auto"
+    decoding: str = "greedy"  # or sampled, in the arms that set a question in an instruction
+    sampling: str = "score"  # or model: where the temperature and the next six come from, if they are None
+    top_p: float | None = None
+    top_k: int | None = None
+    min_p: float | None = None
+    repetition_penalty: float | None = None
+    presence_penalty: float | None = None
+    frequency_penalty: float | None = None
+
+    @property
+    def heat(self) -> float:
+        """The temperature of the arms that sample."""
+        return 0.7 if self.temperature is None else float(self.temperature)
+
+    @cached_property
+    def shape(self) -> Sampling:
+        """Their cuts and penalties."""
+        return Sampling(
+            **{name: value for name in vars(NEUTRAL) if (value := getattr(self, name)) is not None}
+        )
 
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:
             raise InputError(f"--limit must be at least 1, not {self.limit}.")
         if self.max_tokens < 1:
             raise InputError(f"--max-tokens must be at least 1, not {self.max_tokens}.")
-        if not 0 < self.temperature < math.inf:
+        if self.decoding not in ("greedy", "sampled") or self.sampling not in ("score", "model"):
+            raise InputError("--decoding must be greedy or sampled, and --sampling must be score or model.")
+        self.shape  # noqa: B018 (making it checks its ranges)
+        if not 0 < self.heat < math.inf:
             raise InputError(
                 f"--temperature must be above 0, not {self.temperature}: it applies to the seed arm, "
                 "which samples. For greedy decoding alone, use --arms prompt,order."

@@ -19,6 +19,7 @@ from . import builders, database, export, scope
 from .decide import pairing
 from .grading.parsers import find_parser
 from .metrics import caveats
+from .metrics.decoding import filtered_rows, sampled_arms
 from .metrics.permutation import build_permutation_tests
 from .metrics.results import ArmCalibration, Overall, Part, Result, Scores, Variant
 from .metrics.stability import Stability, read_stability
@@ -163,6 +164,7 @@ class Session:
         """What was inferred or skipped while reading, and whatever weakens the figures."""
         notes = self._stage.notes
         found = [*notes.warnings, *caveats.caveats(self.catalog, self.parser)]
+        found += [*sampled_arms(self.provenance, self.results), *filtered_rows(self.catalog)]
         # A log's own figures rest on all its rows.
         if notes.logged and self._profile is None and not self._leaves_out_unshared():
             found += caveats.differences_from_logs(self.results(), notes.logged)

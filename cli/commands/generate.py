@@ -21,6 +21,7 @@ from ...engines.base import EngineConfig
 from ...generate.settings import Settings
 from ..options.config_file import CommaList, config_option
 from ..options.engine import engine_options
+from ..options.sampling import sampling_options
 from ..options.score import encoding_option
 from ..output import Table, emit, format_option
 
@@ -78,7 +79,7 @@ def _setting(flag: str, **attributes: Any) -> Callable[[Any], Any]:
 @click.option(
     "--seeds", type=_Seeds(), default="5", show_default=True, help="N for seeds 1 to N, or a list: 1,2,7-9."
 )
-@_setting("--temperature", help="For the seed arm.")
+@sampling_options
 @click.option("--system", help="A system message for every prompt.")
 @click.option(
     "--prompts",
@@ -173,7 +174,7 @@ def command(
     from ...generate.datasets import load_datasets
     from ...generate.datasets.selection import Shard
     from ...generate.reporter import Reporter
-    from ...generate.run.model import NamedModel
+    from ...generate.run.model import NamedModel, advised
     from ...generate.run.plan import make_plan
     from ...generate.run.preview import preview
     from ...generate.run.session import write_run
@@ -184,6 +185,7 @@ def command(
     settings = Settings(**protocol, chat_template=not no_chat_template)
     part, reporter = Shard.parse(shard), Reporter(sys.stderr)
     model = NamedModel(engine, engine_config, ray, replicas)
+    settings = advised(settings, model, reporter)
     own = {"kind": kind, "answer_base": answer_base, "columns": _map(renames)}
     with decoding(encoding, reporter.warn):
         loaded = load_datasets(datasets, examples, "fewshot" in settings.arms, reporter.warn, **own)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from ...common.errors import SteadyError
-from ..base import EngineConfig, EngineInfo
+from ...common.errors import InputError, SteadyError
+from ..base import EngineConfig, EngineInfo, Request
 from ..chat import ChatTokenizer
 from ..runtime import gpu_names, import_runtime, starting
 from ..settings import read_options, refuse_settings
@@ -18,6 +18,7 @@ from ..weights import first_line, resolve_model
 
 _OPTIONS = {"gpu_memory_utilization": float, "enforce_eager": bool, "enable_prefix_caching": bool}
 _DEFAULT_BATCH_SIZE = 256
+_COLDEST, _HOTTEST = 0.01, 2.0  # vLLM raises a lower temperature to the first, and refuses a higher one
 
 
 class VllmEngine(TokenEngine):
@@ -38,6 +39,15 @@ class VllmEngine(TokenEngine):
         self._engine = self._start().llm_engine
         self._model_config = self._engine.model_config
         self._context_length = min(self._chat.context_length, self._model_config.max_model_len)
+
+    @classmethod
+    def check_config(cls, config: EngineConfig) -> None:
+        for request in config.expected or ():
+            samples = isinstance(request, Request) and request.temperature
+            if samples and not _COLDEST <= samples <= _HOTTEST:
+                raise InputError(
+                    f"vLLM takes a --temperature from {_COLDEST} to {_HOTTEST:g}, not {samples:g}."
+                )
 
     def describe(self) -> EngineInfo:
         identity = {
@@ -124,6 +134,7 @@ class VllmEngine(TokenEngine):
         return self._vllm.SamplingParams(
             max_tokens=job.max_tokens,
             temperature=job.temperature,
+            **job.sampling.changed(),
             seed=job.seed,
             stop=list(job.stop),
             stop_token_ids=sorted(self._chat.end_token_ids),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
+from ...common.sampling import NEUTRAL, Sampling
 from ...engines.base import Capability, Request
 from ..datasets.items import Item
 from ..prompts.templates import Template
@@ -19,7 +20,6 @@ class Instructed(Condition):
 
     template: Template
     context: Context
-    temperature: float = 0.0
 
     def shown(self, item: Item) -> tuple[tuple[str, ...], tuple[int, ...]]:
         """The options as they are shown, and each one's place in the original order."""
@@ -36,6 +36,7 @@ class Instructed(Condition):
             seed=request_seed(item, seed) if self.samples else 0,
             stop=framing.stop(item.kind),
             logprobs=settings.logprobs,
+            sampling=self.sampling,
         )
         return Ask(request, order or None)
 
@@ -48,6 +49,7 @@ class Instructed(Condition):
             "temperature": self.temperature,
             "top_k": None,
             "top_p": 1.0,
+            **self.sampling.changed(),
             "logprobs": self.context.settings.logprobs,
             **({"stop": stop} if stop else {}),
         }
@@ -59,7 +61,15 @@ class Instructed(Condition):
 
     @property
     def samples(self) -> bool:
-        return self.temperature > 0
+        return self.arm == "seed" or self.context.settings.decoding == "sampled"
+
+    @property
+    def temperature(self) -> float:
+        return self.context.settings.heat if self.samples else 0.0
+
+    @property
+    def sampling(self) -> Sampling:
+        return self.context.settings.shape if self.samples else NEUTRAL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,5 +110,4 @@ def seed(context: Context) -> Iterator[Condition]:
         seeds=tuple(sorted(set(context.settings.seeds))),
         template=context.templates.seed,
         context=context,
-        temperature=context.settings.temperature,
     )

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ...common.errors import InputError
-from ...engines.base import Capability, Engine, EngineConfig
+from ...engines.base import AnyRequest, Capability, Engine, EngineConfig
 from ...engines.chat import ChatTokenizer, parse_date
-from ...engines.registry import capabilities_of, is_local, open_engine, resolve_engine
-from ...engines.weights import resolve_model, without_folders
+from ...engines.registry import capabilities_of, check_config, is_local, open_engine, resolve_engine
+from ...engines.weights import model_folder, model_json, resolve_model, without_folders
+from ..decoding import with_advice
 from ..prompts.framing import Traits
 from ..reporter import Reporter
+from ..settings import Settings
 
 _DTYPES = ("float32", "float16", "bfloat16")
 
@@ -36,6 +38,12 @@ class NamedModel:
     def pinned(self, template_date: str) -> NamedModel:
         config = replace(self.config, template_date=self.config.template_date or template_date)
         return replace(self, name=resolve_engine(self.name, config), config=config)
+
+    def expecting(self, requests: tuple[AnyRequest, ...]) -> NamedModel:
+        """Tell the engine what sorts of request will come, and refuse those that it is sure to."""
+        config = replace(self.config, expected=requests)
+        check_config(self.name, config)
+        return replace(self, config=config)
 
     @property
     def capabilities(self) -> frozenset[Capability]:
@@ -104,6 +112,9 @@ class LoadedModel:
     def pinned(self, template_date: str) -> LoadedModel:
         return self
 
+    def expecting(self, requests: tuple[AnyRequest, ...]) -> LoadedModel:
+        return self
+
     @property
     def name(self) -> str:
         return self.engine.name
@@ -127,3 +138,17 @@ class LoadedModel:
 
 
 Model = NamedModel | LoadedModel
+
+
+def advised(settings: Settings, model: Model, reporter: Reporter) -> Settings:
+    """Under `--sampling model`, the settings with the model's own sampling filled in."""
+    if settings.sampling != "model":
+        return settings
+    if isinstance(model, LoadedModel) or not model.is_local:
+        raise InputError(
+            "--sampling model reads the model's generation_config.json, which a server or an open engine "
+            "does not show. Leave the flag out, and give its values as --temperature, --top-p and so on."
+        )
+    return with_advice(
+        settings, model_json(model_folder(model.config), "generation_config.json"), reporter.note
+    )

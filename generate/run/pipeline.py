@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ...archive.columns import SERVED_BY
 from ...common.errors import SteadyError
 from ...engines.base import Completion, Engine, Result
 from ..arms.base import Preparing, Workbench
@@ -16,13 +17,16 @@ from ..reporter import Reporter
 from .plan import Cell, Work
 from .rows import RowWriter, Written
 
+_MOST_CHANGES_TOLD = 3
+
 
 def ask_engine(engine: Engine, work: Work, reporter: Reporter) -> Generator[tuple[str, Result], None, None]:
     """Each request id of `work` with its result, as it finishes."""
     for method, pending in ((engine.generate, work.generations), (engine.loglikelihood, work.likelihoods)):
         for request_id, result in _results(method, pending):
             yield request_id, result
-            reporter.advance((result.completion_tokens or 0) if isinstance(result, Completion) else 0)
+            tokens = result.completion_tokens if isinstance(result, Completion) else None
+            reporter.advance(tokens or 0, failed=result.finish_reason == "error")
 
 
 def preparing(work: Work) -> list[tuple[Preparing, dict[Item, list[Cell]]]]:
@@ -40,6 +44,8 @@ class Recorder:
     """Writes results as rows, and counts them."""
 
     writer: RowWriter
+    warn: Callable[[str], None]
+    served_by: set[tuple[str, str]]  # as in `Written`
     rows: Counter[str] = field(default_factory=Counter)  # by finish reason
     first_error: str | None = None
     spared: int = 0  # requests that were counted on, but proved needless once prepared
@@ -54,6 +60,7 @@ class Recorder:
             else:
                 self.writer.add(request_id, cells, result)
                 self.rows[result.finish_reason] += len(cells)
+                self._watch_server(result)
 
     def prepare_and_store(self, work: Work, written: Written, bench: Workbench) -> None:
         """A few items at a time, so that a kill loses little preparation."""
@@ -74,6 +81,18 @@ class Recorder:
                 self.spared += spared
                 for _ in range(spared):
                     bench.reporter.advance(0)
+
+    def _watch_server(self, result: Result) -> None:
+        for name in SERVED_BY:
+            if (value := getattr(result, name, None)) and (name, value) not in self.served_by:
+                earlier = sorted(other for column, other in self.served_by if column == name)
+                self.served_by.add((name, value))
+                if 0 < len(earlier) <= _MOST_CHANGES_TOLD:
+                    self.warn(
+                        f"The {name.replace('_', ' ')} changed within the run, from {' and '.join(earlier)} "
+                        f"to {value}, so answers may differ for that reason alone. Each row records its own. "
+                        "On a router, pin one provider with --engine-option extra_body."
+                    )
 
     def _fail(self, cells: Sequence[Cell], error: str) -> None:
         self.writer.fail(cells, error)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ...archive.encoding import digest
 from ...common.errors import InputError
-from ...engines.base import LikelihoodRequest
+from ...common.sampling import NEUTRAL
+from ...engines.base import AnyRequest, LikelihoodRequest
 from ..arms import ARMS, GROUPS
 from ..arms.base import Ask, Condition, Context, Preparing
 from ..datasets.items import Dataset, Item
@@ -78,17 +79,33 @@ class Work:
 
     def conditions(self) -> list[Condition]:
         """Those that still need the engine."""
-        groups = (*self.generations.values(), *self.likelihoods.values(), self.unprepared)
-        return list({id(cell.condition): cell.condition for cells in groups for cell in cells}.values())
+        return list({id(cell.condition): cell.condition for cell in self._pending()}.values())
+
+    def examples(self) -> tuple[AnyRequest, ...]:
+        """A request of each condition and number of options."""
+        cells = {(id(cell.condition), len(cell.item.options)): cell for cell in self._pending()}
+        return tuple(cell.ask().request for cell in cells.values())
+
+    def _pending(self) -> Iterator[Cell]:
+        for cells in (*self.generations.values(), *self.likelihoods.values(), self.unprepared):
+            yield from cells
 
     def add(self, cells: Iterable[Cell], answered: Container[str]) -> None:
         """Sorted by prompt, so that each request shares the longest prefix with a neighbour."""
         asked = [(cell.ask().request, cell) for cell in cells]
         asked.sort(key=lambda pair: (pair[0].prompt.messages, pair[0].prompt.text))
         for request, cell in asked:
-            request_id = digest(request)
+            request_id = id_of(request)
             pending = self.likelihoods if isinstance(request, LikelihoodRequest) else self.generations
             (self.copies if request_id in answered else pending).setdefault(request_id, []).append(cell)
+
+
+def id_of(request: AnyRequest) -> str:
+    """Neutral sampling is left out, so that such a request has the id that archives already hold for it."""
+    fields = vars(request).copy()
+    if fields.get("sampling") == NEUTRAL:
+        del fields["sampling"]
+    return digest(fields)
 
 
 def make_plan(
@@ -119,6 +136,8 @@ def make_plan(
             )
     if not parts:
         raise InputError("There is nothing to generate. Choose other --arms or another --dataset.")
+    if settings.shape != NEUTRAL and not any(each.samples for part in parts for each in part.conditions):
+        warn("No arm samples, so the sampling settings do nothing. Add the seed arm, or --decoding sampled.")
     return Plan(settings, parts, settings.chat_template and traits.chat_template)
 
 

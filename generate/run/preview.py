@@ -50,7 +50,7 @@ def preview(
     work = find_work(plan, shard, written.keys, written.requests)
     reporter.note(outline(work, shard))
     if model.name != "auto":  # which stands for what is installed where the run is made
-        check_capabilities(model, work)
+        check_capabilities(model.expecting(work.examples()), work)
     arms = [condition.arm for part in plan.parts for condition in part.conditions]
     pending: dict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cells in (*work.generations.values(), *work.likelihoods.values()):

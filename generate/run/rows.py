@@ -10,14 +10,14 @@ from pathlib import Path
 from sys import intern
 from typing import Any
 
-from ...archive.columns import KEY, OUTCOME
+from ...archive.columns import KEY, OUTCOME, SERVED_BY
 from ...archive.disk import LineFile, drop_torn_line, read_lines
 from ...archive.encoding import decode, digest, encode
 from ...archive.folder import ERRORS, GENERATIONS, PROMPTS, new_stem, parts
 from ...engines.base import Likelihoods, Prompt, Result
 from ..arms.base import Ask
 from ..datasets.selection import Shard
-from .plan import Cell, Key
+from .plan import Cell, Key, id_of
 
 _FOLDERS = (PROMPTS, GENERATIONS, ERRORS)
 _SYNC_SECONDS = 10.0
@@ -29,6 +29,7 @@ class Written:
 
     keys: set[Key] = field(default_factory=set)
     requests: dict[str, tuple[Path, int]] = field(default_factory=dict)  # where a row of each lies
+    served_by: set[tuple[str, str]] = field(default_factory=set)  # each column of SERVED_BY with each value
 
     def row(self, request_id: str) -> dict[str, Any]:
         path, offset = self.requests[request_id]
@@ -38,7 +39,7 @@ class Written:
         return row
 
     def answer_to(self, ask: Ask) -> dict[str, Any] | None:
-        request_id = digest(ask.request)
+        request_id = id_of(ask.request)
         return self.row(request_id) if request_id in self.requests else None
 
 
@@ -51,7 +52,8 @@ def read_written(out: Path, shard: Shard, *, repair: bool) -> Written:
                 drop_torn_line(path)
     fault = "this is not a whole row. Delete the line, and the same command will generate that row again."
     for path in _files(out, GENERATIONS, shard):
-        for offset, (key, request_id) in read_lines(path, _key_and_request, fault):
+        for offset, (key, request_id, served_by) in read_lines(path, _essentials, fault):
+            written.served_by.update(served_by)
             written.keys.add(key)
             if isinstance(request_id, str):
                 written.requests.setdefault(request_id, (path, offset))
@@ -63,9 +65,10 @@ def _files(out: Path, folder: str, shard: Shard) -> list[Path]:
     return [path for path in plain if Shard.of_file(path.name).overlaps(shard)]
 
 
-def _key_and_request(row: dict[str, Any]) -> tuple[Key, Any]:
+def _essentials(row: dict[str, Any]) -> tuple[Key, Any, list[tuple[str, str]]]:
     dataset, item, arm, variant, seed = (row[name] for name in KEY)
-    return (intern(dataset), intern(item), intern(arm), intern(variant), int(seed)), row.get("request_id")
+    key = intern(dataset), intern(item), intern(arm), intern(variant), int(seed)
+    return key, row.get("request_id"), [(name, str(row[name])) for name in SERVED_BY if row.get(name)]
 
 
 class RowWriter:
@@ -155,6 +158,7 @@ def _outcome(result: Result, *, has_options: bool) -> dict[str, Any]:
             completion_tokens=result.completion_tokens,
             reasoning=result.reasoning,
             token_logprobs=result.token_logprobs,
+            **{name: getattr(result, name) for name in SERVED_BY},
         )
     return {
         "response": response,

@@ -17,7 +17,7 @@ from ...archive.manifest import Manifest
 from ...common.errors import InputError, SteadyError
 from ...common.text import counted
 from ...engines.base import Capability, Engine, Result
-from ...engines.check import check_seeds
+from ...engines.check import check_seeds, fixes_temperature
 from ...engines.registry import ENGINES, capabilities_of
 from ..arms.base import Workbench
 from ..datasets.selection import Shard
@@ -48,6 +48,7 @@ class Summary:
     failed: int  # listed in errors/, and retried by the same call
     requests: int  # sent to the engine; identical ones are sent once
     warnings: tuple[str, ...]
+    filtered: int = 0  # of those written, blocked by a server's content filter; they are final
 
 
 def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Reporter) -> Summary:
@@ -55,18 +56,20 @@ def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Repor
     with shard_lock(out, shard):
         with folder_lock(out):
             run = Run(out)
-        model, wanted = prepare(plan, model, run)
+        model, asked = prepare(plan, model, run)
+        wanted = asked.as_sent(run.manifest.engine)
         written = read_written(out, shard, repair=True)
         work = find_work(plan, shard, written.keys, written.requests)
         reporter.note(outline(work, shard))
         with closing(RowWriter(out, shard)) as writer, ExitStack() as stack:
             results: Iterable[tuple[str, Result]] = ()
             if work.requests:
+                model = model.expecting(work.examples())
                 check_capabilities(model, work)
                 for condition, waiting in preparing(work):
                     stack.enter_context(condition.ready(list(waiting), out, reporter))
                 engine = stack.enter_context(model.open(reporter))
-                wanted = _proven(engine, work, wanted, run, reporter)
+                wanted = _proven(engine, work, asked, run, reporter)
                 for condition, waiting in preparing(work):
                     condition.check(list(waiting), engine)
                 reporter.start(work.requests)
@@ -76,14 +79,15 @@ def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Repor
                 results = chain(list(islice(answers, 1)), answers)
             if work.requests or run.manifest.conditions:
                 run = _commit(out, plan, wanted, writer.name if work.requests else None)
-            recorder = Recorder(writer)
+            recorder = Recorder(writer, reporter.warn, written.served_by)
             recorder.store(work, written, results)
             if work.unprepared:
                 so_far = read_written(out, shard, repair=False)
                 recorder.prepare_and_store(work, so_far, Workbench(engine, out, reporter, so_far.answer_to))
     added, failed, sent = work.rows - work.present, recorder.rows["error"], work.requests - recorder.spared
     _report(recorder, run.missing_rows(shard, written.keys) - added, reporter)
-    return Summary(out, work.rows, work.present, added - failed, failed, sent, tuple(reporter.warnings))
+    warnings, filtered = tuple(reporter.warnings), recorder.rows["content_filter"]
+    return Summary(out, work.rows, work.present, added - failed, failed, sent, warnings, filtered)
 
 
 def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
@@ -93,7 +97,7 @@ def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
     model = model.pinned((run.manifest.settings.get("template_date") if started else None) or today)
     wanted = describe(plan, model.settings())
     run.check_items(plan)
-    run.check_settings(wanted)
+    run.check_settings(wanted.as_sent(run.manifest.engine))
     if started:
         run.check_settings(Manifest(engine=as_stored(model.identity())))
     return model, wanted
@@ -158,7 +162,13 @@ def _proven(engine: Engine, work: Work, wanted: Manifest, run: Run, reporter: Re
     software = {"steady": metadata.version("steady-eval"), "python": platform.python_version()}
     environment = as_stored({**info.environment, **software})
     wanted = replace(wanted, engine=as_stored(info.identity), environments=[environment])
+    wanted = wanted.as_sent(wanted.engine)
     run.check_settings(wanted)
+    if fixes_temperature(engine):
+        reporter.warn(
+            "The server refuses to change its temperature, so every arm samples, and none is greedy. "
+            f"The manifest lists what it refused: {', '.join(info.identity['refused_fields'])}."
+        )
     if not any(condition.samples for condition in work.conditions()):
         return wanted
     reporter.note("Checking that the engine honours seeds.")
@@ -169,7 +179,7 @@ def _proven(engine: Engine, work: Work, wanted: Manifest, run: Run, reporter: Re
             Run(run.out).commit(replace(wanted, datasets={}, conditions=[]), (), None)
         raise SteadyError(
             f"The {engine.name} engine failed the seed check, so nothing was generated. {' '.join(fatal)} "
-            "Choose another --engine, or leave the seed arm out with --arms prompt,order."
+            "Choose another --engine, or sample nothing, with --arms prompt,order --decoding greedy."
         )
     for check in checks:
         if not check.passed:
@@ -191,6 +201,11 @@ def _report(recorder: Recorder, elsewhere: int, reporter: Reporter) -> None:
         reporter.warn(
             f"The prompt was too long for the model in {counted(count, 'row')}. "
             "Such a row has no response, and counts as wrong."
+        )
+    if count := recorder.rows["content_filter"]:
+        reporter.warn(
+            f"The server's content filter blocked {counted(count, 'row')}. "
+            "Such a row has no response, counts as wrong, and is not asked again."
         )
     if count := recorder.rows["error"]:
         errors = recorder.writer.errors.path

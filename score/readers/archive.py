@@ -28,7 +28,7 @@ _FIELD_OF_TYPE = {
     "bigint[]": fields.WHOLE_NUMBERS,
     "double[]": fields.NUMBERS,
 }
-_UNSCORED = ("prompt_tokens", "completion_tokens", "reasoning", "request_id", "question")
+_UNSCORED = ("prompt_tokens", "completion_tokens", "reasoning", "request_id", "question", *columns.SERVED_BY)
 _ROW_FIELDS = {
     name: _FIELD_OF_TYPE[kind] for name, kind in columns.GENERATIONS.items() if name not in _UNSCORED
 } | {"response": fields.RESPONSE}

@@ -22,7 +22,8 @@ class Thinker(InstantEngine):
     """Like a server, it returns reasoning and applies the chat template out of sight."""
 
     def complete(self, request):
-        return replace(super().complete(request), reasoning="Hm.", prompt_text=None)
+        served_by = {"served_model": "m-1", "provider": "Acme", "fingerprint": "fp_1"}
+        return replace(super().complete(request), reasoning="Hm.", prompt_text=None, **served_by)
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,7 @@ pytest.importorskip("transformers")
 pytest.importorskip("torch")
 
 from steady_eval.common.errors import InputError
+from steady_eval.common.sampling import Sampling
 from steady_eval.engines.base import EngineConfig, LikelihoodRequest, Prompt, Request
 from steady_eval.engines.check import check_engine
 from steady_eval.engines.registry import capabilities_of, open_engine
@@ -142,8 +143,25 @@ def test_a_sample_does_not_depend_on_its_neighbours(subject):
 
 
 def test_sampling_is_not_cut_to_the_likeliest_tokens(engine):
-    results = run(engine, *(Request(n, PROMPTS[0], 1, temperature=10.0, seed=n) for n in range(100)))
+    results = run(engine, *(Request(n, PROMPTS[0], 1, temperature=2.0, seed=n) for n in range(150)))
     assert len({result.token_ids or result.text for result in results}) > 50
+
+
+@pytest.mark.parametrize("cut", [{"top_k": 1}, {"top_p": 1e-4}, {"min_p": 1.0}], ids=str)
+def test_the_narrowest_cut_samples_the_greedy_text(engine, cut):
+    greedy = Request(0, PROMPTS[0], 3)
+    hot = replace(greedy, id=1, temperature=2.0, seed=5)
+    texts = [result.text for result in run(engine, greedy, hot, replace(hot, id=2, sampling=Sampling(**cut)))]
+    assert texts[0] == texts[2] != texts[1]
+
+
+@pytest.mark.parametrize(
+    "penalty", [{"repetition_penalty": 0.2}, {"presence_penalty": -2}, {"frequency_penalty": -2}], ids=str
+)
+def test_a_penalty_changes_the_text(engine, penalty):
+    plain = Request(0, PROMPTS[0], 24)
+    one, other = run(engine, plain, replace(plain, id=1, sampling=Sampling(**penalty)))
+    assert other.text not in (one.text, None)
 
 
 def test_token_logprobs_are_the_models_before_temperature(engine, reference, tolerance):

@@ -1,5 +1,6 @@
 """The openai engine against scripted servers."""
 
+import itertools
 import json
 import logging
 import socket
@@ -13,7 +14,7 @@ pytest.importorskip("openai")
 from steady_eval.common.errors import InputError, SteadyError
 from steady_eval.engines.base import EngineConfig, Message, Prompt, Request
 from steady_eval.engines.registry import open_engine
-from support.chat_server import chat_server, completion, failure
+from support.chat_server import chat_server, completion, failure, served
 
 KEY = "sk-test/0123456789abcdef"
 PROMPT = Prompt((Message("user", "Which?"),))
@@ -89,13 +90,6 @@ def test_top_k_is_switched_off_in_the_servers_dialect(server, connect):
     assert connect().describe().identity["request_fields"]["top_k"] == -1
 
 
-def test_a_server_that_takes_no_temperature_is_refused(server, connect):
-    refusal = failure(400, "temperature is not supported, except for 1")
-    server.answer = lambda body: completion() if body["temperature"] == 1 else refusal
-    with pytest.raises(InputError, match="temperature is not supported"):
-        connect()
-
-
 def test_a_server_that_fails_on_the_probes_text_is_still_used(server, connect):
     server.answer = lambda body: failure(500) if body["max_tokens"] > 1 else completion()
     assert connect().describe().identity["request_fields"]["min_p"] == 0
@@ -122,9 +116,16 @@ THINKING = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]}, 
         (completion(None, "length", reasoning="Hm"), ("", "Hm", "length")),
         (completion(THINKING), ("B", "Hm", "stop")),
         (completion(None, refusal="No."), ("No.", None, "stop")),
-        (completion("B", None, tokens=8), ("B", None, "length")),
+        (completion("B", None, tokens=8), (None, None, "error")),
+        (completion(None, tokens=1), ("", None, "stop")),
+        (completion(None, tokens=0), (None, None, "error")),
+        ((200, {"choices": [{"message": {}, "finish_reason": "stop"}]}), (None, None, "error")),
+        (served(completion(""), error={"code": 502}), (None, None, "error")),
+        ((200, {"choices": [completion("")[1]["choices"][0] | {"error": "lost"}]}), (None, None, "error")),
+        (failure(400, "Blocked.", "content_filter"), (None, None, "content_filter")),
+        (failure(400, "max_tokens or model output limit was reached"), ("", None, "length")),
         (completion("B \ud83d"), ("B \ufffd", None, "stop")),
-        (completion("B", "content_filter"), (None, None, "error")),
+        (completion("B", "content_filter"), (None, None, "content_filter")),
         (completion("B", "abort"), (None, None, "error")),
         (completion(7), (None, None, "error")),
         ((200, {"choices": [{}]}), (None, None, "error")),
@@ -186,13 +187,47 @@ def test_concurrency_reaches_its_bound_and_no_more(server, connect):
     assert done == 8
 
 
-@pytest.mark.parametrize("status", [401, 503])
-def test_a_server_that_has_gone_ends_the_run(server, connect, status):
-    engine = connect(batch_size=1)
-    server.answer = lambda body: failure(status)
-    with pytest.raises(SteadyError, match=f"HTTP {status}"):
-        list(engine.generate([REQUEST] * 100))
-    assert len(server.requests) < 20
+def test_the_timeout_holds_while_keep_alive_bytes_trickle_in(server, connect):
+    engine, hung_up = connect(timeout=1), threading.Event()
+
+    def spaces():
+        try:
+            while not hung_up.wait(0.05):
+                yield b" "
+        finally:
+            hung_up.set()
+
+    server.answer = lambda body: (200, spaces())
+    (result,) = engine.generate([REQUEST])
+    assert "--timeout" in result.error and hung_up.wait(30)
+
+
+@pytest.mark.parametrize(
+    ("reply", "message", "most_requests"),
+    [
+        (failure(401), "Check the key", 1),
+        (failure(402), "no credit", 1),
+        (failure(429, "You exceeded your quota.", "insufficient_quota"), "no credit", 1),
+        (failure(200, "Insufficient credits", 402), "no credit", 1),
+        (failure(500), "HTTP 500", 32),
+        (completion("", None), "no finish reason", 8),
+    ],
+)
+def test_a_server_that_has_gone_ends_the_run_within_a_minute(
+    server, monkeypatch, reply, message, most_requests
+):
+    waits = []
+    with open_engine("openai", EngineConfig("m", base_url=server.url, batch_size=1)) as engine:
+        monkeypatch.setattr(time, "sleep", waits.append)
+        server.answer = lambda body: reply
+        with pytest.raises(SteadyError, match=message):
+            list(engine.generate(itertools.repeat(REQUEST, 100)))
+    assert len(server.requests) == 1 + most_requests and sum(waits) < 30
+
+
+def test_an_error_inside_a_200_is_retried(server, connect, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    assert answered(connect(max_retries=1), server, failure(200, code=502), completion()).text == "Hello."
 
 
 def test_a_redirect_is_not_followed(server, connect):

@@ -116,7 +116,7 @@ def test_a_config_file_gives_defaults_and_flags_override_it(steady, opened, ques
     ("text", "message"),
     [
         ("max_token = 5", "no setting max_token. Did you mean max-tokens?"),
-        ("[sampling]\nlimit = 5", "no setting sampling"),
+        ("[limits]\nlimit = 5", "no setting limits"),
         ("limit = 1.5", "limit: '1.5' is not a valid integer"),
         ("limit = true", "limit: true and false do not apply"),
         ("system = ['a']", "system: expected one value"),

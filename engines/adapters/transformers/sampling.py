@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import torch
 
+from ....common.sampling import NEUTRAL, Sampling
 from ...jobs import Generation
 
 # SplitMix64 (Steele, Lea and Flood, 2014). Its constants are unsigned, and torch's integers signed.
@@ -19,12 +20,13 @@ def choose_tokens(logits: torch.Tensor, jobs: Sequence[Generation]) -> list[tupl
 
     The log-probability is 0 unless some row asks for it. The device is waited for only once.
     """
-    best, tokens = logits.max(-1)
+    shaped = _shaped(logits, jobs)
+    best, tokens = shaped.max(-1)
     if sampled := [row for row, job in enumerate(jobs) if job.request.temperature > 0]:
         rows = torch.tensor(sampled, device=logits.device)
         requests = [jobs[row].request for row in sampled]
         tokens[rows] = sample(
-            logits[rows].float() - best[rows, None],
+            shaped[rows].float() - best[rows, None],
             torch.tensor([request.temperature for request in requests], device=logits.device),
             torch.tensor([request.seed for request in requests], device=logits.device),
             torch.tensor([len(jobs[row].tokens) for row in sampled], device=logits.device),
@@ -35,6 +37,51 @@ def choose_tokens(logits: torch.Tensor, jobs: Sequence[Generation]) -> list[tupl
         logprobs = torch.where(best.isfinite(), 0.0, math.nan)
     chosen = torch.stack([tokens.double(), logprobs.double()], 1).tolist()
     return [(int(token), logprob) for token, logprob in chosen]
+
+
+def _shaped(logits: torch.Tensor, jobs: Sequence[Generation]) -> torch.Tensor:
+    """The logits after each request's penalties and cuts, but still before its temperature."""
+    groups: dict[tuple[Sampling, float], list[int]] = {}
+    for row, job in enumerate(jobs):
+        if job.request.sampling != NEUTRAL:
+            groups.setdefault((job.request.sampling, job.request.temperature), []).append(row)
+    shaped = logits.to(torch.float32, copy=True) if groups else logits
+    for (sampling, temperature), rows in groups.items():
+        group = _penalized(shaped[rows], sampling, [jobs[row] for row in rows])
+        shaped[rows] = _cut(group, sampling, temperature) if temperature else group
+    return shaped
+
+
+def _penalized(logits: torch.Tensor, sampling: Sampling, jobs: Sequence[Generation]) -> torch.Tensor:
+    """As in vLLM: the repetition penalty counts the prompt's tokens too, and the other two do not."""
+
+    def counts(sequences: list[list[int]]) -> torch.Tensor:
+        width, vocabulary = max(map(len, sequences)), logits.shape[1]
+        padded = [ids + [vocabulary] * (width - len(ids)) for ids in sequences]
+        places = torch.tensor(padded, dtype=torch.long, device=logits.device)
+        ones = logits.new_ones(places.shape)
+        return logits.new_zeros(len(padded), vocabulary + 1).scatter_add_(1, places, ones)[:, :-1]
+
+    if (factor := sampling.repetition_penalty) != 1:
+        seen = counts([job.prompt + job.tokens for job in jobs]) > 0
+        logits = torch.where(seen, torch.where(logits > 0, logits / factor, logits * factor), logits)
+    if sampling.presence_penalty or sampling.frequency_penalty:
+        used = counts([job.tokens for job in jobs])
+        logits = logits - sampling.presence_penalty * (used > 0) - sampling.frequency_penalty * used
+    return logits
+
+
+def _cut(logits: torch.Tensor, sampling: Sampling, temperature: float) -> torch.Tensor:
+    """Top-k, then top-p, then min-p, as in transformers. Tokens that tie with the last one kept stay."""
+    if not (sampling.top_k or sampling.top_p < 1 or sampling.min_p):
+        return logits
+    ranked = logits.topk(min(sampling.top_k or logits.shape[1], logits.shape[1])).values
+    chances = ((ranked - ranked[:, :1]) / max(temperature, 1e-20)).softmax(-1)
+    kept = chances >= sampling.min_p * chances[:, :1]
+    if sampling.top_p < 1:
+        kept &= chances.cumsum(-1) - chances < sampling.top_p
+    least = ranked.gather(1, kept.sum(-1, keepdim=True).clamp(min=1) - 1)
+    return logits.masked_fill(logits < least, -math.inf)
 
 
 def sample(

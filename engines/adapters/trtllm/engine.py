@@ -105,7 +105,9 @@ class TrtllmEngine(TokenEngine):
         from tensorrt_llm import SamplingParams
 
         # Given a temperature alone, the C++ sampler stays greedy.
-        sampling = {"temperature": job.temperature, "top_p": 1.0, "seed": job.seed}
+        sampling = {"temperature": job.temperature, "top_p": 1.0, "seed": job.seed} | job.sampling.changed()
+        if not job.temperature:
+            sampling = {name: value for name, value in sampling.items() if "penalty" in name} | {"top_k": 1}
         wanted: dict[str, Any] = {}
         if job.scored:
             # Before 1.3, `prompt_logprobs` leaves out the prompt's own tokens.
@@ -120,7 +122,7 @@ class TrtllmEngine(TokenEngine):
             stop_token_ids=sorted(self._chat.end_token_ids),
             include_stop_str_in_output=True,
             detokenize=False,
-            **(sampling if job.temperature else {"top_k": 1}),
+            **sampling,
             **wanted,
         )
 

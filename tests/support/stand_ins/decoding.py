@@ -7,6 +7,7 @@ from types import ModuleType, SimpleNamespace
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.generation import logits_process
 
 
 class Model:
@@ -20,16 +21,32 @@ class Model:
     def logits(self, ids):
         return self._model(torch.tensor([ids]), use_cache=False).logits[0]
 
-    def steps(self, prompt, temperature, generator):
+    def steps(self, prompt, temperature, generator, params=None):
         """Tokens without end, each with the logits that it came from. Temperature 0 is greedy."""
         ids = tuple(prompt)
         while True:
             logits = self._next_logits(ids)
-            token = logits.argmax()
+            scores = shaped(logits, ids, len(prompt), temperature, vars(params) if params else {})
+            token = scores.argmax()
             if temperature:
-                token = torch.multinomial((logits / temperature).softmax(-1), 1, generator=generator)
+                token = torch.multinomial(scores.softmax(-1), 1, generator=generator)
             yield int(token), logits
             ids += (int(token),)
+
+
+def shaped(logits, ids, prompt_length, temperature, settings):
+    """After penalties, temperature and cuts, by transformers' own processors where it has them."""
+    history, scores = torch.tensor([ids]), logits[None].clone()
+    if factor := settings.get("repetition_penalty"):
+        scores = logits_process.RepetitionPenaltyLogitsProcessor(factor)(history, scores)
+    for token in set(response := ids[prompt_length:]):
+        scores[0, token] -= settings.get("presence_penalty") or 0
+        scores[0, token] -= (settings.get("frequency_penalty") or 0) * response.count(token)
+    scores /= temperature or 1
+    for name, cut in [("top_k", "TopK"), ("top_p", "TopP"), ("min_p", "MinP")]:
+        if settings.get(name) and (name, settings[name]) != ("top_p", 1):
+            scores = getattr(logits_process, f"{cut}LogitsWarper")(settings[name])(history, scores)
+    return scores[0]
 
 
 load_model = functools.cache(Model)

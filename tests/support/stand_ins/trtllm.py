@@ -14,6 +14,7 @@ from .decoding import bind, install_modules, load_model, seeded, show_gpus, top_
 SAMPLING = {
     **dict.fromkeys(("temperature", "top_k", "top_p", "seed", "stop", "stop_token_ids", "end_id")),
     **dict.fromkeys(("logprobs", "prompt_logprobs")),
+    **dict.fromkeys(("min_p", "repetition_penalty", "presence_penalty", "frequency_penalty")),
     **dict.fromkeys(
         ("return_context_logits", "return_generation_logits", "include_stop_str_in_output"), False
     ),
@@ -156,7 +157,8 @@ class _LLMBase:
         temperature = self._temperature(params)
         stops = [[token] for token in params.stop_token_ids or ()] + getattr(params, "stop_ids", [])
         tokens, rows, reason = [], [], "length"
-        for token, logits in self.model.steps(ids, temperature, generator):
+        honoured = SimpleNamespace(top_k=params.top_k, top_p=params.top_p) if ignores_seed else params
+        for token, logits in self.model.steps(ids, temperature, generator, honoured):
             if token == params.end_id:
                 reason = "stop"
                 break

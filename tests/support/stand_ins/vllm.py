@@ -12,7 +12,8 @@ RequestOutputKind = enum.Enum("RequestOutputKind", "CUMULATIVE DELTA FINAL_ONLY"
 SAMPLING = {
     **dict.fromkeys(("seed", "stop", "stop_token_ids", "logprobs", "prompt_logprobs")),
     "max_tokens": 16,
-    "temperature": 1.0,
+    **dict.fromkeys(("temperature", "top_p", "repetition_penalty"), 1.0),
+    **dict.fromkeys(("top_k", "min_p", "presence_penalty", "frequency_penalty"), 0),
     "detokenize": True,
     "skip_special_tokens": True,
     "output_kind": RequestOutputKind.CUMULATIVE,
@@ -59,7 +60,7 @@ def install(monkeypatch):
 
 def _sampling_params(**given):
     params = bind(SAMPLING, given)
-    if params.max_tokens < 1 or params.temperature < 0 or "" in (params.stop or ()):
+    if params.max_tokens < 1 or not 0 <= params.temperature <= 2 or "" in (params.stop or ()):
         raise VLLMValidationError("invalid sampling parameters")
     if params.stop and not params.detokenize:
         raise VLLMValidationError("stop strings need detokenize")
@@ -114,7 +115,7 @@ class _Engine:
         generator = None if params.seed in (None, -1) else seeded(params.seed)
         limit = min(params.max_tokens, self.model_config.max_model_len - len(ids))
         ends = {self.model.tokenizer.eos_token_id, *(params.stop_token_ids or ())}
-        for token, logits in self.model.steps(ids, params.temperature, generator):
+        for token, logits in self.model.steps(ids, params.temperature, generator, params):
             output.token_ids.append(token)  # the end token too
             if params.logprobs is not None:
                 output.logprobs.append(top_logprobs(logits, params.logprobs, token))
