@@ -24,11 +24,14 @@ GENERATIONS = {
     "option_lengths": "double[]",
     "option_labels": "varchar[]",
     "question": "varchar",
+    "options": "varchar[]",
 }
 ITEMS = {
     **dict.fromkeys(("dataset", "item", "kind", "category", "cluster", "question", "gold"), "varchar"),
     "options": "varchar[]",
     "aliases": "varchar[]",
+    "wordings": "varchar[]",
+    "translations": "struct(language varchar, question varchar, options varchar[])[]",
 }
 PROMPTS = {"prompt_id": "varchar", "text": "varchar", "messages": "struct(role varchar, content varchar)[]"}
 

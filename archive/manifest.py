@@ -138,6 +138,8 @@ def _read(path: Path) -> Manifest:
 def _condition(entry: dict[str, Any]) -> dict[str, Any]:
     """With every key, each of its own type."""
     seeds, least = list(map(int, entry["seeds"])), int(entry.get("min_options") or 0)
+    if "min_wordings" in entry:
+        entry["min_wordings"] = min(max(int(entry["min_wordings"] or 0), 0), 2**31 - 1)
     if any(abs(seed) >= 2**63 for seed in seeds) or not 0 <= least <= len(LETTERS):
         raise ValueError("a number is out of range")
     name = {key: str(entry[key]) for key in _NAME}

@@ -15,6 +15,7 @@ from ..engines.base import Engine, EngineConfig
 from .datasets import load_datasets
 from .datasets.items import Kind
 from .datasets.selection import Shard
+from .prompts.system import system_settings
 from .reporter import Reporter
 from .run.model import LoadedModel, Model, NamedModel, advised
 from .run.plan import make_plan
@@ -43,7 +44,7 @@ def generate(
     repetition_penalty: float | None = None,
     presence_penalty: float | None = None,
     frequency_penalty: float | None = None,
-    system: str | None = None,
+    system: Place | Sequence[Place] | None = None,
     prompts: Place | Sequence[Place] = (),
     logprobs: bool = False,
     chat_template: bool = True,
@@ -63,6 +64,9 @@ def generate(
     kind: Kind | None = None,
     answer_base: int | None = None,
     columns: Mapping[str, str] | None = None,
+    choices: str | Sequence[str] = (),
+    sheet: str | None = None,
+    shuffle_options: bool = False,
     shard: str = "0/1",
     ray: str | None = None,
     replicas: int | None = None,
@@ -74,16 +78,19 @@ def generate(
     Raises InputError for bad input, and SteadyError if the run cannot go on. Single requests that
     fail raise nothing: see `Summary.failed`.
     """
-    settings = _settings(locals())
+    arguments, folder = dict(locals()), Path(out).expanduser()
     reporter = Reporter(sys.stderr if progress else None)
+    with reading_as(encoding, reporter.warn):
+        systems = [system] if isinstance(system, str | os.PathLike) else system or ()
+        settings = _settings(arguments | system_settings(systems, reporter.warn))
     source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
     settings = advised(settings, source, reporter)
-    own = {"kind": kind, "answer_base": answer_base, "columns": columns or {}}
+    own: dict[str, Any] = {"kind": kind, "answer_base": answer_base, "columns": columns or {}}
+    own |= {"choices": choices, "sheet": sheet, "shuffle_options": shuffle_options}
     with reading_as(encoding, reporter.warn):
-        few_shot = "fewshot" in settings.arms
-        loaded = load_datasets(_specs(datasets), _specs(examples), few_shot, reporter.warn, **own)
-        plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits())
-    return write_run(plan, source, Path(out).expanduser(), part, reporter)
+        loaded = load_datasets(_specs(datasets), _specs(examples), settings.arms, reporter.warn, **own)
+        plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits(), folder)
+    return write_run(plan, source, folder, part, reporter)
 
 
 def _settings(arguments: Mapping[str, Any]) -> Settings:

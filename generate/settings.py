@@ -46,6 +46,7 @@ class Settings:
     repetition_penalty: float | None = None
     presence_penalty: float | None = None
     frequency_penalty: float | None = None
+    other_systems: tuple[str | None, ...] = ()  # the system arm's messages after `system`; None is no message
 
     @property
     def heat(self) -> float:
@@ -86,7 +87,10 @@ class Settings:
             raise InputError(f"--min-similarity must be from 0 to 1, not {self.min_similarity}.")
         if self.query_budget < 3:
             raise InputError(f"--query-budget must be at least 3, not {self.query_budget}.")
-        if re.search("[\ud800-\udfff]", self.system or ""):
+        systems = (self.system, *self.other_systems)
+        if len({*systems}) < len(systems):
+            raise InputError("--system gives one message twice, which would inflate consistency. Remove one.")
+        if re.search("[\ud800-\udfff]", "".join(filter(None, systems))):
             raise InputError("--system is not valid UTF-8. Check the terminal's encoding, or use --config.")
         if not self.seeds or not all(0 <= seed < SEED_LIMIT for seed in self.seeds):
             raise InputError(f"--seeds needs one or more whole numbers from 0 to {SEED_LIMIT - 1}.")

@@ -20,6 +20,7 @@ from .decide import pairing
 from .grading.parsers import find_parser
 from .metrics import caveats
 from .metrics.decoding import filtered_rows, sampled_arms
+from .metrics.labels import Classification, dominant_labels, read_classifications
 from .metrics.permutation import build_permutation_tests
 from .metrics.results import ArmCalibration, Overall, Part, Result, Scores, Variant
 from .metrics.stability import Stability, read_stability
@@ -133,6 +134,10 @@ class Session:
             return []
         return [ArmCalibration(**row) for row in self.catalog.records("select * from arm_calibration")]
 
+    def classifications(self) -> list[Classification]:
+        """Accuracy by label, macro-F1 and confusion, for each arm whose items all offer the same options."""
+        return read_classifications(self.catalog)
+
     def stability(self, *, by_category: bool = False, average: str | None = None) -> list[Stability]:
         """Position bias, the split of items and the majority vote, one record for each result."""
         with self.grouped(by_category=by_category, average=average):
@@ -165,6 +170,7 @@ class Session:
         notes = self._stage.notes
         found = [*notes.warnings, *caveats.caveats(self.catalog, self.parser)]
         found += [*sampled_arms(self.provenance, self.results), *filtered_rows(self.catalog)]
+        found += dominant_labels(self.classifications())
         # A log's own figures rest on all its rows.
         if notes.logged and self._profile is None and not self._leaves_out_unshared():
             found += caveats.differences_from_logs(self.results(), notes.logged)
@@ -177,7 +183,8 @@ class Session:
 
     def scores(self, *, by_category: bool = False, average: str | None = None) -> Scores:
         results = self.results(by_category=by_category, average=average)
-        return Scores(results, self.overall(average=average), self.calibration(), self.warnings())
+        overall = self.overall(average=average)
+        return Scores(results, overall, self.calibration(), self.warnings(), self.classifications())
 
     @contextmanager
     def grouped(self, *, by_category: bool = False, average: str | None = None) -> Iterator[None]:

@@ -15,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...common.encoding import decoding
-from ...common.errors import InputError, SteadyError
+from ...common.errors import SteadyError
 from ...common.text import counted, printable
 from ...engines.base import EngineConfig
 from ...generate.settings import Settings
 from ..options.config_file import CommaList, config_option
+from ..options.datasets import dataset_options
 from ..options.engine import engine_options
 from ..options.sampling import sampling_options
 from ..options.score import encoding_option
@@ -27,9 +28,11 @@ from ..output import Table, emit, format_option
 
 if TYPE_CHECKING:
     from ...generate import Summary
+    from ...generate.run.precision import Precision
     from ...generate.run.preview import Estimate
 
 _MOST_SEEDS = 10_000
+_WIDE = 0.03  # a margin that a dry run remarks on: about 1,000 items or fewer
 
 
 class _Seeds(CommaList):
@@ -61,7 +64,7 @@ def _setting(flag: str, **attributes: Any) -> Callable[[Any], Any]:
     multiple=True,
     required=True,
     metavar="NAME[=PATH]",
-    help="A benchmark, such as mmlu_pro, agieval or math, or a file of your own questions. Repeatable.",
+    help="A benchmark that `steady datasets` lists, a file of questions, or hf:ORG/NAME. Repeatable.",
 )
 @click.option(
     "--out", type=click.Path(path_type=Path), metavar="RUN", help="The folder to start or carry on."
@@ -71,7 +74,7 @@ def _setting(flag: str, **attributes: Any) -> Callable[[Any], Any]:
     type=CommaList(),
     default=",".join(Settings.arms),
     show_default=True,
-    help="What to vary. There are also protocol, format and fewshot, "
+    help="What to vary. There are also wording, system, language, protocol, format and fewshot, "
     "and crs, which is clean,typos,paraphrase,adversarial,dropout.",
 )
 @click.option("--limit", type=click.IntRange(min=1), metavar="ITEMS", help="A fixed sample of each dataset.")
@@ -80,7 +83,9 @@ def _setting(flag: str, **attributes: Any) -> Callable[[Any], Any]:
     "--seeds", type=_Seeds(), default="5", show_default=True, help="N for seeds 1 to N, or a list: 1,2,7-9."
 )
 @sampling_options
-@click.option("--system", help="A system message for every prompt.")
+@click.option(
+    "--system", multiple=True, metavar="TEXT|@FILE", help="A system message. Repeat it for the system arm."
+)
 @click.option(
     "--prompts",
     multiple=True,
@@ -123,16 +128,7 @@ def _setting(flag: str, **attributes: Any) -> Callable[[Any], Any]:
 @_setting(
     "--helper-device", metavar="DEVICE", help="Where the models above run: cpu, cuda, cuda:1 and so on."
 )
-@click.option("--kind", type=click.Choice(["mcq", "math", "qa"]), help="The kind of your own questions.")
-@click.option(
-    "--answer-base",
-    type=click.IntRange(0, 1),
-    metavar="0|1",
-    help="The first option's number, where answers are numbers.",
-)
-@click.option(
-    "--map", "renames", multiple=True, metavar="FIELD=COLUMN", help="As in question=stem. Repeatable."
-)
+@dataset_options
 @encoding_option
 @click.option("--shard", default="0/1", metavar="I/N|slurm", help="Write one of N parts; I counts from 0.")
 @click.option("--ray", metavar="ADDRESS|local", help="Run engine replicas on a Ray cluster.")
@@ -153,9 +149,8 @@ def command(
     out: Path | None,
     prompts: Sequence[str],
     examples: Sequence[str],
-    kind: Any,
-    answer_base: int | None,
-    renames: Sequence[str],
+    system: Sequence[str],
+    reading: dict[str, Any],
     encoding: str | None,
     shard: str,
     ray: str | None,
@@ -173,25 +168,28 @@ def command(
     """
     from ...generate.datasets import load_datasets
     from ...generate.datasets.selection import Shard
+    from ...generate.prompts.system import system_settings
     from ...generate.reporter import Reporter
     from ...generate.run.model import NamedModel, advised
     from ...generate.run.plan import make_plan
+    from ...generate.run.precision import precision
     from ...generate.run.preview import preview
     from ...generate.run.session import write_run
 
     if out is None and not dry_run:
         raise click.MissingParameter(param_hint="'--out'", param_type="option")
     out = out and out.expanduser()
-    settings = Settings(**protocol, chat_template=not no_chat_template)
     part, reporter = Shard.parse(shard), Reporter(sys.stderr)
+    protocol |= system_settings(system, reporter.warn)
+    settings = Settings(**protocol, chat_template=not no_chat_template)
     model = NamedModel(engine, engine_config, ray, replicas)
     settings = advised(settings, model, reporter)
-    own = {"kind": kind, "answer_base": answer_base, "columns": _map(renames)}
     with decoding(encoding, reporter.warn):
-        loaded = load_datasets(datasets, examples, "fewshot" in settings.arms, reporter.warn, **own)
-        plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits())
+        loaded = load_datasets(datasets, examples, settings.arms, reporter.warn, **reading)
+        plan = make_plan(loaded, settings, prompts, reporter.warn, model.traits(), out)
     if dry_run or out is None:
-        _print_preview(preview(plan, model, out, part, reporter), reporter.warnings, output_format)
+        estimates = preview(plan, model, out, part, reporter)
+        _print_preview(estimates, precision(plan), reporter.warnings, output_format)
         return
     with resumable():
         summary = write_run(plan, model, out, part, reporter)
@@ -218,16 +216,6 @@ def require_complete(summary: Summary) -> None:
         raise SteadyError(f"The run lacks {counted(summary.failed, 'row')}. The same command retries them.")
 
 
-def _map(renames: Sequence[str]) -> dict[str, str]:
-    columns = {}
-    for rename in renames:
-        field, _, column = (part.strip() for part in rename.partition("="))
-        if not field or not column or field in columns:
-            raise InputError(f"--map {rename}: expected FIELD=COLUMN, once for each field.")
-        columns[field] = column
-    return columns
-
-
 def _print_summary(summary: Summary, output_format: str) -> None:
     counts = {name: value for name, value in asdict(summary).items() if isinstance(value, int)}
     table = Table(["run", *counts], [[str(summary.out), *(f"{count:,}" for count in counts.values())]])
@@ -235,14 +223,19 @@ def _print_summary(summary: Summary, output_format: str) -> None:
     emit(output_format, document=asdict(summary), records=records, tables=[table])
 
 
-def _print_preview(estimates: Sequence[Estimate], warnings: Sequence[str], output_format: str) -> None:
+def _print_preview(
+    estimates: Sequence[Estimate], intervals: Sequence[Precision], warnings: Sequence[str], output_format: str
+) -> None:
+    from ...generate.run.precision import advice
+
     records = [asdict(estimate) for estimate in estimates]
     summed = ("rows", "requests", "prompt_tokens", "max_completion_tokens")
     totals = {name: sum(record[name] for record in records) for name in summed}
     rows = [[r["dataset"], r["arm"], *(f"{r[name]:,}" for name in ("items", *summed))] for r in records]
     rows.append(["total", "", "", *(f"{total:,}" for total in totals.values())])
-    table = Table(["dataset", "arm", "items", "rows", "requests", "tokens in, about", "out, at most"], rows)
-    document = {**totals, "results": records, "warnings": warnings}
+    columns = ["dataset", "arm", "items", "rows", "requests", "tokens in, about", "out, at most"]
+    table = Table(columns, rows, notes=[advice(each) for each in intervals if each.margin > _WIDE])
+    document = {**totals, "results": records, "intervals": list(map(asdict, intervals)), "warnings": warnings}
     emit(output_format, document=document, records=records, tables=[table])
     for estimate in estimates if output_format == "table" else ():
         if estimate.sample_prompt is not None:

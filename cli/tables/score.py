@@ -11,6 +11,7 @@ from ...score.metrics.results import RESULT_COLUMNS, Overall, Result, Scores
 from ...score.report.files import without_folders
 from ...score.report.provenance import method_of, origins_of
 from ..output import Table, Value
+from .labels import label_tables
 from .protocol import calibration_tables, variant_tables
 
 UNITS = "Figures are percentages, with 95% intervals in brackets."
@@ -19,6 +20,7 @@ UNITS = "Figures are percentages, with 95% intervals in brackets."
 def score_tables(scores: Scores) -> Iterator[Table]:
     yield from _result_tables(scores.results)
     yield from variant_tables(scores.results)
+    yield from label_tables(scores.classifications)
     yield from calibration_tables(scores.calibration)
     yield _overall_table(scores.overall)
     yield Table(notes=["\n".join([UNITS, *legend(RESULT_COLUMNS)])])

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from . import dropout, fewshot, format, instructed, perturbed, posed, protocol
+from . import dropout, fewshot, format, instructed, perturbed, posed, protocol, reworded
 from .base import Arm
 
 ARMS: dict[str, Arm] = {
     "prompt": instructed.prompt,
     "order": instructed.order,
     "seed": instructed.seed,
+    "wording": reworded.wording,
+    "system": reworded.system,
+    "language": reworded.language,
     "protocol": protocol.conditions,
     "format": format.conditions,
     "fewshot": fewshot.conditions,

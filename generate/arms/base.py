@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -28,6 +28,7 @@ class Context:
     settings: Settings
     traits: Traits
     warn: Callable[[str], None]
+    all_templates: Mapping[str, Templates] = field(default_factory=dict)  # by dataset, for translations
 
     @cached_property
     def framing(self) -> Framing:
@@ -52,6 +53,10 @@ class Condition(ABC):
     variant: str
     seeds: tuple[int, ...] = (0,)
     min_options: int = 0  # items with fewer options have no row here
+    min_wordings: int = 0  # nor do those with fewer wordings, the original included
+
+    def applies_to(self, item: Item) -> bool:
+        return item.has(self.min_options, self.min_wordings)
 
     @abstractmethod
     def ask(self, item: Item, seed: int) -> Ask:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from string import ascii_uppercase
 from typing import Any
 
 from ...common.sampling import NEUTRAL, Sampling
 from ...engines.base import Capability, Request
 from ..datasets.items import Item
+from ..prompts.framing import Framing
 from ..prompts.templates import Template
 from .base import Ask, Condition, Context, request_seed
 
@@ -21,13 +23,18 @@ class Instructed(Condition):
     template: Template
     context: Context
 
+    @cached_property
+    def framing(self) -> Framing:
+        usual = self.context.framing
+        return usual if self.template.english else replace(usual, own_heading=self.template.heading)
+
     def shown(self, item: Item) -> tuple[tuple[str, ...], tuple[int, ...]]:
         """The options as they are shown, and each one's place in the original order."""
         return item.options, tuple(range(len(item.options)))
 
     def ask(self, item: Item, seed: int) -> Ask:
         options, order = self.shown(item)
-        framing, settings = self.context.framing, self.context.settings
+        framing, settings = self.framing, self.context.settings
         request = Request(
             id=0,
             prompt=framing.prompt(self.template.render(item, options)),
@@ -41,10 +48,11 @@ class Instructed(Condition):
         return Ask(request, order or None)
 
     def describe(self) -> dict[str, Any]:
-        stop = self.context.framing.stop(self.context.dataset.kind)
+        stop = self.framing.stop(self.context.dataset.kind)
         return {
             "template": self.template.prompt,
             "options_format": self.template.options_format,
+            **({} if self.template.english else {"english": False}),
             "max_tokens": self.context.settings.max_tokens,
             "temperature": self.temperature,
             "top_k": None,

@@ -48,6 +48,7 @@ class Posed(Condition):
     max_tokens: int
     logprobs: bool = False
     layout: Layout = field(default_factory=Layout)
+    abstention: str | None = None
 
     @classmethod
     def usual(cls: type[_Posed], context: Context, **fields: Any) -> _Posed:
@@ -59,6 +60,7 @@ class Posed(Condition):
             "framing": context.framing,
             "max_tokens": settings.max_tokens,
             "logprobs": settings.logprobs,
+            "abstention": context.templates.abstention,
         }
         return cls(**usual | fields)
 
@@ -109,8 +111,9 @@ class Posed(Condition):
             "method": self.method,
             "instruction": self._instruction,
             **asdict(self.layout),
-            **asdict(self.framing),
+            **{name: getattr(self.framing, name) for name in ("chat", "system", "cue", "trailing")},
             "cue": self.framing.has_cue(scored=self.scored),
+            **({} if self.abstention is None else {"abstention": self.abstention}),
         }
         if self.scored:
             return settings
@@ -136,7 +139,9 @@ class Posed(Condition):
         instruction = self._instruction.format(
             labels=either(self._labels(item)), label_name=_LABEL_NAMES[layout.labels]
         )
-        if item.kind == "qa" and item.cluster:
+        if self.abstention is not None:
+            instruction += self.abstention
+        elif item.kind == "qa" and item.cluster:
             instruction += _UNANSWERABLE
         options = (
             layout.before_options + layout.between_options.join(self._lines(item)) if item.options else ""

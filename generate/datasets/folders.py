@@ -46,8 +46,8 @@ def split_files(
     evaluated = next((name for name in (*usual, "validation", "dev", "test") if name in by_split), None)
     if evaluated is None:
         raise InputError(
-            f"{path}: found no questions to evaluate here. Name the file or the saved split itself, or a folder "
-            f"that holds the {test_split} split as JSONL, JSON, CSV, TSV, Parquet or .xlsx."
+            f"{path}: found no questions to evaluate here. Name the file or the saved split itself, "
+            f"or a folder that holds the {test_split} split as JSONL, JSON, CSV, TSV, Parquet or .xlsx."
         )
     if split == "test":
         unusual = f"{path} has no {test_split} split, so its {evaluated} split is evaluated."
@@ -60,6 +60,17 @@ def split_files(
         f"{path}: found no split for few-shot examples besides the one that is evaluated. "
         "Add a file with train in its name."
     )
+
+
+def exists(path: str) -> bool:
+    """False for any name that cannot be a file's, however odd."""
+    try:
+        Path(path).expanduser().stat()
+    except PermissionError as error:
+        raise unreadable(path, error) from error
+    except (OSError, ValueError, RuntimeError):
+        return False
+    return True
 
 
 def source_name(path: Path) -> str:

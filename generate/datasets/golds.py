@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from ...archive.encoding import draw
@@ -24,16 +24,18 @@ _NAMES_LETTERS = re.compile(
 )
 
 
-def shuffled(dataset: Dataset, *, gold_was_first: bool = False) -> Dataset:
+def shuffled(dataset: Dataset, gold_first: Container[str] | None = None) -> Dataset:
     """Each item's options in an order that follows from its text alone. "None of the above" goes last.
 
-    An option such as "Both A and C" holds its item in the source's order, if the source has one.
+    `gold_first` picks the items that must be shuffled. Without it, all are but those that have an option
+    such as "Both A and C".
     """
     items, shuffles, held = [], dict(dataset.shuffles), []
     for item in dataset.items:
-        if not gold_was_first and any(map(_NAMES_LETTERS.fullmatch, item.options)):
+        is_due = item.item not in shuffles and (gold_first is None or item.item in gold_first)
+        if is_due and gold_first is None and any(map(_NAMES_LETTERS.fullmatch, item.options)):
             held.append(item.item)
-        elif item.options and item.item not in shuffles:
+        elif is_due and item.options:
             shuffles[item.item] = order = _order(item)
             gold = LETTERS[order.index(LETTERS.index(item.gold))]
             item = replace(item, options=tuple(item.options[place] for place in order), gold=gold)
@@ -67,7 +69,9 @@ def imbalance(dataset: Dataset) -> list[str]:
         return []
     if has_labels(items):
         [(label, count)] = Counter(map(gold_text, items)).most_common(1)
-        if _is_far_above(count, len(items), 1 / len(items[0].options), len(items[0].options), _LEAST_LABEL_EXCESS):
+        if _is_far_above(
+            count, len(items), 1 / len(items[0].options), len(items[0].options), _LEAST_LABEL_EXCESS
+        ):
             found.append(
                 f"{dataset.name}: {count / len(items):.0%} of the items are labelled {label!r}, so accuracy "
                 "flatters a model that always says so. Read macro-F1 beside it."
@@ -91,5 +95,7 @@ def _is_far_above(count: int, total: int, fair: float, candidates: int, least_ex
     share = count / total
     if share < fair + least_excess:
         return False
-    surprise = sum(seen * math.log(seen / due) for seen, due in ((share, fair), (1 - share, 1 - fair)) if seen)
+    surprise = sum(
+        seen * math.log(seen / due) for seen, due in ((share, fair), (1 - share, 1 - fair)) if seen
+    )
     return candidates * math.exp(-total * surprise) < _CHANCE

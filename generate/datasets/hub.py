@@ -28,7 +28,9 @@ class Address:
     @classmethod
     def parse(cls, spec: str) -> Address:
         if not (match := _SPEC.fullmatch(spec)):
-            raise InputError(f"{spec}: expected hf:ORG/NAME[:CONFIG][:SPLIT], as in hf:openai/gsm8k:main:test.")
+            raise InputError(
+                f"{spec}: expected hf:ORG/NAME[:CONFIG][:SPLIT], as in hf:openai/gsm8k:main:test."
+            )
         repository, config, split = match.groups()
         if split is None and config in _SPLITS:
             config, split = None, config
@@ -74,7 +76,9 @@ def from_hub(repository: str, config: str | None, split: str | None, remedy: str
             ) from error
         # Where a config must be named, the second line lists them.
         reason = " ".join(str(error).split()) if "Config name" in str(error) else first_line(_cause(error))
-        raise InputError(f"Could not load {repository} from the Hugging Face hub ({reason}). {remedy}") from error
+        raise InputError(
+            f"Could not load {repository} from the Hugging Face hub ({reason}). {remedy}"
+        ) from error
 
 
 def from_disk(folder: Path) -> Any:

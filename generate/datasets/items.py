@@ -55,6 +55,10 @@ class Item:
         values = {name: getattr(self, name) for name in self.__slots__}
         return {name: value for name, value in values.items() if value or name not in _OPTIONAL}
 
+    def has(self, options: int, wordings: int) -> bool:
+        """Whether it has at least so many. The original counts as a wording."""
+        return len(self.options) >= options and len(self.wordings) + 1 >= wordings
+
     def extended(self, other: Item) -> Item:
         """With what `other` adds and no prompt has held: more wordings and languages, and first aliases."""
         if self == other:
@@ -64,7 +68,10 @@ class Item:
             self,
             aliases=self.aliases or other.aliases,
             wordings=self.wordings + other.wordings[len(self.wordings) :],
-            translations=(*self.translations, *(t for t in other.translations if t.language not in languages)),
+            translations=(
+                *self.translations,
+                *(t for t in other.translations if t.language not in languages),
+            ),
         )
 
     def changes(self, other: Item) -> list[str]:

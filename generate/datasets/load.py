@@ -12,9 +12,10 @@ from types import MappingProxyType
 from typing import Any
 
 from ...common.errors import InputError
-from ...common.files import data_stem, unreadable
+from ...common.files import data_stem
 from .benchmark import Split, slug
 from .benchmarks import BENCHMARKS
+from .folders import exists
 from .golds import imbalance, shuffled
 from .hub import PREFIX, Address
 from .items import Dataset, Kind
@@ -84,7 +85,7 @@ def _finished(dataset: Dataset, shuffle_options: bool, split: Split) -> Dataset:
 def _name_and_place(spec: str) -> tuple[str | None, Path | Address | None]:
     if spec in BENCHMARKS:
         return spec, None
-    if spec and _exists(spec):
+    if spec and exists(spec):
         return None, Path(spec).expanduser()
     if spec.startswith(PREFIX):
         return None, Address.parse(spec)
@@ -93,20 +94,9 @@ def _name_and_place(spec: str) -> tuple[str | None, Path | Address | None]:
         return spec, None
     if match[2].startswith(PREFIX):
         return match[1], Address.parse(match[2])
-    if not match[2] or not _exists(match[2]):
+    if not match[2] or not exists(match[2]):
         raise InputError(f"{spec}: there is no file or folder {match[2]!r}.")
     return match[1], Path(match[2]).expanduser()
-
-
-def _exists(path: str) -> bool:
-    """False for any name that cannot be a file's, however odd."""
-    try:
-        Path(path).expanduser().stat()
-    except PermissionError as error:
-        raise unreadable(path, error) from error
-    except (OSError, ValueError, RuntimeError):
-        return False
-    return True
 
 
 def _same_name(one: str, other: str) -> bool:
@@ -114,13 +104,17 @@ def _same_name(one: str, other: str) -> bool:
 
 
 def load_datasets(
-    specs: Sequence[str], examples: Sequence[str], arms: Collection[str], warn: Callable[[str], None], **own: Any
+    specs: Sequence[str],
+    examples: Sequence[str],
+    arms: Collection[str],
+    warn: Callable[[str], None],
+    **own: Any,
 ) -> list[Dataset]:
     """In the order of `specs`, with the examples, wordings and translations that `arms` ask.
 
     `own` is for `load_parts`.
     """
-    load = partial(load_parts, **own)
+    load: Load = partial(load_parts, **own)
     if examples and "fewshot" not in arms:
         raise InputError("--examples is for the fewshot arm. Add it to --arms.")
     datasets: dict[str, Dataset] = {}
@@ -128,7 +122,9 @@ def load_datasets(
     for spec in specs:
         for dataset in load(spec):
             if dataset.name in datasets:
-                raise InputError(f"Two datasets are named {dataset.name}. Tell them apart: --dataset NAME=PATH.")
+                raise InputError(
+                    f"Two datasets are named {dataset.name}. Tell them apart: --dataset NAME=PATH."
+                )
             for warning in (*dataset.warnings, *imbalance(dataset)):
                 warn(warning)
             spec_of[dataset.name] = spec

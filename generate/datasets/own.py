@@ -71,7 +71,7 @@ def load_own(name: str, sheet: Sheet, reading: Reading) -> list[Dataset]:
         written = {e.id: e.written_id for e in map(entries.__getitem__, places) if e.id != e.written_id}
         dataset = Dataset(part, kind, items, sheet.source, read_with=read_with, written_ids=written)
         dataset = replace(dataset, by_place="id" not in layout.fields)
-        datasets.append(shuffled(dataset, gold_was_first=True) if "wrong" in used else dataset)
+        datasets.append(shuffled(dataset, {entries[place].id for place in places if forms[place] == "wrong"}))
     if layout.others:
         named = ", ".join(layout.others[:_MOST_NAMED]) + (", ..." if layout.others[_MOST_NAMED:] else "")
         notes.append(
@@ -92,11 +92,15 @@ def _with_class_names(sheet: Sheet, layout: Layout, reading: Reading) -> tuple[S
     if all(len(name) == 1 for name in names):  # they point to options in columns that are yet to be named
         return sheet, reading
     if all(row.record.get(column) == -1 for row in sheet.rows):
-        raise InputError(f"{sheet.place}: the labels of this split are secret. Name another, such as validation.")
+        raise InputError(
+            f"{sheet.place}: the labels of this split are secret. Name another, such as validation."
+        )
     named = dict(enumerate(names))
     rows = [replace(row, record={**row.record, column: named.get(row.record[column])}) for row in sheet.rows]
     is_open = reading.kind in ("math", "qa") or len(names) > 26
-    return replace(sheet, rows=rows), replace(reading, choices=reading.choices or (() if is_open else (*names,)))
+    return replace(sheet, rows=rows), replace(
+        reading, choices=reading.choices or (() if is_open else (*names,))
+    )
 
 
 def _lost_backslashes(rows: Sequence[Row], layout: Layout) -> list[str]:
@@ -114,24 +118,27 @@ def _kind(form: Form) -> Kind:
     return form if form in ("math", "qa") else "mcq"
 
 
-def _forms(rows: Sequence[Row], layout: Layout, reading: Reading, source: str, notes: list[str]) -> list[Form]:
+def _forms(
+    rows: Sequence[Row], layout: Layout, reading: Reading, source: str, notes: list[str]
+) -> list[Form]:
     kinds = [reading.kind or stated for stated in _stated_kinds(rows, layout)]
     has_options = [lists_options(row, layout) for row in rows]
-    despite = [row for row, kind, has in zip(rows, kinds, has_options, strict=True) if has and kind in KINDS[1:]]
+    despite = [
+        row for row, kind, has in zip(rows, kinds, has_options, strict=True) if has and kind in KINDS[1:]
+    ]
     if despite and layout.option_columns[:1] == ("a",) and not _are_answerable(despite, layout, reading):
         # In open questions, columns named a and b hold something else.
         has_options = [has and kind not in KINDS[1:] for kind, has in zip(kinds, has_options, strict=True)]
     elif despite:
         asked = f"--kind {reading.kind}" if reading.kind else "their kind"
         notes.append(f"The questions that have options are multiple choice despite {asked}.")
-    uses_wrong = not any(has_options)
 
     def form(row: Row, kind: Kind | None, has: bool) -> Form | None:
         if has:
             return "options"
         if kind in ("math", "qa"):
             return kind
-        if uses_wrong and any(map(row.optional, layout.families["wrong"])):
+        if any(map(row.optional, layout.families["wrong"])):
             return "wrong"
         if reading.choices:
             return "labels"
@@ -167,7 +174,9 @@ def _are_answerable(rows: Sequence[Row], layout: Layout, reading: Reading) -> bo
     return True
 
 
-def _answers(form: Form, rows: Sequence[Row], layout: Layout, reading: Reading, notes: list[str]) -> list[Answers]:
+def _answers(
+    form: Form, rows: Sequence[Row], layout: Layout, reading: Reading, notes: list[str]
+) -> list[Answers]:
     if _kind(form) == "mcq":
         refuse_second_answers(rows, layout)
     if form == "labels":
@@ -184,7 +193,9 @@ def _unused(form: Form, rows: Sequence[Row], layout: Layout) -> Iterator[str]:
     """Warnings of cells that do not count as their author would expect."""
     aliased = [row for row in rows if layout.texts(row, "aliases")]
     if aliased and form != "qa":
-        reason = "Math is graded by value; --kind qa" if form == "math" else "One option is right; only kind qa"
+        reason = (
+            "Math is graded by value; --kind qa" if form == "math" else "One option is right; only kind qa"
+        )
         yield (
             f"The aliases of {counted(len(aliased), 'question')}, first at {aliased[0].place}, are not used. "
             f"{reason} accepts any of several texts."
@@ -193,7 +204,8 @@ def _unused(form: Form, rows: Sequence[Row], layout: Layout) -> Iterator[str]:
         (row, cell)
         for row in aliased
         for cell in layout.texts(row, "aliases")
-        if cell == (row.optional(*layout.families["aliases"]) or "").strip() and re.search(r"[;|\n]|,(?!\d)", cell)
+        if cell == (row.optional(*layout.families["aliases"]) or "").strip()
+        and re.search(r"[;|\n]|,(?!\d)", cell)
     ]:
         yield (
             f"At {joined[0][0].place}, {joined[0][1][:60]!r} is read as one alias. "

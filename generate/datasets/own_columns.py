@@ -120,7 +120,9 @@ def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> 
     for field, names in NAMES.items():
         if field not in mapped and (found := next((name for name in names if name in filled), None)):
             fields[field] = found
-    if not fields.keys() & _ANSWER_FIELDS and (found := next((n for n in _OTHER_ANSWERS if n in filled), None)):
+    if not fields.keys() & _ANSWER_FIELDS and (
+        found := next((n for n in _OTHER_ANSWERS if n in filled), None)
+    ):
         fields["answer"] = found
 
     answer_fields = [field for field in _ANSWER_FIELDS if field in mapped]

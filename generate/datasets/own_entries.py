@@ -39,7 +39,9 @@ def find_entries(rows: Sequence[Row], layout: Layout) -> tuple[list[Entry], list
         question = layout.required(row, "question")
         entry = entries.get((language, item_id, category)) if category else latest.get((language, item_id))
         if entry is None:
-            entry = entries[language, item_id, category] = Entry(row, item_id, spelled[item_id], category, language)
+            entry = entries[language, item_id, category] = Entry(
+                row, item_id, spelled[item_id], category, language
+            )
         else:
             _check_same_item(entry, row, question, layout)
             shared.append(item_id)
@@ -51,7 +53,8 @@ def find_entries(rows: Sequence[Row], layout: Layout) -> tuple[list[Entry], list
             prefix = f"{entry.category}/" if entry.category else ""
             entry.id, entry.written_id = prefix + entry.id, prefix + entry.written_id
     notes = [
-        f"Rows that share an id, such as {first!r}, are read as wordings of one question." for first in shared[:1]
+        f"Rows that share an id, such as {first!r}, are read as wordings of one question."
+        for first in shared[:1]
     ]
     return found, [*notes, *_drop_repeats(found), *_look_alikes(found)]
 
@@ -65,8 +68,13 @@ def _whole(text: str, row: Row, layout: Layout) -> str:
 def _languages(rows: Sequence[Row], ids: Sequence[str], layout: Layout) -> list[str]:
     """Each row's language, if some question has one id in two languages."""
     languages = [slug(layout.stripped(row, "language")) for row in rows]
-    questions = [(item_id, layout.stripped(row, "category"), row.origin) for item_id, row in zip(ids, rows, strict=True)]
-    named = {(question, language) for question, language in zip(questions, languages, strict=True) if language}
+    questions = [
+        (item_id, layout.stripped(row, "category"), row.origin)
+        for item_id, row in zip(ids, rows, strict=True)
+    ]
+    named = {
+        (question, language) for question, language in zip(questions, languages, strict=True) if language
+    }
     if all(count == 1 for count in Counter(question for question, _ in named).values()):
         return [""] * len(rows)
     return [slug(layout.required(row, "language")) for row in rows]
@@ -75,7 +83,12 @@ def _languages(rows: Sequence[Row], ids: Sequence[str], layout: Layout) -> list[
 def _check_same_item(entry: Entry, row: Row, question: str, layout: Layout) -> None:
     """A further wording may leave the other columns blank, but not contradict them."""
     fields = (layout.fields.get(name) for name in ("answer", "options", "passage", "kind", "cluster"))
-    columns = (*filter(None, fields), *layout.option_columns, *layout.families["wrong"], *layout.families["aliases"])
+    columns = (
+        *filter(None, fields),
+        *layout.option_columns,
+        *layout.families["wrong"],
+        *layout.families["aliases"],
+    )
     clash = f"the id {entry.id!r} is also at {entry.row.place}"
     for column in columns:
         cell, first = row.optional(column), entry.row.optional(column)

@@ -42,9 +42,9 @@ def open_kind(rows: Sequence[Row], layout: Layout, source: str, *, beside_option
     if all(is_maths):
         return "math"
     raise InputError(
-        f"{source}: {'some' if beside_options else 'the'} questions have no options. Give --kind math to grade "
-        "answers by their value, or --kind qa to grade them as text. To set it row by row, add a column "
-        f"named kind. {choices_hint(rows, layout)}".rstrip()
+        f"{source}: {'some' if beside_options else 'the'} questions have no options. Give --kind math to "
+        "grade answers by their value, or --kind qa to grade them as text. To set it row by row, add a "
+        f"column named kind. {choices_hint(rows, layout)}".rstrip()
     )
 
 
@@ -53,14 +53,15 @@ def choices_hint(rows: Sequence[Row], layout: Layout) -> str:
     answers = [layout.stripped(row, "answer") for row in rows]
     counts = Counter(map(plain, answers))
     if not 2 <= len(counts) <= min(len(LETTERS), len(answers) * 2 / 3) or not all(
-        label and "," not in label and not _MATHS.fullmatch(label) and as_list(label) is None for label in counts
+        label and "," not in label and not _MATHS.fullmatch(label) and as_list(label) is None
+        for label in counts
     ):
         return ""
     if sum(count for count in counts.values() if count > 1) < 0.75 * len(answers):
         return ""
     spelled = {plain(answer): answer for answer in reversed(answers)}
     labels = shlex.quote(",".join(spelled[label] for label in sorted(counts)))
-    return f"The answers are {len(counts)} labels that repeat. To offer them as options, give --choices {labels}."
+    return f"{len(counts)} labels repeat as answers. To offer them as options, give --choices {labels}."
 
 
 def _refuse_unseen_options(rows: Sequence[Row], answers: Sequence[str], layout: Layout, source: str) -> None:
@@ -69,9 +70,11 @@ def _refuse_unseen_options(rows: Sequence[Row], answers: Sequence[str], layout: 
         clue = f"though {suspects[0]!r} may hold some" if suspects else "though the answers seem to name some"
         labels = choices_hint(rows, layout) if suspects else ""
         if all(integer(answer) is not None for answer in answers):
-            labels = "If the numbers stand for labels, name those in order with --choices, and give --answer-base."
+            labels = (
+                "If the numbers stand for labels, name those in order with --choices, and give --answer-base."
+            )
         raise InputError(
-            f"{source}: found no options, {clue}. Name columns of wrong answers with --map wrong=FIRST,SECOND, "
+            f"{source}: found no options, {clue}. Name the wrong answers with --map wrong=FIRST,SECOND, "
             "or all the options with --map options=COLUMN or --map options=FIRST,SECOND,THIRD. "
             f"For open questions, give --kind math or --kind qa. {labels}".rstrip()
         )

@@ -70,7 +70,9 @@ def checked_choices(choices: str | Sequence[str]) -> tuple[str, ...]:
     return labels
 
 
-def from_labels(rows: Sequence[Row], layout: Layout, choices: tuple[str, ...], base: int | None) -> list[Answers]:
+def from_labels(
+    rows: Sequence[Row], layout: Layout, choices: tuple[str, ...], base: int | None
+) -> list[Answers]:
     """Numbers need --answer-base, since 1 means positive as often as it means the first or the second."""
     names = [plain(choice) for choice in choices]
     places = {name: place for place, name in enumerate(names)}
@@ -82,14 +84,16 @@ def from_labels(rows: Sequence[Row], layout: Layout, choices: tuple[str, ...], b
     found = []
     for row in rows:
         label = layout.required(row, "answer")
-        [only] = listed if len(listed := as_list(label) or ()) == 1 else [label]
+        only = listed[0] if len(listed := as_list(label) or []) == 1 else label
         number = integer(only)
         place = places.get(plain(only), places.get(str(number)) if number is not None else None)
         if place is None:
             refuse_several(Answered(row, label, list(choices)))
             remedy = "Mend it, or add it there."
             if number is not None and base is None:
-                remedy = "If labels are numbers, list --choices in their order, and give --answer-base 0 or 1."
+                remedy = (
+                    "If labels are numbers, list --choices in their order, and give --answer-base 0 or 1."
+                )
             raise row.error(f"the label {label[:60]!r} is not one of --choices {','.join(choices)}. {remedy}")
         found.append(Answers(LETTERS[place], choices))
     return found

@@ -44,7 +44,7 @@ def load_benchmark(benchmark: Benchmark, path: Path | None, split: Split) -> lis
     for kind in (benchmark.kind, *benchmark.more_kinds):
         if own := tuple(item for item in items if item.kind == kind):
             dataset = Dataset(own[0].dataset, kind, own, source, () if datasets else tuple(warnings))
-            datasets.append(shuffled(dataset, gold_was_first=True) if benchmark.gold_first else dataset)
+            datasets.append(shuffled(dataset, {item.item for item in own if benchmark.gold_first}))
     return datasets
 
 

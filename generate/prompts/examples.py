@@ -7,15 +7,15 @@ import unicodedata
 from collections import defaultdict
 from itertools import chain, islice
 
-from ...archive.encoding import digest, draw
-from ..datasets.items import Dataset, Item
+from ...archive.encoding import draw
+from ..datasets.items import Dataset, Item, fingerprint
 
 
 class Examples:
     """A pool in a fixed shuffle. Items of one category see the same examples, unless one is the item."""
 
     def __init__(self, pool: Dataset) -> None:
-        self.fingerprint = digest(pool.items)
+        self.fingerprint = fingerprint(pool.items)
         shuffled = sorted(pool.items, key=lambda item: draw("example", item.question, *item.options))
         self._all = [(_wording(item), item) for item in shuffled]
         self._by_category: dict[str | None, list[tuple[str, Item]]] = defaultdict(list)

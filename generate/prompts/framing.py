@@ -29,6 +29,7 @@ class Framing:
     system: str | None = None
     cue: bool | None = None  # None: wherever the model must carry on from a text, rather than reply
     trailing: str = ""
+    own_heading: str | None = None  # of a turn that is not in English: plain text then adds no word to it
 
     def has_cue(self, *, scored: bool) -> bool:
         return (scored or not self.chat) if self.cue is None else self.cue
@@ -38,6 +39,8 @@ class Framing:
         cued = self.has_cue(scored=scored)
         if not self.chat:
             blocks = [] if self.system is None else [self.system]
+            if self.own_heading is not None:
+                return Prompt(text="\n\n".join([*blocks, turn]))
             for question, reply in examples:
                 asked = _plain(question, cued=cued)
                 blocks.append(asked + delimiter(Prompt(text=asked)) + reply)
@@ -58,7 +61,9 @@ class Framing:
         """A chat model ends its own turn. In plain text, a short answer ends with its line."""
         if self.chat:
             return ()
-        return ("\n",) if kind == "qa" else _NEXT_QUESTION
+        if kind == "qa":
+            return ("\n",)
+        return (f"\n{self.own_heading}",) if self.own_heading else _NEXT_QUESTION
 
     @property
     def needs(self) -> frozenset[Capability]:

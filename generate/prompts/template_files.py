@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,6 +11,8 @@ from ...common.errors import InputError
 from ...common.files import data_suffix, read_json
 from ..datasets.escapes import refuse_lost_backslashes
 from ..datasets.items import Dataset, Kind
+from .english import is_english
+from .short_answers import abstaining_instructions, abstaining_style, abstention
 from .templates import OPTION_FIELDS, PROMPT_FIELDS, Template, Templates, placeholders
 from .toml import read_toml
 
@@ -51,11 +53,25 @@ def choose_templates(
                     f"Both {chosen[name].path} and {file.path} fit {name}. Choose with --prompts {name}=FILE."
                 )
             chosen[name] = file
-    built_in = read_templates(_BUILT_IN)
     for dataset in datasets:
         if specs and dataset.name not in chosen:
             warn(f"No --prompts file is for {dataset.name}, so it gets the built-in instructions.")
-    return {each.name: chosen.get(each.name, built_in).by_kind[each.kind] for each in datasets}
+    return {each.name: _for_dataset(each, chosen.get(each.name)) for each in datasets}
+
+
+def _for_dataset(dataset: Dataset, file: TemplateFile | None) -> Templates:
+    if dataset.kind != "qa":
+        return (file or read_templates(_BUILT_IN)).by_kind[dataset.kind]
+    templates = file.by_kind["qa"] if file else built_in_qa()[abstaining_style(dataset.items)]
+    return replace(templates, abstention=abstention(dataset.items))
+
+
+def built_in_qa() -> dict[str | None, Templates]:
+    """By `abstaining_style`."""
+    styles: dict[str | None, Templates] = {
+        style: _read_set(entries, style) for style, entries in abstaining_instructions().items()
+    }
+    return {None: read_templates(_BUILT_IN).by_kind["qa"], **styles}
 
 
 def _read_specs(
@@ -143,7 +159,7 @@ def _read_one(entry: Any, place: str) -> Template:
         raise InputError(f"{place} names {{letters}} but does not show {{options}}. Add it.")
     if options_format is not None:
         _check(options_format, OPTION_FIELDS, f"{place}, options_format")
-    return template
+    return replace(template, english=is_english(prompt))
 
 
 def _check(text: str, allowed: Sequence[str], place: str) -> list[str]:

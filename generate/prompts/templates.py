@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,15 +31,22 @@ _LINE_STARTS = [f"{letter}. " for letter in ascii_uppercase]
 class Template:
     prompt: str
     options_format: str | None = None  # repeated with nothing between; by default, lines like `A. Paris`
+    english: bool = True  # if not, no word is added to it
 
     def render(self, item: Item, options: tuple[str, ...]) -> str:
         """The user's turn, showing `options` in the order given. Braces in an item are only text."""
         return self.prompt.format(
             question=item.question,
             options=_listed(options, self.options_format),
-            letters=_letters(len(options)),
+            letters=_letters(len(options), self.english),
             category=item.category or "",
         )
+
+    @property
+    def heading(self) -> str:
+        """What opens the prompt, if that is a label such as `Frage:`."""
+        match = re.match(r"([^\s{}]{1,20} ?[:\uff1a])\s*\{question\}", self.prompt)
+        return match[1] if match else ""
 
     @property
     def shows_options(self) -> bool:
@@ -52,6 +60,7 @@ class Templates:
     variants: tuple[Template, ...]  # the prompt arm's
     order: Template
     seed: Template
+    abstention: str | None = None  # for the arms with a wording of their own; see short_answers.py
 
 
 @lru_cache(maxsize=64)  # an item's conditions follow one another, and most show the same list
@@ -63,8 +72,8 @@ def _listed(options: tuple[str, ...], options_format: str | None) -> str:
 
 
 @lru_cache
-def _letters(count: int) -> str:
-    return either(ascii_uppercase[:count])
+def _letters(count: int, english: bool) -> str:
+    return (either if english else ", ".join)(ascii_uppercase[:count])
 
 
 def placeholders(text: str) -> list[str]:

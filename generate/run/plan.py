@@ -6,6 +6,7 @@ import gc
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from ...archive.encoding import digest
@@ -19,9 +20,10 @@ from ..datasets.selection import Shard, by_passage, sample
 from ..prompts.framing import Traits
 from ..prompts.template_files import choose_templates
 from ..settings import Settings
+from .begun import conditions_in, templates_as_begun, with_ids_as_begun
 
 Key = tuple[str, str, str, str, int]
-_TAKE_PROMPTS = ("prompt", "order", "seed", "protocol")
+_TAKE_PROMPTS = ("prompt", "order", "seed", "wording", "system", "language", "protocol")
 
 
 class Cell(NamedTuple):
@@ -50,7 +52,7 @@ class Part:
 
     def cells(self, item: Item) -> Iterator[Cell]:
         for condition in self.conditions:
-            if len(item.options) >= condition.min_options:
+            if condition.applies_to(item):
                 for seed in condition.seeds:
                     yield Cell(item, condition, seed)
 
@@ -114,23 +116,30 @@ def make_plan(
     prompts: Sequence[str],
     warn: Callable[[str], None],
     traits: Traits | None = None,
+    out: Path | None = None,
 ) -> Plan:
-    arms, traits = _arms(settings.arms), traits or Traits()
-    templates = choose_templates(prompts, datasets, warn)
+    """Where `out` holds a run, the plan keeps that run's wording and ids."""
+    arms = _arms((*settings.arms, "system") if settings.other_systems else settings.arms)
+    traits, datasets, begun = traits or Traits(), with_ids_as_begun(datasets, out), conditions_in(out)
+    templates = {
+        name: templates_as_begun(chosen, begun, name, warn)
+        for name, chosen in choose_templates(prompts, datasets, warn).items()
+    }
+    translations = {each.language for dataset in datasets for each in dataset.items[0].translations}
     if prompts and (fixed := [arm for arm in arms if arm not in _TAKE_PROMPTS]):
         warn(f"--prompts does not apply to these arms, which have their own wording: {', '.join(fixed)}.")
     parts = []
     for dataset in datasets:
         items = by_passage(sample(dataset.items, settings.limit))
         context = Context(
-            replace(dataset, items=tuple(items)), templates[dataset.name], settings, traits, warn
+            replace(dataset, items=tuple(items)), templates[dataset.name], settings, traits, warn, templates
         )
         # An arm may also yield a condition of another that it depends on.
         named = {(each.arm, each.variant): each for arm in arms for each in ARMS[arm](context)}
         conditions = list(named.values())
         if conditions:
             parts.append(Part(dataset, items, conditions))
-        else:
+        elif dataset.name not in translations and arms != ["wording"]:
             warn(
                 f"{dataset.name} is left out: --arms {','.join(arms)} does not apply to {dataset.kind} items."
             )

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import Any
 
-from ...archive import columns
 from ...archive.disk import read_lines, replace_file
 from ...archive.encoding import encode
 from ...archive.folder import GENERATIONS, ITEMS, LOCKS, MANIFEST, PERTURBATIONS, WRITERS, items_file, parts
@@ -45,7 +43,7 @@ class Run:
         started = (out / MANIFEST).exists()
         self.manifest = read_manifest(out) if started else Manifest()
         fault = "this is not an item. Restore the file."
-        lines = read_lines(items_file(out), _item, fault, may_be_torn=False) if started else ()
+        lines = read_lines(items_file(out), Item.from_record, fault, may_be_torn=False) if started else ()
         self.items = {(item.dataset, item.item): item for _, item in lines}
 
     def check_settings(self, wanted: Manifest) -> None:
@@ -59,8 +57,7 @@ class Run:
         for part in plan.parts:
             for item in part.dataset.items:
                 known = self.items.get((item.dataset, item.item), item)
-                if known != item:
-                    changed = [name for name in columns.ITEMS if getattr(known, name) != getattr(item, name)]
+                if changed := known.changes(item):
                     raise InputError(
                         f"Item {item.item} of {item.dataset} has changed since {self.out} was started: "
                         f"{part.dataset.source} gives another {' and '.join(changed)}. Restore it, or give "
@@ -73,12 +70,14 @@ class Run:
         self.manifest.extend(wanted)
         self.manifest.datasets |= wanted.datasets  # a source may have grown
         for item in items:
-            self.items.setdefault((item.dataset, item.item), item)
+            self.items[item.dataset, item.item] = self.items.get((item.dataset, item.item), item).extended(
+                item
+            )
         for name, dataset in self.manifest.datasets.items():
             self.manifest.datasets[name] = {**dataset, "items": sum(key[0] == name for key in self.items)}
         scratch = self.out / LOCKS / "scratch"
         replace_file(
-            self.out / ITEMS, b"".join(encode(item) + b"\n" for item in self.items.values()), scratch
+            self.out / ITEMS, b"".join(encode(item.record()) + b"\n" for item in self.items.values()), scratch
         )
         replace_file(self.out / MANIFEST, self.manifest.encoded(), scratch)
         if writer:
@@ -91,15 +90,7 @@ class Run:
             (item.dataset, item.item, condition["arm"], condition["variant"], seed) not in present
             for condition in self.manifest.conditions
             for item in items
-            if item.dataset == condition["dataset"] and len(item.options) >= condition["min_options"]
+            if item.dataset == condition["dataset"]
+            and item.has(condition["min_options"], condition.get("min_wordings", 0))
             for seed in condition["seeds"]
         )
-
-
-def _item(line: dict[str, Any]) -> Item:
-    record = {name: value for name, value in line.items() if name in columns.ITEMS}
-    for name in ("options", "aliases"):
-        record[name] = tuple(record.get(name) or ())
-    item = Item(**record)
-    hash(item)  # fails if a list or an object stands where text should
-    return item

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from ...archive.encoding import as_stored, digest
+from ...archive.encoding import as_stored
 from ...archive.manifest import Manifest
 from ...common.errors import InputError, SteadyError
 from ...common.text import counted
@@ -109,14 +109,7 @@ def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
         settings=as_stored(
             {**model_settings, "system": plan.settings.system, "use_chat_template": plan.chat}
         ),
-        datasets={
-            part.dataset.name: {
-                "kind": part.dataset.kind,
-                "source": part.dataset.source,
-                "fingerprint": digest(part.dataset.items),
-            }
-            for part in plan.parts
-        },
+        datasets={part.dataset.name: part.dataset.description() for part in plan.parts},
         conditions=[
             {
                 "dataset": part.dataset.name,
@@ -124,6 +117,7 @@ def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
                 "variant": condition.variant,
                 "seeds": list(condition.seeds),
                 "min_options": condition.min_options,
+                **({"min_wordings": condition.min_wordings} if condition.min_wordings else {}),
                 "settings": as_stored(condition.describe()),
             }
             for part in plan.parts

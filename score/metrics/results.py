@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .columns import column, columns_of, count, estimate, extremes, number, significance
+from .labels import Classification
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,7 @@ class Scores:
     overall: list[Overall]
     calibration: list[ArmCalibration]  # empty unless rows have confidences
     warnings: list[str]
+    classifications: list[Classification] = dataclasses.field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """What `steady score --format json` prints."""

@@ -31,8 +31,13 @@ _FIELD_OF_TYPE = {
 _UNSCORED = ("prompt_tokens", "completion_tokens", "reasoning", "request_id", "question", *columns.SERVED_BY)
 _ROW_FIELDS = {
     name: _FIELD_OF_TYPE[kind] for name, kind in columns.GENERATIONS.items() if name not in _UNSCORED
-} | {"response": fields.RESPONSE}
-_ITEM_FIELDS = {name: _FIELD_OF_TYPE[kind] for name, kind in columns.ITEMS.items()} | {
+} | {
+    "response": fields.RESPONSE,
+    "question": fields.Field("if(arm_cell in ('wording', 'language'), {0}, null)"),
+}
+_ITEM_FIELDS = {
+    name: _FIELD_OF_TYPE[kind] for name, kind in columns.ITEMS.items() if name != "translations"
+} | {
     "gold": replace(fields.GOLD, sql=fields.VERBATIM.sql),
     "aliases": fields.ALIASES,
 }
@@ -65,7 +70,8 @@ def prompt_records(stage: Stage, folder: Path, run: str) -> Iterator[Record]:
 def _conditions(manifest: Manifest, run: str) -> list[Record]:
     names = ("dataset", "arm", "variant", "seed", "min_options", "run")
     conditions = {
-        (entry["dataset"], entry["arm"], entry["variant"], seed): entry["min_options"]
+        (entry["dataset"], entry["arm"], entry["variant"], seed): entry.get("min_wordings")
+        or entry["min_options"]
         for entry in manifest.conditions
         for seed in entry["seeds"]
     }
@@ -83,7 +89,7 @@ def _stage_items(stage: Stage, path: Path, manifest: Manifest, run: str) -> None
         )
     catalog.execute(
         "insert into staged_items select run, dataset, item, kind, category, cluster, question, "
-        f"if(kind = 'mcq', options, null), gold, aliases from {listed} "
+        f"if(kind = 'mcq', options, null), gold, aliases, wordings from {listed} "
         "where fault is null and is_first order by row_id"
     )
     # A list of items that was cut short would make an incomplete run look whole.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ...common.text import printable
 
-NAMED_ARMS = ("protocol", "format", "fewshot")  # their variants have names that users need to see
+NAMED_ARMS = ("protocol", "format", "fewshot", "system", "language")  # users need to see their variants
 
 
 def signed(difference: float) -> str:

@@ -20,7 +20,7 @@ known as (
     from staged_conditions
     join widest_items using (run, dataset)
     anti join kept_whole using (run, dataset, arm)
-    where min_options <= n_options
+    where (min_options <= n_options or arm = 'wording')
         and staged_conditions.rowid not in (select row_id from set_aside where staged = 'staged_conditions')
 ),
 

@@ -15,8 +15,9 @@ answered as materialized (
         min(category) as category,
         min(cluster) as cluster,
         max(n_options) as n_options,
+        min(options_key) as options_key,
         count(*) as generations,
-        countif(min_options <= coalesce(n_options, 26))::bigint as present,
+        countif(min_options <= coalesce(n_options, 26) or arm = 'wording')::bigint as present,
         coalesce(countif(truncated), 0)::bigint as truncated,
         count(truncated) as with_finish_reason,
         countif(finish_reason = 'prompt_too_long')::bigint as too_long,
@@ -36,20 +37,30 @@ unanswered as (
     where declared and staged_items.rowid not in (select row_id from out_of_scope where staged = 'staged_items')
 ),
 
+-- An item has a slot for each of its options or, in an archive's wording arm, for each of its wordings.
+worded as (
+    select arm_id, item, 1 + coalesce(len(wordings), 0) as wordings
+    from staged_items
+    join arms using (run, dataset)
+    where declared and arm = 'wording'
+),
+
 counted as (
-    select
-        *,
-        len(list_filter(minimums, lambda minimum: minimum <= coalesce(n_options, 26))) as expected
-    from (from answered union all by name from unanswered)
+    select *, len(list_filter(minimums, lambda minimum: minimum <= slots)) as expected
+    from (
+        select *, coalesce(wordings, n_options, 26) as slots
+        from (from answered union all by name from unanswered)
+        left join worded using (arm_id, item)
+    )
     join arms using (arm_id)
 )
 
 select
     row_number() over ()::integer as arm_item_id,
-    arm_id, run, dataset, arm, item, kind, category, cluster, n_options,
+    arm_id, run, dataset, arm, item, kind, category, cluster, n_options, slots,
     coalesce(generations, 0) as generations,
     expected - coalesce(present, 0) as missing,
     generations is not null and present = expected as complete,
     len(minimums) - expected as absent_slots,
-    truncated, with_finish_reason, too_long, reordered, comparable
+    truncated, with_finish_reason, too_long, reordered, comparable, options_key
 from counted

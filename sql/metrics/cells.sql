@@ -5,7 +5,7 @@ with absent as (
     select arm_item_id, condition_id, seed
     from arm_items
     join conditions using (arm_id)
-    where complete and absent_slots > 0 and min_options > n_options
+    where complete and absent_slots > 0 and min_options > slots
 ),
 
 borrowed as (

@@ -9,9 +9,10 @@ with uneven_results as (
 ),
 
 patterns as (
-    select result_id, arm_id, n_options, real_correct as correct, count(*) as items
+    select result_id, arm_id, slots, real_correct as correct, count(*) as items
     from result_items
     semi join uneven_results using (result_id)
+    join (select arm_item_id, slots from arm_items) using (arm_item_id)
     where real_correct between 1 and real_conditions - 1
     group by all
 )
@@ -19,5 +20,5 @@ patterns as (
 select result_id, list(condition_id order by condition_id) as condition_ids, correct, items
 from patterns
 join conditions using (arm_id)
-where min_options <= coalesce(n_options, 26)
-group by result_id, n_options, correct, items
+where min_options <= slots
+group by result_id, slots, correct, items

@@ -7,7 +7,7 @@ select
     arm_item_id,
     condition_id,
     seed,
-    min_options <= coalesce(arm_items.n_options, 26) as expected,
+    min_options <= slots as expected,
     correct,
     choice,
     answer is null as unparsed,

@@ -13,7 +13,7 @@ select
     coalesce(logged.cluster, listed.cluster) as cluster,
     coalesce(logged.question, listed.question) as question,
     case
-        when listed.options is null then logged.options
+        when listed.options is null or logged.options is not null then logged.options
         when logged.option_order is null then listed.options
         else list_select(listed.options, list_transform(logged.option_order, lambda place: place + 1))
     end as options,
@@ -32,6 +32,7 @@ select
     logged.option_lengths,
     logged.token_logprobs,
     logged.logged_answer,
-    logged.logged_correct
+    logged.logged_correct,
+    case when logged.options is not null then listed.options end as untranslated_options
 from counted_rows as logged
 left join staged_items as listed using (run, dataset, item)

@@ -5,5 +5,5 @@ create table staged_conditions (
     arm varchar,
     variant varchar,
     seed bigint,
-    min_options integer
+    min_options integer  -- in the wording arm, it counts wordings
 )

@@ -9,5 +9,6 @@ create table staged_items (
     question varchar,
     options varchar[],  -- in the original order
     gold varchar,
-    aliases varchar[]
+    aliases varchar[],
+    wordings varchar[]  -- besides the question
 )

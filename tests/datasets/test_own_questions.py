@@ -105,7 +105,7 @@ def test_a_base_that_was_deduced_is_stated(load):
         ([{"options": CITIES}], "--map answer=COLUMN"),
         ([{"answer": "A"}, {"answer": "C"}], "--map options=COLUMN"),
         ([{"answer": 12, "picks": [12, 14]}], "'picks' may hold"),
-        ([{"correct_answer": "Rome", "incorrect_answer_1": "Oslo"}], "'incorrect_answer_1' may hold"),
+        ([{"correct_answer": "Rome", "bad_choice": "Oslo"}], "'bad_choice' may hold.* --map wrong="),
         ([{"answer": "Rome"}, {"answer": "1969"}], "Give --kind math"),
         ([], "no questions"),
         ([{"answer": ""}], "the column 'answer' is blank in every row"),

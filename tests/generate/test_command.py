@@ -119,7 +119,7 @@ def test_a_config_file_gives_defaults_and_flags_override_it(steady, opened, ques
         ("[limits]\nlimit = 5", "no setting limits"),
         ("limit = 1.5", "limit: '1.5' is not a valid integer"),
         ("limit = true", "limit: true and false do not apply"),
-        ("system = ['a']", "system: expected one value"),
+        ("shard = ['a']", "shard: expected one value"),
         ('system = "Answer in \\boxed{}."', "system: the \\b of \\boxed was read as a control character"),
         ("max_tokens = 5\nmax-tokens = 6", "set twice"),
         ("limit = 5\nsystem = hello", "line 2"),

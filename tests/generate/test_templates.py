@@ -28,7 +28,7 @@ def written(path, document):
     [
         ("mcq", ["A. {letter}\nB. }\nC. no", "A, B or C", '"The answer is']),
         ("math", ["\\boxed{}"]),
-        ("qa", ['"unanswerable"', "passage"]),
+        ("qa", []),
     ],
 )
 def test_ten_different_instructions_ask_for_the_same_thing(kind, phrases):

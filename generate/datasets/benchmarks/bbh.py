@@ -7,8 +7,14 @@ from collections.abc import Iterator
 
 from ....common.labels import LETTERS, option_letter
 from ..benchmark import Benchmark, Question, Row, preferring, slug
+from ..items import Kind
 
-_OPEN = {"multistep_arithmetic_two": "math", "object_counting": "math", "dyck_languages": "qa", "word_sorting": "qa"}  # fmt: skip
+_OPEN: dict[str, Kind] = {
+    "multistep_arithmetic_two": "math",
+    "object_counting": "math",
+    "dyck_languages": "qa",
+    "word_sorting": "qa",
+}
 _SIZED = ("logical_deduction", "tracking_shuffled_objects")
 TASKS = tuple(sorted([
     *_OPEN, *(f"{task}_{size}_objects" for task in _SIZED for size in ("three", "five", "seven")),
@@ -17,19 +23,27 @@ TASKS = tuple(sorted([
     "reasoning_about_colored_objects", "ruin_names", "salient_translation_error_detection", "snarks",
     "sports_understanding", "temporal_sequences", "web_of_lies",
 ]))  # fmt: skip
-_UNLISTED = {"boolean_expressions": ["True", "False"], "sports_understanding": ["yes", "no"], "web_of_lies": ["Yes", "No"]}  # fmt: skip
+_UNLISTED = {
+    "boolean_expressions": ["True", "False"],
+    "sports_understanding": ["yes", "no"],
+    "web_of_lies": ["Yes", "No"],
+}
 
 
 def _read(row: Row) -> Iterator[Question]:
     text, target = row.text("input"), row.text("target").strip()
-    task = next((name for name in (slug(row.optional("task") or ""), *row.origin[::-1]) if name in TASKS), None)
+    task = next(
+        (name for name in (slug(row.optional("task") or ""), *row.origin[::-1]) if name in TASKS), None
+    )
     if task is None:
         raise row.error("expected a file or folder named after its task, such as navigate.json. Rename it.")
     if task in _OPEN:
-        yield Question(text, target, category=task, kind="math" if _OPEN[task] == "math" else "qa")
+        yield Question(text, target, category=task, kind=_OPEN[task])
         return
     question, _, listed = text.partition("\nOptions:\n")
-    options = [each.strip() for each in re.split(r"(?m)^(?:\([A-Z]\)|-) ", listed)[1:]] or _UNLISTED.get(task, [])
+    options = [each.strip() for each in re.split(r"(?m)^(?:\([A-Z]\)|-) ", listed)[1:]] or _UNLISTED.get(
+        task, []
+    )
     gold = LETTERS[options.index(target)] if target in options else option_letter(target)
     if len(options) < 2 or gold is None or gold not in LETTERS[: len(options)]:
         yield Question(text, None, category=task, caveat="the source's options are broken, so left out.")
@@ -46,5 +60,7 @@ BBH = Benchmark(
     subsets=TASKS,
     ids_restart=True,
     more_kinds=("math", "qa"),
-    choose_files=lambda paths: [p for p in preferring(paths, "bbh") if "outputs" not in str(p.parent)] or paths,
+    choose_files=lambda paths: (
+        [p for p in preferring(paths, "bbh") if "outputs" not in str(p.parent)] or paths
+    ),
 )

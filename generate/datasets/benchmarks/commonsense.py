@@ -21,7 +21,9 @@ def _read_hellaswag(row: Row) -> Iterator[Question]:
     endings = [_without_tags(ending) for ending in row.texts("endings")]
     cut = row.optional("ctx_b") or ""
     start = _without_tags(f"{row.text('activity_label')}: {row.text('ctx_a')} {cut[:1].upper()}{cut[1:]}")
-    yield Question(f"{start}\n\nHow does this text go on?", row.gold_letter(row.text("label"), endings), endings)
+    yield Question(
+        f"{start}\n\nHow does this text go on?", row.gold_letter(row.text("label"), endings), endings
+    )
 
 
 HELLASWAG = Benchmark(

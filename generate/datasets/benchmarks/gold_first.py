@@ -53,5 +53,7 @@ TRUTHFULQA = Benchmark(
     read=_read_truthfulqa,
     test_split="validation",
     gold_first=True,
-    choose_files=lambda paths: [p for p in paths if {"multiple_choice", "mc_task.json"} & {*p.parts}] or paths,
+    choose_files=lambda paths: (
+        [p for p in paths if {"multiple_choice", "mc_task.json"} & {*p.parts}] or paths
+    ),
 )
