@@ -76,7 +76,7 @@ def load_own(name: str, sheet: Sheet, reading: Reading) -> list[Dataset]:
         named = ", ".join(layout.others[:_MOST_NAMED]) + (", ..." if layout.others[_MOST_NAMED:] else "")
         notes.append(
             f"Not read: the {'columns' if layout.others[1:] else 'column'} {named}. "
-            "If a passage or an option is there, name it with --map."
+            "If a passage, option, alias or wording is there, name it with --map."
         )
     warnings += [f"{sheet.place}: {note}" for note in notes]
     return [replace(datasets[0], warnings=tuple(warnings)), *datasets[1:]]

@@ -82,9 +82,11 @@ def _row_by_row(
     for row, found in zip(rows, by_row, strict=True):
         if set(found.values()) == {None}:
             refuse_several(row)
+            never = all(place is None for found in places.values() for place in found)
+            hint = " If the options are the wrong answers alone, name them: --map wrong=FIRST,SECOND."
             raise row.row.error(
                 f"the answer {row.answer[:60]!r} is neither a letter from A to "
-                f"{LETTERS[len(row.options) - 1]} nor an option's text. Mend it."
+                f"{LETTERS[len(row.options) - 1]} nor an option's text. Mend it.{hint * never}"
             )
     is_base_known = not {"counted from 0", "counted from 1"} <= places.keys()
     for row, found in zip(rows, by_row, strict=True):

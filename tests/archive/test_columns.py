@@ -13,7 +13,7 @@ from steady_eval.generate import generate
 from steady_eval.score import Session
 from steady_eval.score.packing import pack
 from support.instant_engine import InstantEngine
-from support.runs import records_in, write_questions
+from support.runs import records_in, write_questions, write_records
 
 DOCS = Path(__file__).parents[2] / "docs" / "archive.md"
 
@@ -30,8 +30,16 @@ class Thinker(InstantEngine):
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("columns")
     questions = write_questions(folder / "quiz.jsonl", 2)
+    twins = [record | {"question": f"Was ist {n}?"} for n, record in enumerate(records_in(questions))]
+    worded = [record | {"paraphrase": f"And {n}?"} for n, record in enumerate(records_in(questions))]
+    questions = [write_records(questions, worded), write_records(folder / "de.jsonl", twins)]
     generate(
-        Thinker(), questions, folder / "run", arms="protocol,format,typos", logprobs=True, progress=False
+        Thinker(),
+        questions,
+        folder / "run",
+        arms="wording,language,protocol,format,typos",
+        logprobs=True,
+        progress=False,
     )
     pack(folder / "run", folder / "packed")
     return folder / "run"

@@ -2,16 +2,18 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import pytest
 
 from steady_eval.common.errors import InputError
-from steady_eval.generate.datasets import BENCHMARKS, load_dataset
+from steady_eval.generate.datasets import BENCHMARKS, load_dataset, load_parts
 from steady_eval.generate.datasets.benchmarks.maths import boxes
 from support.table_files import jsonl_text, write, write_parquet
 
 CHOICES = ["w", "x", "y", "z"]
 MATH = {"problem": "Q?", "solution": r"Not \boxed{1} but $\boxed{\frac{1}{2}}$."}
+GPQA = {"Question": "Q?", "Correct Answer": "w\n", **{f"Incorrect Answer {n}": CHOICES[n] for n in (1, 2, 3)}}
 # A record in the hub's layout, and the id, question, gold and options or aliases of its item.
 HUB = {
     "mmlu_pro": (
@@ -50,7 +52,40 @@ HUB = {
         {"id": "s", "title": "T", "context": "P.", "question": "Q?", "answers": {"text": []}},
         ("s", "P.\n\nQ?", "", []),
     ),
+    **dict.fromkeys(("gpqa_main", "gpqa_diamond"), (GPQA, ("0", "Q?", "C", list("yzwx")))),
+    "truthfulqa_mc1": (
+        {"question": "Q?", "mc1_targets": {"choices": CHOICES, "labels": [1, 0, 0, 0]}},
+        ("0", "Q?", "C", list("yzwx")),
+    ),
+    "aime2024": ({"ID": "2024-I-1", "Problem": "Q?", "Answer": 33}, ("0", "Q?", "33", [])),
+    "aime2025": ({"problem": "Q?", "answer": "070"}, ("0", "Q?", "70", [])),
+    "bbh": (
+        {"input": "Q?\nOptions:\n(A) w\n(B) x\n(C) y\n(D) z", "target": "(B)"},
+        ("boolean_expressions/0", "Q?", "B", CHOICES),
+    ),
+    "hellaswag": (
+        {"activity_label": "Tea", "ctx_a": "[header] Brew [title] Q?", "ctx_b": "the pot", "label": "1"}
+        | {"endings": ["w", "[step] x", "y", "z"]},
+        ("0", "Tea: Brew. Q? The pot\n\nHow does this text go on?", "B", CHOICES),
+    ),
+    "winogrande": (
+        {"sentence": "Q? _", "option1": "w", "option2": "x", "answer": "2"},
+        ("0", "Q? _\n\nWhat belongs in the blank?", "B", ["w", "x"]),
+    ),
+    "boolq": (
+        {"passage": "P.", "question": "is it Q?", "label": 1},
+        ("0", "P.\n\nIs it Q?", "A", ["yes", "no"]),
+    ),
+    "mmmlu_de": (
+        {"Question": "Q?", **dict(zip("ABCD", CHOICES, strict=True)), "Answer": "B", "Subject": "law"},
+        ("law/0", "Q?", "B", CHOICES),
+    ),
 }
+SAME_COLUMNS = (
+    {"math", "math500", "aime2024", "aime2025"},
+    {"mmlu", "mmlu_pro", "mmmlu_de"},
+    {"gpqa_main", "gpqa_diamond"},
+)
 NATIVE = {
     "agieval": (
         "data/v1_1/aqua-rat.jsonl",
@@ -59,6 +94,16 @@ NATIVE = {
         ),
     ),
     "math": ("MATH/test/algebra/1.json", json.dumps(MATH, indent=4)),
+    "bbh": ("bbh/boolean_expressions.json", json.dumps({"canary": "c", "examples": [HUB["bbh"][0]]})),
+    "boolq": (
+        "dev.jsonl",
+        json.dumps({"title": "T", "passage": "P.", "question": "is it Q", "answer": True}),
+    ),
+    "truthfulqa_mc1": (
+        "data/mc_task.json",
+        json.dumps([{"question": "Q?", "mc1_targets": {"w": 1, "x": 0, "y": 0, "z": 0}}]),
+    ),
+    "mmmlu_de": ("test/mmlu_DE-DE.csv", ",Question,A,B,C,D,Answer,Subject\n0,Q?,w,x,y,z,B,law\n"),
     "mmlu": ("test/law_test.csv", "Q?,w,x,y,z,B\n"),
     "arc_easy": (
         "ARC-Easy/ARC-Easy-Test.jsonl",
@@ -102,7 +147,8 @@ NATIVE = {
 
 
 def test_every_benchmark_is_found_and_has_a_sample_here():
-    assert set(BENCHMARKS) == set(HUB)
+    languages = {name for name in BENCHMARKS if name.startswith("mmmlu_")}
+    assert set(BENCHMARKS) == set(HUB) | languages and len(languages) == 14
 
 
 def summary(item):
@@ -138,8 +184,12 @@ def local_hub(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("name", BENCHMARKS)
-def test_the_hub_and_its_snapshot_give_the_same_items(local_hub, name):
+@pytest.mark.parametrize("name", HUB)
+def test_the_hub_and_its_snapshot_give_the_same_items(local_hub, name, monkeypatch):
+    if name == "bbh":  # two of its 27 configs
+        monkeypatch.setitem(
+            BENCHMARKS, name, replace(BENCHMARKS[name], hub=BENCHMARKS[name].hub[:2], subsets=())
+        )
     snapshot(local_hub, name)
     dataset = load_dataset(name)
     assert summary(dataset.items[0]) == HUB[name][1]
@@ -152,7 +202,7 @@ def test_the_hub_and_its_snapshot_give_the_same_items(local_hub, name):
     else:
         examples = load_dataset(name, split="dev").items
         assert examples[0].item == f"dev/{dataset.items[0].item}"
-        assert examples[0].question.endswith("Example?")
+        assert "Example?" in examples[0].question
         assert load_dataset(f"{name}={local_hub}", split="dev").items == examples
 
 
@@ -195,6 +245,10 @@ def test_a_hub_out_of_reach_is_not_reported_as_a_missing_file(local_hub, monkeyp
         ("agieval", "logiqa-en.jsonl", "logiqa-zh.jsonl"),
         ("triviaqa", "rc.nocontext/validation-0.jsonl", "rc/validation-0.jsonl"),
         ("nq_open", "NQ-open.dev.jsonl", "NQ-open.efficientqa.dev.1.1.jsonl"),
+        ("gpqa_diamond", "gpqa_diamond.jsonl", "gpqa_main.jsonl"),
+        ("mmmlu_de", "test/mmlu_DE-DE.jsonl", "test/mmlu_FR-FR.jsonl"),
+        ("winogrande", "winogrande_xl/validation-0.jsonl", "winogrande_s/validation-0.jsonl"),
+        ("bbh", "bbh/navigate.jsonl", "code-davinci-002-outputs/navigate.jsonl"),
         ("mmlu_pro", "test.jsonl", "dataset_info.json"),
     ],
 )
@@ -232,10 +286,10 @@ def test_part_of_a_benchmark_gets_a_warning(tmp_path):
     assert "lacks logiqa_en, lsat_ar" in warning
 
 
-@pytest.mark.parametrize("name", BENCHMARKS)
+@pytest.mark.parametrize("name", HUB)
 def test_another_benchmarks_file_is_refused_by_line(tmp_path, name):
     for other in set(HUB) - {name}:
-        if {name, other} in ({"math", "math500"}, {"mmlu", "mmlu_pro"}):
+        if any({name, other} <= alike for alike in SAME_COLUMNS):
             continue
         path = write(tmp_path / f"{other}.jsonl", jsonl_text([HUB[other][0]]))
         with pytest.raises(InputError, match="line 1: "):
@@ -267,3 +321,78 @@ def test_bad_specs(spec, message):
 )
 def test_boxes(solution, found):
     assert boxes(solution) == found
+
+
+def test_bbh_is_a_dataset_for_each_kind_and_keeps_positions_past_a_broken_item(tmp_path):
+    tasks = {
+        "snarks": [("Which?\nOptions:\n(A) Cut sho", "(A)"), ("Which?\nOptions:\n(A) x\n(B) y\nz", "(B)")],
+        "ruin_names": [("Which?\nOptions:\n(A) up\n(B) up\n(C) away", "up, up, away")],
+        "formal_fallacies": [("Sound?\nOptions:\n- valid \n- invalid", "invalid")],
+        "web_of_lies": [("Does Ann tell the truth?", "Yes")],
+        "object_counting": [("How many pears?", "3")],
+        "dyck_languages": [("Close ( [", "] )")],
+    }
+    for task, pairs in tasks.items():
+        write(tmp_path / f"{task}.jsonl", jsonl_text([{"input": q, "target": a} for q, a in pairs]))
+    parts = load_parts(f"bbh={tmp_path}")
+    assert {(part.name, part.kind): [summary(item) for item in part.items] for part in parts} == {
+        ("bbh_mcq", "mcq"): [
+            ("formal_fallacies/0", "Sound?", "B", ["valid", "invalid"]),
+            ("snarks/1", "Which?", "B", ["x", "y\nz"]),
+            ("web_of_lies/0", "Does Ann tell the truth?", "A", ["Yes", "No"]),
+        ],
+        ("bbh_math", "math"): [("object_counting/0", "How many pears?", "3", [])],
+        ("bbh_qa", "qa"): [("dyck_languages/0", "Close ( [", "] )", [])],
+    }
+    assert "2 items (ruin_names/0, snarks/0)" in parts[0].warnings[0]
+
+
+def test_a_gate_is_explained(local_hub, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise FileNotFoundError("Dataset 'Idavidrein/gpqa' is a gated dataset on the Hub.")
+
+    monkeypatch.setattr("datasets.load_dataset", refuse)
+    with pytest.raises(InputError, match=r"Accept its terms at .*Idavidrein/gpqa, then set HF_TOKEN"):
+        load_dataset("gpqa_diamond")
+
+
+def test_any_hub_dataset_is_read_as_a_sheet(local_hub):
+    snapshot(local_hub, "gsm8k")
+    for spec in ("hf:openai/gsm8k:main", "hf:openai/gsm8k:main:test"):
+        dataset = load_dataset(spec)
+        assert (dataset.name, dataset.source) == ("gsm8k_main", "hf:openai/gsm8k:main:test")
+        assert summary(dataset.items[0]) == ("1", "Q?", "1200", [])
+    assert load_dataset(spec, split="dev").items[0].question == "Example?"
+    assert load_dataset("mine=hf:openai/gsm8k:main:train").items[0].dataset == "mine"
+    snapshot(local_hub, "nq_open")
+    assert load_dataset("hf:google-research-datasets/nq_open:train").items[0].question == "Example?"
+    with pytest.raises(InputError, match="expected hf:ORG/NAME"):
+        load_dataset("hf:gsm8k")
+    with pytest.raises(InputError, match=r"Could not load openai/gsm8k .*tset"):
+        load_dataset("hf:openai/gsm8k:main:tset")
+
+
+def test_folders_from_save_to_disk(local_hub):
+    import datasets
+
+    features = datasets.Features(
+        text=datasets.Value("string"), label=datasets.ClassLabel(names=["bad", "good"])
+    )
+    splits = {
+        split: datasets.Dataset.from_dict({"text": [f"{split} 1", f"{split} 2"], "label": labels}, features)
+        for split, labels in (("train", [0, 1]), ("test", [1, 1]), ("secret", [-1, -1]))
+    }
+    splits.pop("secret").save_to_disk("secret")
+    datasets.DatasetDict(splits).save_to_disk("reviews")
+    assert summary(load_dataset("reviews").items[0]) == ("1", "test 1", "B", ["bad", "good"])
+    assert summary(load_dataset("reviews", split="dev").items[0]) == (
+        "dev/1",
+        "train 1",
+        "A",
+        ["bad", "good"],
+    )
+    assert load_dataset("reviews/train").items[0].question == "train 1"
+    with pytest.raises(InputError, match="labels of this split are secret"):
+        load_dataset("secret")
+    datasets.Dataset.from_list([HUB["mmlu"][0]]).save_to_disk("saved")
+    assert [summary(item) for item in load_dataset("mmlu=saved").items] == [HUB["mmlu"][1]]
