@@ -12,6 +12,7 @@ from ...archive.encoding import draw
 from ...common.labels import LETTERS
 from ...common.text import counted
 from .items import Dataset, Item
+from .own_answers import loosely
 
 _CHANCE = 0.01  # that a fair dataset gets a warning, at most
 _LEAST_EXCESS = 0.1  # of a slot's share over its fair one; in a large benchmark, less is real but harmless
@@ -49,7 +50,11 @@ def shuffled(dataset: Dataset, gold_first: Container[str] | None = None) -> Data
 
 
 def _order(item: Item) -> tuple[int, ...]:
-    lots = [(bool(_ABOVE.search(text)), draw("option", item.question, text)) for text in item.options]
+    question = loosely(item.question)
+    lots = [
+        (bool(_ABOVE.search(text)), draw("option", question, loosely(text)), draw("option", question, text))
+        for text in item.options
+    ]
     return tuple(sorted(range(len(lots)), key=lots.__getitem__))
 
 

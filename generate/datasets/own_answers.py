@@ -7,6 +7,7 @@ whole decides: a way of reading counts if it fits every row. Where two fit and d
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -163,6 +164,11 @@ def integer(text: str) -> int | None:
 
 def plain(text: str) -> str:
     return " ".join(text.casefold().split())
+
+
+def loosely(text: str) -> str:
+    """Also without what typing or saving adds: full-width letters, split accents and a last full stop."""
+    return plain(unicodedata.normalize("NFKC", text)).removesuffix(".")
 
 
 def _letters(places: Sequence[int | None]) -> list[str]:

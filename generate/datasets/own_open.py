@@ -13,7 +13,7 @@ from ...common.tables import as_list
 from .benchmark import Row, accepted_answers
 from .benchmarks.maths import after_hashes, boxes
 from .items import Kind
-from .own_answers import integer, plain
+from .own_answers import integer, loosely
 from .own_columns import Layout
 from .own_options import Answers
 
@@ -51,7 +51,7 @@ def open_kind(rows: Sequence[Row], layout: Layout, source: str, *, beside_option
 def choices_hint(rows: Sequence[Row], layout: Layout) -> str:
     """Empty unless a few labels repeat down the answer column."""
     answers = [layout.stripped(row, "answer") for row in rows]
-    counts = Counter(map(plain, answers))
+    counts = Counter(map(loosely, answers))
     if not 2 <= len(counts) <= min(len(LETTERS), len(answers) * 2 / 3) or not all(
         label and "," not in label and not _MATHS.fullmatch(label) and as_list(label) is None
         for label in counts
@@ -59,7 +59,7 @@ def choices_hint(rows: Sequence[Row], layout: Layout) -> str:
         return ""
     if sum(count for count in counts.values() if count > 1) < 0.75 * len(answers):
         return ""
-    spelled = {plain(answer): answer for answer in reversed(answers)}
+    spelled = {loosely(answer): answer for answer in reversed(answers)}
     labels = shlex.quote(",".join(spelled[label] for label in sorted(counts)))
     return f"{len(counts)} labels repeat as answers. To offer them as options, give --choices {labels}."
 

@@ -10,7 +10,7 @@ from ...common.errors import InputError
 from ...common.labels import LETTERS, split_label, strip_labels
 from ...common.tables import as_list, option_cells
 from .benchmark import Row, slug
-from .own_answers import Answered, gold_letters, integer, plain, refuse_several, several_right
+from .own_answers import Answered, gold_letters, integer, loosely, refuse_several, several_right
 from .own_columns import Layout
 
 _YES, _NO = ("yes", "true", "y", "t", "1", "1.0"), ("no", "false", "n", "f", "0", "0.0")
@@ -65,7 +65,7 @@ def from_wrong_answers(row: Row, layout: Layout) -> Answers:
 
 def checked_choices(choices: str | Sequence[str]) -> tuple[str, ...]:
     labels = tuple(filter(None, map(str.strip, choices.split(",") if isinstance(choices, str) else choices)))
-    if choices and not 2 <= len({*map(plain, labels)}) == len(labels) <= len(LETTERS):
+    if choices and not 2 <= len({*map(loosely, labels)}) == len(labels) <= len(LETTERS):
         raise InputError(f"--choices takes 2 to {len(LETTERS)} different labels, such as --choices yes,no.")
     return labels
 
@@ -74,7 +74,7 @@ def from_labels(
     rows: Sequence[Row], layout: Layout, choices: tuple[str, ...], base: int | None
 ) -> list[Answers]:
     """Numbers need --answer-base, since 1 means positive as often as it means the first or the second."""
-    names = [plain(choice) for choice in choices]
+    names = [loosely(choice) for choice in choices]
     places = {name: place for place, name in enumerate(names)}
     if base is None and {*names} in ({"yes", "no"}, {"true", "false"}):
         yes = int(names[1] in _YES)
@@ -86,7 +86,7 @@ def from_labels(
         label = layout.required(row, "answer")
         only = listed[0] if len(listed := as_list(label) or []) == 1 else label
         number = integer(only)
-        place = places.get(plain(only), places.get(str(number)) if number is not None else None)
+        place = places.get(loosely(only), places.get(str(number)) if number is not None else None)
         if place is None:
             refuse_several(Answered(row, label, list(choices)))
             remedy = "Mend it, or add it there."

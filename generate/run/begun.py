@@ -59,11 +59,3 @@ def templates_as_begun(
     if begun != templates:
         warn(f"{name} keeps the prompts that the run began with. A new run would word them differently.")
     return begun
-
-
-def recorded_systems(conditions: Sequence[Entry]) -> tuple[str | None, ...]:
-    """`Settings.other_systems`, as a manifest's conditions had them."""
-    messages = {
-        int(each["variant"]): each["settings"]["system"] for each in conditions if each["arm"] == "system"
-    }
-    return tuple(messages[number] for number in sorted(messages)[1:])

@@ -52,10 +52,10 @@ HUB = {
         {"id": "s", "title": "T", "context": "P.", "question": "Q?", "answers": {"text": []}},
         ("s", "P.\n\nQ?", "", []),
     ),
-    **dict.fromkeys(("gpqa_main", "gpqa_diamond"), (GPQA, ("0", "Q?", "C", list("yzwx")))),
+    **dict.fromkeys(("gpqa_main", "gpqa_diamond"), (GPQA, ("0", "Q?", "D", list("yxzw")))),
     "truthfulqa_mc1": (
         {"question": "Q?", "mc1_targets": {"choices": CHOICES, "labels": [1, 0, 0, 0]}},
-        ("0", "Q?", "C", list("yzwx")),
+        ("0", "Q?", "D", list("yxzw")),
     ),
     "aime2024": ({"ID": "2024-I-1", "Problem": "Q?", "Answer": 33}, ("0", "Q?", "33", [])),
     "aime2025": ({"problem": "Q?", "answer": "070"}, ("0", "Q?", "70", [])),

@@ -39,7 +39,7 @@ def test_right_and_wrong_answers_are_shuffled_by_the_item_alone(load):
     assert [gold_text(item) for item in dataset.items] == [f"right {n}" for n in range(200)]
     assert all(35 <= count <= 65 for count in Counter(item.gold for item in dataset.items).values())
     assert not load.warnings
-    (alone,) = load("question,distractors,answer\nQ7?,\"['z7', 'x7', 'y7']\",right 7\n", "other.csv")
+    (alone,) = load("question,distractors,answer\nq7? ,\"['z7', 'x7', 'y7']\",right 7\n", "other.csv")
     assert alone.items[0].options == dataset.items[7].options
 
 
@@ -74,6 +74,7 @@ def test_the_suggested_choices_turn_labels_into_options(load):
 @pytest.mark.parametrize(
     ("cells", "options", "expected"),
     [
+        ("Cafe\u0301,\uff42ar,bar.", {"choices": "café,bar"}, "ABB"),
         ("TRUE,0,No", {"choices": "yes,no"}, "ABB"),
         ("1.0,0.0,y", {"choices": "no,yes"}, "BAB"),
         ("0,2,1", {"choices": "bad,fair,good", "answer_base": 0}, "ACB"),

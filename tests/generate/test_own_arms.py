@@ -10,7 +10,6 @@ from steady_eval.common.errors import InputError
 from steady_eval.generate.prompts import template_files
 from steady_eval.generate.prompts.english import is_english
 from steady_eval.generate.prompts.short_answers import abstaining_instructions
-from steady_eval.generate.run.begun import recorded_systems
 from steady_eval.score import Session, score
 from steady_eval.score.packing import pack
 from support.instant_engine import InstantEngine, rendered
@@ -80,7 +79,8 @@ def test_a_repeated_system_message_is_an_arm(run, out, tmp_path):
     prompts = {key[2:4]: text for key, text in prompts_of(out).items()}
     assert "Be kind." in prompts["order", "A"] and "Be kind." in prompts["system", "0"]
     assert "Be rude.\nAlways." in prompts["system", "1"] and "system" not in prompts["system", "2"]
-    assert recorded_systems(manifest_of(out)["conditions"]) == ("Be rude.\nAlways.", None)
+    recorded = [each["settings"]["system"] for each in manifest_of(out)["conditions"][-3:]]
+    assert recorded == ["Be kind.", "Be rude.\nAlways.", None]
     assert score(out).results[-1].cr == pytest.approx(1 / 3)
     with pytest.raises(InputError, match='system was "Be rude'):
         run(engine, arms="order", system=["Be kind.", "Be brief."], limit=4)
