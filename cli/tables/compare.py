@@ -96,7 +96,7 @@ def _movement_row(result: ArmComparison) -> list[Value]:
     leads = [[gap for gap in gaps if sign * gap.difference > 0] for sign in (-1, 1)]
     if not result.winner_changes:
         changes = "-" if result.winner_changes is None else "no"
-    elif all(any(gap.is_real for gap in side) for side in leads):
+    elif all(any(gap.is_real_among(len(gaps)) for gap in side) for side in leads):
         changes = "yes, beyond noise"
     else:
         changes = "yes, within noise"

@@ -33,6 +33,7 @@ class Stored:
     accuracy: float | None
     cr: float | None
     variants: frozenset[tuple[str, int]]
+    short_items: int | None = None  # absent where a missing slot counted with the original-order answer
 
 
 def place_of(result: Result | Stored) -> tuple[str, str, str | None]:
@@ -65,6 +66,8 @@ def _stored(record: Any, where: str) -> Stored:
     values = {}
     for field in dataclasses.fields(Stored):
         if not isinstance(record, dict) or field.name not in record:
+            if field.default is None:
+                continue
             raise InputError(f"{where} has no {field.name}, so it cannot be a baseline. {_REMEDY}")
         value = values[field.name] = record[field.name]
         if not _fits(field.name, value):
@@ -76,7 +79,7 @@ def _stored(record: Any, where: str) -> Stored:
 def _fits(name: str, value: Any) -> bool:
     if name in ("accuracy", "cr"):
         return value is None or (type(value) in (int, float) and 0 <= value <= 1)
-    if name in ("items", "missing"):
+    if name in ("items", "missing", "short_items"):
         return type(value) is int and value >= 0
     if name == "variants":
         return isinstance(value, list) and all(
@@ -119,5 +122,12 @@ def refusal(result: Result, stored: Stored) -> str | None:
         return (
             f"it has another set of conditions: only {holder} has variant {variant}, seed {seed}. "
             "`steady compare` can use the conditions that two runs share."
+        )
+    if result.short_items and stored.short_items is None and stored.profile is None:
+        return (
+            f"its accuracy rests on the old definition of a missing slot, for the "
+            f"{counted(result.short_items, 'item')} with fewer options than the arm has slots. Such an item "
+            "counted there with its original-order answer, and now counts with its own mean. "
+            "Score the baseline's run again."
         )
     return None

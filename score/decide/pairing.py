@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ...common.text import counted
 from ...sql import catalog as sql
+from ..metrics.columns import SIGNIFICANCE
 
 _REASONS = {
     "condition": ("condition", "that not every run has"),
@@ -48,6 +49,11 @@ class Gap:
     high: float
     detectable: float  # the smallest true difference that this many items would show 80% of the time
     is_real: bool  # the 95% interval leaves out zero
+    p: float | None = None  # of "no difference"
+
+    def is_real_among(self, tests: int) -> bool:
+        """Whether it stays real as the pick of so many differences, by Bonferroni's correction."""
+        return self.is_real and (tests <= 1 or self.p is None or self.p * tests < SIGNIFICANCE)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 from typing import Any
 
 SIGNIFICANCE = 0.05
@@ -42,9 +42,12 @@ class Column:
         return Cell() if getattr(record, self.key) is None else self.format(record, self.key)
 
 
-def column(help: str, label: str = "", format: Format | None = None, **layout: Any) -> Any:
+def column(
+    help: str, label: str = "", format: Format | None = None, *, default: Any = MISSING, **layout: Any
+) -> Any:
     """Declares a dataclass's field as a `Column`, whose key is the field's name."""
-    return dataclasses.field(metadata={"help": help, "label": label, "format": format or rate, **layout})
+    metadata = {"help": help, "label": label, "format": format or rate, **layout}
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 def columns_of(record: type) -> list[Column]:

@@ -1,9 +1,13 @@
-"""The permutation test for a variant effect, where items have different numbers of slots.
+"""Permutation tests for a variant effect, for the results on which Cochran's Q would reject too often.
 
-Under no effect, an item that got c of its m real slots right is equally likely to have any c of them
-right. Shuffling within items is therefore drawing without replacement, slot by slot, and all the items
-with the same slots and the same number left to place can be drawn at once. The cost is independent of
-the number of items.
+By shuffles, where independent items have different numbers of slots. Under no effect, an item that got c of
+its m real slots right is equally likely to have any c of them right. Shuffling within items is therefore
+drawing without replacement, slot by slot, and all the items with the same slots and the same number left to
+place can be drawn at once. The cost is independent of the number of items.
+
+By signs, where a unit's verdicts go together in ways that shuffling would break: the seeds of one prompt, or
+the items of a passage that differ in their slots. Under no effect, a unit's excesses have a mean of zero, so
+each draw keeps or reverses them whole (the wild cluster bootstrap of Cameron, Gelbach and Miller, 2008).
 """
 
 from __future__ import annotations
@@ -17,22 +21,43 @@ from ...sql.catalog import Catalog
 
 PERMUTATIONS = 4999
 _SEED = 0
+_UNITS_AT_ONCE = 256
+_WHOLE = 2**32  # whole numbers add up alike on any number of threads
 
 
 def build_permutation_tests(catalog: Catalog) -> None:
     catalog.execute("create or replace table permutation_tests (result_id integer, p double)")
-    patterns = catalog.records("select * from slot_patterns order by result_id, condition_ids, correct")
-    for result_id, group in itertools.groupby(patterns, lambda pattern: pattern["result_id"]):
-        conditions = catalog.records(
-            "select condition_id, excess, spread from condition_scores where result_id = "
-            f"{result_id} and spread > 0 order by condition_id"
-        )
-        catalog.execute(
-            f"insert into permutation_tests values ({result_id}, {_p_value(list(group), conditions)})"
-        )
+    for draw, query in (
+        (_by_shuffles, "select * from slot_patterns order by result_id, condition_ids, correct"),
+        (_by_signs, "select * from unit_patterns order by result_id, excesses"),
+    ):
+        for result_id, group in itertools.groupby(catalog.records(query), lambda row: row["result_id"]):
+            conditions = catalog.records(
+                "select condition_id, excess, spread from condition_scores where result_id = "
+                f"{result_id} and spread > 0 order by condition_id"
+            )
+            excess = draw(list(group))
+            observed = sum(row["excess"] ** 2 / row["spread"] for row in conditions)
+            drawn = sum(excess[row["condition_id"]] ** 2 / row["spread"] for row in conditions)
+            p = (1 + (drawn >= observed - 1e-6).sum()) / (1 + PERMUTATIONS)
+            catalog.execute(f"insert into permutation_tests values ({result_id}, {p})")
 
 
-def _p_value(patterns: Sequence[Mapping[str, Any]], conditions: Sequence[Mapping[str, Any]]) -> float:
+def _by_signs(units: Sequence[Mapping[str, Any]]) -> dict[int, Any]:
+    """Each condition's excess in every draw."""
+    import numpy as np
+
+    random = np.random.default_rng(_SEED)
+    totals = np.zeros((PERMUTATIONS, len(units[0]["condition_ids"])))
+    for start in range(0, len(units), _UNITS_AT_ONCE):
+        some = np.array([unit["excesses"] for unit in units[start : start + _UNITS_AT_ONCE]])
+        signs = 2.0 * random.integers(2, size=(PERMUTATIONS, len(some)), dtype=bool) - 1
+        totals += signs @ np.round(some * _WHOLE)
+    return dict(zip(units[0]["condition_ids"], totals.T / _WHOLE, strict=True))
+
+
+def _by_shuffles(patterns: Sequence[Mapping[str, Any]]) -> dict[int, Any]:
+    """Each condition's excess in every draw."""
     import numpy as np
 
     random = np.random.default_rng(_SEED)
@@ -50,6 +75,4 @@ def _p_value(patterns: Sequence[Mapping[str, Any]], conditions: Sequence[Mapping
             waiting[1 : left + 1] -= placed
             waiting[:left] += placed
             excess[slot] += placed.sum(axis=0) - expected
-    observed = sum(row["excess"] ** 2 / row["spread"] for row in conditions)
-    shuffled = sum(excess[row["condition_id"]] ** 2 / row["spread"] for row in conditions)
-    return float(1 + np.count_nonzero(shuffled >= observed - 1e-9)) / (1 + PERMUTATIONS)
+    return excess

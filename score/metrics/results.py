@@ -40,7 +40,9 @@ class Result:
     item_fingerprint: str = column("a digest of the items' ids, questions and golds.")
     generations: int = column("rows present.")
     missing: int = column("rows that the run should have and lacks.")
-    accuracy: float | None = column("the mean over conditions.", "accuracy", estimate, legend="")
+    accuracy: float | None = column(
+        "the mean over items of each item's mean over its conditions.", "accuracy", estimate, legend=""
+    )
     accuracy_low: float | None = column("the low end of its 95% interval.")
     accuracy_high: float | None = column("the high end.")
     f1: float | None = column(
@@ -75,6 +77,15 @@ class Result:
         detail=True,
     )
     variants: list[Variant] = column("each condition's `variant`, `seed` and `accuracy`.")  # noqa: RUF009
+    short_items: int = column("items with too few options for some slot of the arm.", default=0)
+    logged_accuracy: float | None = column(
+        "accuracy by the source's own verdicts, if it logged one for every row.",
+        "logged",
+        legend="accuracy by the source's own verdicts.",
+        under="accuracy",
+        detail=True,
+        default=None,
+    )
 
 
 @dataclass(frozen=True)

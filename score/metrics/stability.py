@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...sql.catalog import Catalog
@@ -50,6 +50,13 @@ class CategoryStability:
 
 
 @dataclass(frozen=True)
+class PassRate:
+    k: int
+    pass_at_k: float  # the chance that at least one of k samples is right
+    pass_hat_k: float  # pass^k: the chance that all k are
+
+
+@dataclass(frozen=True)
 class Stability:
     """The details of one result. With one condition there is only position bias."""
 
@@ -70,6 +77,7 @@ class Stability:
     position_bias: list[PositionBias]  # the commonest number of options first
     unstable_items: list[UnstableItem]  # the least stable first, LISTED_ITEMS at most
     categories: list[CategoryStability]  # the lowest CR first
+    pass_rates: list[PassRate] = field(default_factory=list)  # for each k up to the number of seeds
 
 
 def read_stability(catalog: Catalog) -> list[Stability]:
@@ -78,6 +86,7 @@ def read_stability(catalog: Catalog) -> list[Stability]:
         catalog, f"select * exclude (place) from unstable_items where place <= {LISTED_ITEMS} order by place"
     )
     categories = _by_result(catalog, "select * from category_stability order by cr, flipping desc, category")
+    passes = _by_result(catalog, "select * from pass_rates order by k")
     found = []
     for row in catalog.records("select * from stability_results"):
         result_id = row.pop("result_id")
@@ -87,6 +96,7 @@ def read_stability(catalog: Catalog) -> list[Stability]:
                 position_bias=[_position_bias(**bias) for bias in biases[result_id]],
                 unstable_items=[UnstableItem(**item) for item in items[result_id]],
                 categories=[CategoryStability(**category) for category in categories[result_id]],
+                pass_rates=[PassRate(**rate) for rate in passes[result_id]],
             )
         )
     return found

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 from ..decide.pairing import Gap
-from ..metrics.columns import is_real
+from ..metrics.columns import SIGNIFICANCE, is_real
 from ..metrics.results import Overall, Part, Result
 from ..session import Session
 from .sharing import RunPart
@@ -93,7 +95,7 @@ def _gaps(session: Session, rows: Sequence[Overall], average: str | None) -> Gap
     pairs = [
         (lower.run, higher.run)
         for (place, higher), (later, lower) in itertools.combinations(enumerate(rows), 2)
-        if later == place + 1 or not _far_apart(higher, lower)
+        if later == place + 1 or not _far_apart(higher, lower, len(rows))
     ]
     return {
         (difference.run_a, difference.run_b): difference.accuracy
@@ -103,10 +105,11 @@ def _gaps(session: Session, rows: Sequence[Overall], average: str | None) -> Gap
     }
 
 
-def _far_apart(higher: Overall, lower: Overall) -> bool:
+def _far_apart(higher: Overall, lower: Overall, runs: int) -> bool:
     """A difference's error is at most the sum of the two errors. The margin allows for skewed intervals."""
     widths = sum((row.accuracy_high or 1) - (row.accuracy_low or 0) for row in (higher, lower))
-    return (higher.accuracy or 0) - (lower.accuracy or 0) > 0.75 * widths
+    alone, among = (NormalDist().inv_cdf(SIGNIFICANCE / 2 / pairs) for pairs in (1, math.comb(runs, 2)))
+    return (higher.accuracy or 0) - (lower.accuracy or 0) > 0.75 * widths * among / alone
 
 
 def _board(rows: Sequence[Overall], gaps: Gaps, results: Sequence[Result]) -> Board:
@@ -128,7 +131,10 @@ def _board(rows: Sequence[Overall], gaps: Gaps, results: Sequence[Result]) -> Bo
 def _standing(place: int, rows: Sequence[Overall], gaps: Gaps, results: Sequence[Result]) -> Standing:
     def ties(higher: Overall, lower: Overall) -> bool:
         gap = gaps.get((lower.run, higher.run))
-        return not (gap.is_real if gap else _far_apart(higher, lower))
+        # Any pair could come out apart by luck, so each is held to a level that allows for them all.
+        return not (
+            gap.is_real_among(math.comb(len(rows), 2)) if gap else _far_apart(higher, lower, len(rows))
+        )
 
     row = rows[place]
     above = [other.run for other in rows[:place] if ties(other, row)]

@@ -22,18 +22,20 @@ whole as (
 paired_values as materialized (
     select
         {'pair_id': pair_id, 'dataset': dataset, 'arm': arm, 'figure': figure} as key,
-        stratum, unit, item, weight, a_value, b_value - a_value as value
+        stratum, unit, weight, a_value, b_value - a_value as value
     from paired_items
 
     union all
 
     select
         {'pair_id': pair_id, 'dataset': null, 'arm': null, 'figure': figure},
-        dataset, dataset || chr(31) || unit, item, weight, a_value, b_value - a_value
+        dataset, dataset || chr(31) || unit, exact_sum(weight),
+        exact_sum(weight * a_value) / exact_sum(weight), exact_sum(weight * (b_value - a_value)) / exact_sum(weight)
     from paired_items
     semi join parts using (pair_id, dataset, arm)
     semi join whole using (pair_id, figure)
+    group by pair_id, figure, dataset, unit, item
 )
 
-select key.pair_id, key.dataset, key.arm, key.figure, items, a, b, difference, low, high, detectable, is_real
+select key.pair_id, key.dataset, key.arm, key.figure, items, a, b, difference, low, high, detectable, is_real, p
 from paired_gaps(paired_values)

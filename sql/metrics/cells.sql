@@ -1,15 +1,16 @@
--- One row per trial, and per complete item and slot that it lacks: the grid on which conditions are compared.
--- In such a slot, an item counts with its original-order answer.
+-- One row per trial, with whether accuracy counts it: not in a slot that the item lacks, where a source asked
+-- it all the same. The lm-eval profile does count those, and where such a slot has no row, adds one with
+-- the item's original-order answer.
 create or replace view cells as
 with absent as (
     select arm_item_id, condition_id, seed
     from arm_items
     join conditions using (arm_id)
-    where complete and absent_slots > 0 and min_options > n_options
+    where complete and min_options > n_options and getvariable('profile') = 'lm-eval'
 ),
 
 borrowed as (
-    select arm_item_id, condition_id, original.row_id, false as expected, original.correct
+    select arm_item_id, condition_id, original.row_id, original.correct
     from absent
     anti join trials using (arm_item_id, condition_id)
     join original_trials as original using (arm_item_id)
@@ -18,6 +19,9 @@ borrowed as (
     ) = 1
 )
 
-select arm_item_id, condition_id, row_id, expected, correct, unparsed from trials
+select
+    arm_item_id, condition_id, row_id, expected, correct, unparsed,
+    expected or getvariable('profile') is not null as counted
+from trials
 union all
-select arm_item_id, condition_id, row_id, expected, correct, false from borrowed
+select arm_item_id, condition_id, row_id, false, correct, false, true from borrowed

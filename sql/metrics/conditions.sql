@@ -1,6 +1,7 @@
 -- One row per run, dataset, arm, variant and seed. Items with fewer than min_options options are not
 -- expected here. An archive says so; elsewhere it shows in the rows, when a condition puts gold in one
--- slot for every item that has that slot, and the arm's conditions differ in the slot.
+-- slot for every item that has that slot, and the arm's conditions differ in the slot. A variant of such an
+-- arm that is named for a slot which no item has, as in a short lm-eval log, is that slot.
 create or replace table conditions as
 with gold_slots as materialized (
     select
@@ -14,7 +15,9 @@ with gold_slots as materialized (
 observed as materialized (
     select
         run, dataset, arm, variant, seed,
-        if(count(*) filter (slot < last_slot and most_options >= last_slot) = 0, max(slot), null) as slot
+        if(count(*) filter (slot < last_slot and most_options >= last_slot) = 0, max(slot), null) as slot,
+        if(regexp_full_match(variant, '[A-Z]'), ascii(variant) - 64, null) as named_slot,
+        named_slot > max(most_options) and getvariable('profile') is null as past_every_item
     from (
         select *, max(slot) over (partition by run, dataset, arm, variant, seed) as last_slot
         from gold_slots
@@ -25,7 +28,11 @@ observed as materialized (
 inferred as (
     select
         run, dataset, arm, variant, seed,
-        if(min(slot) over whole_arm < max(slot) over whole_arm, slot, 0) as min_options
+        case
+            when past_every_item and count(distinct slot) filter (slot = named_slot) over whole_arm > 1
+                then named_slot
+            when min(slot) over whole_arm < max(slot) over whole_arm then slot
+        end as min_options
     from observed
     window whole_arm as (partition by run, dataset, arm)
 )

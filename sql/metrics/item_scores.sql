@@ -1,11 +1,11 @@
--- One row per run, dataset, arm and item. `accuracy` is null unless the item has every condition, and
--- `cr` unless it has two answers.
+-- One row per run, dataset, arm and item. `accuracy` is its mean over the conditions that count for it,
+-- and null unless it has them all. `cr` is null unless it has two answers.
 create or replace table item_scores as
 with tallies as (
     select
         arm_item_id,
-        count(*) as conditions,
-        countif(correct)::bigint as correct,
+        nullif(countif(counted), 0)::bigint as conditions,
+        countif(counted and correct)::bigint as correct,
         countif(expected)::bigint as real_conditions,
         countif(expected and correct)::bigint as real_correct,
         countif(unparsed)::bigint as unparsed
@@ -24,6 +24,7 @@ select
     arm_item_id, arm_id, run, dataset, arm, item, kind, category, cluster, n_options,
     generations,
     missing,
+    absent_slots,
     if(verdict_only, null, unparsed) as unparsed,
     truncated,
     with_finish_reason,

@@ -1,11 +1,11 @@
--- One row per complete item and seed that lacks a slot: its trial in the original order. Where no
--- order is stored, that is the order most like the item's others, since each is one swap away from it.
+-- Under the lm-eval profile, one row per complete, reordered item and seed: its trial in the original order. Where
+-- no order is stored, that is the order most like the item's others, since each is one swap away from it.
 -- `guessed` marks a tie that matters, as between the two orders of two options.
 create or replace table original_trials as
 with short_items as (
     select arm_item_id, run, dataset, item
     from arm_items
-    where complete and (absent_slots > 0 or reordered and getvariable('profile') = 'lm-eval')
+    where complete and (absent_slots > 0 or reordered) and getvariable('profile') = 'lm-eval'
 ),
 
 shown as (

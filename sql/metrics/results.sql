@@ -12,8 +12,7 @@ with totals as (
         sum(unparsed) / nullif(sum(generations), 0) as unparsed,
         sum(truncated) / nullif(sum(with_finish_reason), 0) as truncated,
         exact_sum(cr_parsed * cr_weight) / sum(cr_weight) filter (cr_parsed is not null) as cr_parsed,
-        -- The variance of one condition's accuracy if conditions were interchangeable within items.
-        exact_sum(weight * weight * correct * (conditions - correct) / nullif(conditions * (conditions - 1), 0)) as noise
+        countif(absent_slots > 0)::bigint as short_items
     from result_items
     group by all
 ),
@@ -58,7 +57,7 @@ select
     round(accuracy_min, 12) as accuracy_min,
     round(accuracy_max, 12) as accuracy_max,
     if(k > 1, round(accuracy_max - accuracy_min, 12), null) as accuracy_range,
-    round(if(d2 * sqrt(noise) > 1, 1, d2 * sqrt(noise)), 12) as noise_range,
+    round(noise_range, 12) as noise_range,
     round(variant_effects.p, 12) as variant_effect_p,
     round(cr.mean, 12) as cr,
     round(cr.low, 12) as cr_low,
@@ -66,11 +65,14 @@ select
     round(cr_parsed, 12) as cr_parsed,
     unparsed,
     truncated,
-    variants
+    variants,
+    short_items,
+    round(logged, 12) as logged_accuracy
 from totals
 join ranges using (result_id)
-join normal_ranges using (k)
 join result_fingerprints using (result_id)
+left join noise_ranges using (result_id)
+left join (select result_id, logged from logged_scores where whole) using (result_id)
 left join variant_effects using (result_id)
 left join qa_results using (result_id)
 left join rate_interval(accuracy_values) as accuracy on accuracy.key = result_id

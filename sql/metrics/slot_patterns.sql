@@ -1,17 +1,10 @@
--- One row per result whose items differ in their number of slots, and pattern among the items that are
--- sometimes right: which conditions the item really has, and how many of them it got right.
+-- One row per result that takes the test by shuffles, and pattern among the items that are sometimes right:
+-- which conditions the item really has, and how many of them it got right.
 create or replace view slot_patterns as
-with uneven_results as (
-    select result_id
-    from result_items
-    group by result_id
-    having bool_or(real_conditions < conditions)
-),
-
-patterns as (
+with patterns as (
     select result_id, arm_id, n_options, real_correct as correct, count(*) as items
     from result_items
-    semi join uneven_results using (result_id)
+    semi join (from result_designs where uneven and not clustered and not crossed) using (result_id)
     where real_correct between 1 and real_conditions - 1
     group by all
 )

@@ -11,6 +11,7 @@ select
     correct,
     choice,
     answer is null as unparsed,
+    conflict,
     parser_graded,
     order_key
 from graded

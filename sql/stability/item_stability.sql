@@ -20,7 +20,7 @@ evidence as (
     left join item_agreement using (arm_item_id)
     left join item_votes using (arm_item_id)
     left join silences using (arm_item_id)
-    where conditions > 1
+    where accuracy is not null and real_conditions + absent_slots > 1
 )
 
 select
@@ -38,6 +38,6 @@ select
     if(
         comparable,
         (pairs - agreeing - silent * (silent - 1) / 2) / nullif(pairs, 0),
-        2 * correct * (conditions - correct) / (conditions * (conditions - 1))
+        2 * correct * (conditions - correct) / nullif(conditions * (conditions - 1), 0)
     ) as changes
 from evidence

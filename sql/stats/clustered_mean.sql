@@ -1,7 +1,8 @@
 -- The mean of `observations(key, stratum, unit, weight, value)` for each key, with its variance. No stratum is null.
 -- Strata count equally, and observations within one by their weight. Observations in one unit may be
 -- correlated: the variance is the clustered one of Miller (arXiv 2411.00640), with each unit's residual
--- scaled for its share of the stratum (CR2, Bell and McCaffrey 2002). `units` is Kish's effective count.
+-- scaled for its share of the stratum (CR2, Bell and McCaffrey 2002). `units` is Kish's effective count, `step` a
+-- typical unit's share, `skew` the mean's third moment, and `strata` lists each stratum's own figures, in no order.
 create macro clustered_mean(observations) as table
 with unit_sums as materialized (
     select key, stratum, unit, exact_sum(weight) as weight, exact_sum(weight * value) as total
@@ -22,26 +23,51 @@ stratum_means as materialized (
 ),
 
 means as materialized (
-    select key, count(*) as strata, exact_mean(stratum_mean) as mean
+    select key, count(*) as n_strata, exact_mean(stratum_mean) as mean
     from stratum_means
     group by key
 ),
 
 -- A stratum's only unit has no residual of its own, so it is measured from the overall mean.
-residuals as (
+terms as materialized (
     select
-        key,
-        exact_sum(weight / stratum_weight / strata) as share,
-        exact_sum(if(
+        key, stratum, unit, stratum_mean, n_strata,
+        weight / stratum_weight as share,
+        if(
             stratum_units = 1,
             stratum_mean - mean,
             (total - weight * stratum_mean) / stratum_weight / sqrt(1 - weight / stratum_weight)
-        ) / strata) as residual
+        ) as residual
     from unit_sums
     join (from stratum_means join means using (key)) using (key, stratum)
-    group by key, unit
+),
+
+moments as (
+    select
+        key,
+        exact_sum(residual * residual) as variance,
+        1 / exact_sum(share * share) as units,
+        typical_share(share) as step,
+        exact_sum(pow(residual, 3)) as skew
+    from (
+        select key, exact_sum(share / n_strata) as share, exact_sum(residual / n_strata) as residual
+        from terms
+        group by key, unit
+    )
+    group by key
+),
+
+listed as (
+    select key, list({'mean': stratum_mean, 'variance': variance, 'units': units, 'share': 1 / n_strata}) as strata
+    from (
+        select key, stratum_mean, n_strata, exact_sum(residual * residual) as variance, 1 / exact_sum(share * share) as units
+        from terms
+        group by key, stratum, stratum_mean, n_strata
+    )
+    group by key
 )
 
-select key, mean, variance, units
-from (select key, exact_sum(residual * residual) as variance, 1 / exact_sum(share * share) as units from residuals group by key)
+select key, mean, variance, units, step, skew, strata
+from moments
 join means using (key)
+join listed using (key)

@@ -7,7 +7,7 @@ import os
 import pytest
 
 from steady_eval.score import check, score
-from support.rows import prompt_rows, write_archive, write_jsonl
+from support.rows import CITIES, order_rows, prompt_rows, write_archive, write_jsonl
 
 STRICT = ("--parser", "strict")
 
@@ -55,6 +55,18 @@ def stored(saved, tmp_path, scores_by_input):
 
 def test_figures_at_their_limits_pass(gate):
     assert "Passed 3 checks" in gate(GOOD, "--min-accuracy", 0.7, "--min-cr", 0.8, "--max-range", 0.2).stdout
+
+
+@pytest.mark.parametrize(("sizes", "status"), [((4, 4), 0), ((4, 3), 2)])
+def test_a_baseline_from_the_old_definition_of_a_missing_slot_is_refused(gate, stored, sizes, status):
+    rows = [row for n, size in enumerate(sizes) for row in order_rows(lambda shown: "A", n, CITIES[:size])]
+    flag, path = stored(rows)
+    gate(rows, flag, path, "--tolerance", 0.5)
+    document = json.loads(path.read_text())
+    del document["results"][0]["short_items"]
+    path.write_text(json.dumps(document))
+    refusal = gate(rows, flag, path, "--tolerance", 0.5, status=status).stderr
+    assert ("old definition of a missing slot" in refusal) == bool(status)
 
 
 def test_all_that_fell_short_is_named(gate):

@@ -12,14 +12,16 @@ from support.reports import graded_rows
 REPEATS = 2000
 
 
-def intervals(differences, cluster_size=1):
+def intervals(differences, cluster_size=1, first_stratum=0):
     """One interval for each row of per-item differences."""
     repeats, items = differences.shape
     connection = duckdb.connect()
     keys, places = np.divmod(np.arange(repeats * items), items)
     columns = {"key": keys, "unit": places // cluster_size, "value": differences.ravel().astype(float)}
     connection.register("drawn", columns)
-    connection.execute("create table observed as select *, '' as stratum, 1 as weight from drawn")
+    connection.execute(
+        f"create table observed as select *, unit < {first_stratum} as stratum, 1 as weight from drawn"
+    )
     rows = Catalog(connection).records("select * from difference_interval(observed) order by key")
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
@@ -43,15 +45,46 @@ def simulate(items, conditions, cluster_size, shift, seed=0):
 def test_intervals_cover_93_to_97_percent(items, conditions, cluster_size, shift):
     differences, truth = simulate(items, conditions, cluster_size, shift)
     found = intervals(differences, cluster_size)
-    coverage = np.mean((found["low"] <= truth) & (truth <= found["high"]))
+    coverage = covered(found, truth)
     print(f"coverage {coverage:.3f}")
     assert 0.93 <= coverage <= 0.97
+
+
+def covered(found, truth):
+    return np.mean((found["low"] <= truth) & (truth <= found["high"]))
+
+
+@pytest.mark.parametrize("rate", [0.015, 0.025, 0.04, 0.08])
+@pytest.mark.parametrize(("usual", "rare"), [(-1, 0), (-1, 1), (1, -1)])
+def test_a_collapse_on_nearly_every_item_is_covered(rate, usual, rare):
+    found = intervals(np.where(np.random.default_rng(3).random((600, 100)) < rate, rare, usual))
+    assert covered(found, usual + rate * (rare - usual)) >= 0.93
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.02, 0.04])
+def test_a_few_ruined_items_among_small_differences_are_covered(rate):
+    rng = np.random.default_rng(4)
+    a, b = rng.binomial(10, 0.99, (2, 600, 100)) / 10
+    assert covered(intervals(b * (rng.random(b.shape) > rate) - a), -0.99 * rate) >= 0.93
+
+
+@pytest.mark.parametrize("rate", [0.2, 0.8])
+def test_losses_in_a_dataset_of_8_beside_one_of_100_are_covered(rate):
+    rng = np.random.default_rng(5)
+    lost, (a, b) = rng.random((600, 8)) < rate, rng.integers(2, size=(2, 600, 100))
+    assert covered(intervals(np.hstack([-1 * lost, b - a]), first_stratum=8), -rate / 2) >= 0.93
+
+
+def test_the_p_value_agrees_with_the_interval():
+    found = intervals(simulate(40, 1, 1, 0.5)[0])
+    clear = abs(found["p"] - 0.05) > 0.0005
+    assert ((found["p"] < 0.05) == ((found["low"] > 0) | (found["high"] < 0)))[clear].all()
 
 
 @pytest.mark.parametrize("rate", [0.005, 0.015, 0.02, 0.03, 0.05])
 def test_rare_losses_are_covered(rate):
     found = intervals(-(np.random.default_rng(0).random((1000, 200)) < rate).astype(float))
-    assert np.mean((found["low"] <= -rate) & (-rate <= found["high"])) >= 0.92
+    assert covered(found, -rate) >= 0.93
 
 
 def test_the_detectable_difference_is_found_four_times_in_five():

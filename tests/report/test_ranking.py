@@ -5,6 +5,7 @@ import pytest
 
 from steady_eval.score import Session, score
 from steady_eval.score.report.content import summarise
+from steady_eval.score.report.ranking import rank
 from support.reliability import likelihood_rows
 from support.reports import Page, full_rows, graded_rows
 from support.rows import write_archive, write_jsonl
@@ -44,7 +45,7 @@ def test_ties_rest_on_paired_differences_and_not_on_overlapping_intervals(summar
 
 
 def test_ties_do_not_chain(summary_of):
-    summary = summary_of(*(graded_rows(run, right(n)) for run, n in {"a": 50, "b": 54, "c": 58}.items()))
+    summary = summary_of(*(graded_rows(run, right(n)) for run, n in {"a": 50, "b": 55, "c": 60}.items()))
     assert ranks(summary) == [{"c": "1–2", "b": "1–3", "a": "2–3"}]
 
 
@@ -59,7 +60,22 @@ def test_every_tie_agrees_with_the_paired_test(tmp_path, items):
         pairs = [(a.run, b.run) for a in standings for b in standings if a is not b]
         tested = [d for d in session.differences(pairs) if d.dataset is None]
     ties = {(row.run, other) for row in standings for other in row.tied_with}
-    assert ties == {(d.run_a, d.run_b) for d in tested if not d.accuracy.is_real}
+    assert ties == {(d.run_a, d.run_b) for d in tested if not d.accuracy.is_real_among(36)}
+
+
+def test_equal_models_are_seldom_told_apart(tmp_path):
+    """Sixty leaderboards of eight runs. Without a correction, half would rank some pair."""
+    generator = random.Random(0)
+    groups = [[f"m{board}-{n}" for n in range(8)] for board in range(60)]
+    rows = [
+        row
+        for group in groups
+        for run in group
+        for row in graded_rows(run, [generator.random() < 0.5 for _ in range(40)], dataset=group[0])
+    ]
+    with Session(write_jsonl(tmp_path / "rows.jsonl", rows), parser="strict") as session:
+        boards = rank(session, groups, session.results(), None)
+    assert sum(any(row.rank != "1–8" for row in board.standings) for board in boards) <= 5
 
 
 def test_only_shared_items_count_and_the_rest_are_stated(summary_of):

@@ -59,19 +59,27 @@ def test_a_letter_past_the_last_option_is_no_answer(scored):
 
 
 @pytest.mark.parametrize("gold", [0, 1, 2])
-def test_a_short_item_counts_with_its_original_order(scored, gold):
+@pytest.mark.parametrize(("profile", "in_absent_slots"), [(None, 1 / 3), ("lm-eval", 1)])
+def test_a_short_item_counts_with_its_own_mean(scored, gold, profile, in_absent_slots):
     right_only_at_first = order_rows(
         lambda shown: LETTERS[gold] if shown == CITIES[:3] else None, "short", CITIES[:3], gold
     )
-    [result] = scored([*order_rows(lambda shown: None, "long", CITIES[:5]), *right_only_at_first]).results
-    assert accuracies(result) == [0.5 * (slot == gold or slot > 2) for slot in range(5)]
-    assert (result.missing, result.items, result.generations) == (0, 2, 8)
+    rows = [*order_rows(lambda shown: None, "long", CITIES[:5]), *right_only_at_first]
+    [result] = scored(rows, profile=profile).results
+    expected = [0.5 * (slot == gold) for slot in range(3)] + [0.5 * in_absent_slots] * 2
+    assert [result.accuracy, *accuracies(result)] == pytest.approx([sum(expected) / 5, *expected])
+    assert (result.missing, result.items, result.generations, result.short_items) == (0, 2, 8, 1)
 
 
-def test_a_repeated_order_counts_once(scored):
+def test_one_long_item_does_not_change_what_the_short_ones_score(scored):
+    rows = [row for n in range(101) for row in order_rows(lambda shown: "A", n, CITIES[: 4 if n else 10])]
+    assert scored(rows).results[0].accuracy == pytest.approx((100 / 4 + 1 / 10) / 101)
+
+
+def test_a_slot_that_no_item_has_is_not_counted_though_it_was_asked(scored):
     rows = order_rows(lambda shown: "A", options=CITIES[:3])
     [result] = scored([*rows, {**rows[0], "variant": "D"}, {**rows[0], "variant": "E"}]).results
-    assert (result.cr, accuracies(result)) == (0, [1, 0, 0, 1, 1])
+    assert [result.cr, *accuracies(result)] == pytest.approx([0, 1, 0, 0, 1 / 3, 1 / 3])
 
 
 def test_order_logic_ignores_the_name_of_the_arm(scored):
@@ -153,6 +161,7 @@ def test_the_lm_eval_profile_keeps_its_faults(scored, pick, cr):
 
 def test_an_original_order_that_cannot_be_known_is_pointed_out(scored):
     rows = order_rows(lambda shown: "A") + order_rows(lambda shown: "A", "two", CITIES[:2], gold=1)
-    assert "original order of 1 item, such as two" in scored(rows).warnings[0]
-    scores = scored(rows + prompt_rows("B", "two", options=CITIES[:2]))
+    assert scored(rows).warnings == []
+    assert "original order of 1 item, such as two" in scored(rows, profile="lm-eval").warnings[0]
+    scores = scored(rows + prompt_rows("B", "two", options=CITIES[:2]), profile="lm-eval")
     assert (scores.results[1].accuracy, scores.warnings) == (0.25, [])

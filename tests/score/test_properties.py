@@ -33,7 +33,7 @@ def random_run(rng, run):
             if arm == "order":  # greedy, so an order that twin options repeat gets the same answer
                 letter = greedy.setdefault(tuple(swapped(options, gold, slot)), letter)
             shown = {"options": swapped(options, gold, slot), "gold": LETTERS[slot], "letter": letter}
-            key = {"arm": arm, "variant": variant, "seed": seed, "original": slot == gold}
+            key = {"arm": arm, "variant": variant, "seed": seed}
             rows.append({**item, **key, **shown, "response": says(letter)})
     return rows
 
@@ -68,9 +68,9 @@ def naive(rows, macro):
         expected = conditions[: len(first["options"])] if is_order else conditions
         missing += len(expected) - len(item)
         if len(item) == len(expected):
-            original = next(row for row in item.values() if row["original"])
+            own = mean(map(is_right, item.values()))
             grid[first["category"] if macro else ""].append(
-                [is_right(item.get(c, original)) for c in conditions]
+                [is_right(item[c]) if c in item else own for c in conditions]
             )
         distinct = {tuple(item[c]["options"]) if is_order else c: item[c] for c in sorted(item, reverse=True)}
         answers.append([choice(row) for row in distinct.values()])

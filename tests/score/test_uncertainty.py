@@ -7,6 +7,7 @@ import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats.contingency_tables import cochrans_q
 
+from steady_eval.score import Session
 from steady_eval.sql.catalog import Catalog
 from support.rows import CITIES, LETTERS, order_rows, prompt_rows
 
@@ -54,6 +55,9 @@ def test_distributions_match_scipy(catalog, freedom):
         assert row["p"] == pytest.approx(stats.chi2.sf(q, freedom), rel=1e-5)
     [row] = catalog.records(f"select t_critical({freedom}::double) as t")
     assert row["t"] == pytest.approx(stats.t.ppf(0.975, freedom), rel=2e-3)
+    for p in (0.5, 0.05, 0.001):
+        [row] = catalog.records(f"select t_tail({stats.t.isf(p / 2, freedom)}::double, {freedom}) as p")
+        assert 0.98 * p <= row["p"] <= (1.05 * p if freedom > 4 else 1.3 * p + 0.005)
 
 
 def test_variance_matches_statsmodels(catalog):
@@ -90,6 +94,18 @@ def test_intervals_cover_93_to_97_percent(catalog, sizes, conditions, skill, mac
         [row["low"] <= truth <= row["high"] for row in intervals(catalog, values, units, strata)]
     )
     assert 0.93 <= covered <= 0.97
+
+
+@pytest.mark.parametrize(("small", "large"), [(0.5, 0.5), (0.8, 0.95), (0.85, 0.5), (0.1, 0.3)])
+@pytest.mark.parametrize("conditions", [1, 10])
+def test_a_dataset_of_8_beside_one_of_100_is_covered(catalog, small, large, conditions):
+    rng, strata = np.random.default_rng(7), np.repeat([0, 1], [8, 100])
+    means = np.array([small, large])[strata]
+    values = rng.binomial(conditions, rng.beta(means, 1 - means, (500, 108))) / conditions
+    found = intervals(catalog, values, np.arange(108), strata)
+    assert np.mean([row["low"] <= (small + large) / 2 <= row["high"] for row in found]) >= 0.93
+    plain = 2 * 1.96 * values.mean(axis=1, where=strata == 0).std() / 2
+    assert np.mean([row["high"] - row["low"] for row in found]) < 2 * plain
 
 
 def test_clusters_widen_both_intervals(scored):
@@ -148,6 +164,72 @@ def test_the_permutation_test_finds_a_lean_to_one_slot(scored):
     assert (
         scored(uneven_run(np.random.default_rng(5), "run", pull_to_a=0.7)).results[0].variant_effect_p < 0.01
     )
+
+
+def called_real(results):
+    return np.mean([result.variant_effect_p < 0.05 for result in results])
+
+
+def range_over_noise(results):
+    return sum(result.accuracy_range for result in results) / sum(result.noise_range for result in results)
+
+
+@pytest.fixture
+def simulated(tmp_path):
+    """Score an array of runs by items by conditions, whose other columns are SQL over `item` and `n`."""
+
+    def run(right, columns):
+        runs, item, n = np.indices(right.shape).reshape(3, -1)
+        connection = duckdb.connect()
+        connection.register("drawn", {"run": runs, "item": item, "n": n, "ok": right.ravel()})
+        connection.sql(
+            f"select run, item, 'mcq' as kind, 'A' as gold, if(ok, 'A', 'B') as response, "
+            f"{columns} from drawn"
+        ).write_csv(str(tmp_path / "rows.csv"))
+        with Session(tmp_path / "rows.csv", parser="strict") as session:
+            return session.results()
+
+    return run
+
+
+def test_a_prompts_luck_with_a_passage_is_noise(simulated):
+    rng = np.random.default_rng(8)
+    right = rng.normal(size=(300, 100, 5)) < rng.normal(size=(300, 20, 5)).repeat(5, axis=1)
+    results = simulated(right, "n as variant, item // 5 as cluster")
+    assert 0.02 <= called_real(results) <= 0.08
+    assert range_over_noise(results) == pytest.approx(1, abs=0.1)
+
+
+def test_a_prompts_luck_with_an_item_is_noise_across_its_seeds(simulated):
+    rng = np.random.default_rng(9)
+    right = rng.normal(size=(200, 40, 9)) < rng.normal(0, 2, size=(200, 40, 3)).repeat(3, axis=2)
+    assert 0.02 <= called_real(simulated(right, "n // 3 as variant, n % 3 as seed")) <= 0.08
+
+
+@pytest.mark.parametrize(
+    "columns", ["n as variant, item // 5 as cluster", "n // 2 as variant, n % 2 as seed"]
+)
+def test_a_worse_prompt_is_still_found_among_passages_or_seeds(simulated, columns):
+    right = np.random.default_rng(10).random((20, 100, 4)) < [0.4, 0.4, 0.7, 0.7]
+    assert called_real(simulated(right, columns)) >= 0.9
+
+
+@pytest.mark.parametrize("passage", [1, 3])
+def test_being_right_only_in_the_original_order_gives_the_range_of_chance(scored, passage):
+    rng, rows = np.random.default_rng(11), []
+    for run in range(100):
+        for item in range(60):
+            if item % passage == 0:
+                options = CITIES[: rng.choice([3, 3, 4, 6])]
+                gold = rng.integers(len(options))
+
+            def pick(shown, options=options, gold=gold):
+                return LETTERS[gold] if shown == options else None
+
+            rows += order_rows(pick, item, options, gold, run=run, cluster=item // passage)
+    results = scored(rows).results
+    assert range_over_noise(results) == pytest.approx(1, abs=0.15)
+    assert called_real(results) <= 0.09
 
 
 def test_an_id_in_two_datasets_is_two_items_overall(scored):
