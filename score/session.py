@@ -159,10 +159,12 @@ class Session:
         with self.grouped(average=average):
             return pairing.read_differences(self.catalog, pairs)
 
-    def warnings(self) -> list[str]:
+    def warnings(self, *, average: str | None = None) -> list[str]:
         """What was inferred or skipped while reading, and whatever weakens the figures."""
         notes = self._stage.notes
         found = [*notes.warnings, *caveats.caveats(self.catalog, self.parser)]
+        with self.grouped(average=average):
+            found += caveats.parser_caveats(self.catalog, self.parser)
         # A log's own figures rest on all its rows.
         if notes.logged and self._profile is None and not self._leaves_out_unshared():
             found += caveats.differences_from_logs(self.results(), notes.logged)
@@ -175,7 +177,8 @@ class Session:
 
     def scores(self, *, by_category: bool = False, average: str | None = None) -> Scores:
         results = self.results(by_category=by_category, average=average)
-        return Scores(results, self.overall(average=average), self.calibration(), self.warnings())
+        overall = self.overall(average=average)
+        return Scores(results, overall, self.calibration(), self.warnings(average=average))
 
     @contextmanager
     def grouped(self, *, by_category: bool = False, average: str | None = None) -> Iterator[None]:

@@ -42,7 +42,7 @@ def _leaderboard(board: Board) -> Table:
         figures = estimate(row.overall, "accuracy"), estimate(row.overall, "cr"), row.unparsed
         rows.append((row.rank.replace("–", "-"), row.run, *figures))
     items = listed(f"{dataset} ({counted(count, 'shared item')})" for dataset, count in board.items.items())
-    ties = "A rank such as 2-3 is a tie: the 95% interval of the runs' paired difference includes zero."
+    ties = "A rank such as 2-3 is a tie: the paired difference is within chance, given the number of pairs."
     notes = [ties] * any(row.tied_with for row in board.standings)
     return _filled(
         Table(("Rank", "Run", "Accuracy", "CR", "Unparsed"), rows, f"Leaderboard on {items}", notes)

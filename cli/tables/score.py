@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...score.metrics.columns import Column, estimate, legend
+from ...score.metrics.columns import Column, estimate, filled, legend
 from ...score.metrics.results import RESULT_COLUMNS, Overall, Result, Scores
 from ...score.report.files import without_folders
 from ...score.report.provenance import method_of, origins_of
@@ -14,6 +14,7 @@ from ..output import Table, Value
 from .protocol import calibration_tables, variant_tables
 
 UNITS = "Figures are percentages, with 95% intervals in brackets."
+_ONE_ANSWER = "For a range and CR, score several seeds or prompts, as steady generate makes."
 
 
 def score_tables(scores: Scores) -> Iterator[Table]:
@@ -21,7 +22,13 @@ def score_tables(scores: Scores) -> Iterator[Table]:
     yield from variant_tables(scores.results)
     yield from calibration_tables(scores.calibration)
     yield _overall_table(scores.overall)
-    yield Table(notes=["\n".join([UNITS, *legend(RESULT_COLUMNS)])])
+    shown = filled(RESULT_COLUMNS, scores.results)
+    headed = [
+        each for each in RESULT_COLUMNS if each in shown or any(each in _bracketed(other) for other in shown)
+    ]
+    varied = {result.run for result in scores.results if len(result.variants) > 1}
+    hint = [_ONE_ANSWER] * any(result.run not in varied for result in scores.results)
+    yield Table(notes=["\n".join([UNITS, *legend(headed)]), *hint])
 
 
 def card_notes(scores: Scores, provenance: Mapping[str, Mapping[str, Any]], paths: Sequence[str]) -> Table:
@@ -52,16 +59,17 @@ def _overall_table(overall: Sequence[Overall]) -> Table:
         notes.append(f"Arms left out: {', '.join(left_out)}.")
     if len({tuple(row.parts) for row in overall}) > 1:
         notes.append("These runs differ in datasets or arms, so their rows cannot be compared.")
+    figures = {"accuracy": "accuracy"} | ({"cr": "CR"} if any(row.cr is not None for row in overall) else {})
     rows: list[list[Value]] = [
         [
             row.run,
             len({part.dataset for part in row.parts}),
             len({part.arm for part in row.parts}),
-            *(str(estimate(row, key)).replace("\n", " ") for key in ("accuracy", "cr")),
+            *(str(estimate(row, key)).replace("\n", " ") for key in figures),
         ]
         for row in overall
     ]
-    return Table(("run", "datasets", "arms", "accuracy", "CR"), rows, "Overall", notes)
+    return Table(("run", "datasets", "arms", *figures.values()), rows, "Overall", notes)
 
 
 def _result_tables(results: Sequence[Result]) -> Iterator[Table]:
@@ -70,11 +78,11 @@ def _result_tables(results: Sequence[Result]) -> Iterator[Table]:
     groups = itertools.groupby(
         results, lambda r: (r.run, r.dataset, r.arm) if by_category else (r.run, r.dataset)
     )
-    columns = [column for column in RESULT_COLUMNS if not column.under]
-    headings = ["category" if by_category else "arm", *map(_heading, columns)]
     for key, grouped in groups:
         group = list(grouped)
         first = group[0]
+        columns = [each for each in RESULT_COLUMNS if not each.under and _is_shown(each, group)]
+        headings = ["category" if by_category else "arm", *map(_heading, columns)]
         details = [f"parser {first.parser}", *(["macro average"] if first.average == "macro" else [])]
         details += [f"profile {first.profile}"] if first.profile else []
         rows = [
@@ -84,13 +92,20 @@ def _result_tables(results: Sequence[Result]) -> Iterator[Table]:
         yield Table(headings, rows, f"{' / '.join(key)} ({', '.join(details)})")
 
 
+def _is_shown(column: Column, results: Sequence[Result]) -> bool:
+    return column.key == "accuracy" or bool(filled([column, *_under(column)], results))
+
+
 def _under(column: Column) -> list[Column]:
     return [other for other in RESULT_COLUMNS if other.under == column.key]
 
 
+def _bracketed(column: Column) -> list[Column]:
+    return [] if column.format is estimate else _under(column)
+
+
 def _heading(column: Column) -> str:
-    bracketed = [] if column.format is estimate else _under(column)
-    return "\n".join([column.label, *(f"({other.label})" for other in bracketed)])
+    return "\n".join([column.label, *(f"({other.label})" for other in _bracketed(column))])
 
 
 def _cell(column: Column, result: Result) -> str:

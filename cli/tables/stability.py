@@ -29,7 +29,7 @@ def stability_tables(details: Sequence[Stability]) -> Iterator[Table]:
     tables = []
     for (run, dataset), grouped in itertools.groupby(details, lambda each: (each.run, each.dataset)):
         group, title = list(grouped), f"{run} / {dataset}"
-        tables += [_split(group, title), *_position_bias(group, title)]
+        tables += [_split(group, title), _pass_rates(group, title), *_position_bias(group, title)]
         tables += [_categories(group, title), _items(group, title)]
     shown = [table for table in tables if table.rows]
     yield from shown
@@ -55,6 +55,18 @@ def _split(group: Sequence[Stability], title: str) -> Table:
             if (each.never_answered or 0) >= 0.0005
         ],
     )
+
+
+def _pass_rates(group: Sequence[Stability], title: str) -> Table:
+    """For each k that is a power of two, and the last."""
+    rows = [
+        (_name(each), rate.k, rate.pass_at_k, rate.pass_hat_k)
+        for each in group
+        for rate in each.pass_rates
+        if rate.k.bit_count() == 1 or rate.k == len(each.pass_rates)
+    ]
+    notes = ["pass@k: at least one of k samples is right. pass^k: all k are."]
+    return Table(("arm", "k", "pass@k", "pass^k"), rows, f"{title}: repeated samples", notes, grouped=True)
 
 
 def _position_bias(group: Sequence[Stability], title: str) -> Iterator[Table]:

@@ -2,6 +2,9 @@
 
 Each dataset's units (clusters, or lone items) are drawn with replacement, and every run sees the same draws.
 A resample is a row of `counts`: how often each unit was drawn.
+
+A plain bootstrap is too sure of few units, and cannot draw what it never saw: where no answer changed, its
+interval has no width. `Resampler` widens its draws for the first, and `unseen` supplies the second.
 """
 
 from __future__ import annotations
@@ -29,11 +32,24 @@ class Resampler:
 
     def __call__(self, statistic: Statistic, items: Items) -> Array:
         """The statistic of each resample; NaN where it has none."""
-        if not self._resamples or len(set(items["unit"])) < MIN_UNITS:
+        units = len(set(items["unit"]))
+        if not self._resamples or units < MIN_UNITS:
             return np.full(self._resamples, np.nan)
         unit = np.array(items["unit"])
         with np.errstate(invalid="ignore", divide="ignore"):
-            return np.concatenate([statistic(counts[:, unit], items) for counts in self._counts(len(unit))])
+            draws = np.concatenate([statistic(counts[:, unit], items) for counts in self._counts(len(unit))])
+            [measured] = statistic(np.ones((1, len(unit))), items)
+        # Hesterberg's (2015) expansion, sqrt(n / (n - 1)) * t / z, to within 0.5%.
+        return np.asarray(measured + (draws - measured) * units / (units - 1.75))
+
+    def unseen(self, figure: str, side: int, items: int) -> Array:
+        """How far two imagined items, one each way, move a mean over `items` in each resample.
+
+        Each is drawn as often as a real one. Where the real ones are all alike, that gives the rule of three.
+        """
+        generator = np.random.default_rng([*self._entropy, zlib.crc32(figure.encode()), side])
+        up, down = generator.poisson(size=(2, self._resamples))
+        return np.asarray((up - down) / items)
 
     def _counts(self, items: int) -> Iterator[Array]:
         generator = np.random.default_rng(self._entropy)

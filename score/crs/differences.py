@@ -33,7 +33,7 @@ def reliability_gaps(session: Session, a: str, b: str) -> list[ReliabilityGap]:
     items = read_items(catalog, _BINS, _SEED)
     measures = read_measures(catalog, [(run, name) for name in datasets for run in (a, b)], items, _BINS)
     scope = Scope({a: measures[::2], b: measures[1::2]}, comparable=True, left_out=[])
-    samples = sample_figures(catalog, scope, items, _RESAMPLES, _SEED)
+    samples = sample_figures(catalog, scope, items, _RESAMPLES, _SEED, other_side=b)
     return [
         gap
         for first, second in zip(measures[::2], measures[1::2], strict=True)

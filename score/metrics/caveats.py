@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -14,6 +15,8 @@ from .results import Result
 
 TRUNCATED_LIMIT = 0.05
 UNPARSED_LIMIT = 0.20
+LOGGED_GAP_LIMIT = 0.02
+CONFLICT_LIMIT = 0.01
 _LOGGED_PRECISION = 1e-4
 
 
@@ -46,6 +49,47 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
             f"{counted(row['pairs'], 'math comparison')} ended in {row['verdict']} and counted as unequal, "
             f"such as {a!r} with {b!r}. With --rows, such answers have the status {row['verdict']}."
         )
+
+
+def parser_caveats(catalog: Catalog, parser: str) -> Iterator[str]:
+    """Where another reading of the responses would give another accuracy: each run's worst case."""
+    for worst, *others in _by_run(
+        catalog,
+        f"select * from logged_scores where round(abs(ours - logged), 12) > {LOGGED_GAP_LIMIT} "
+        "order by run, round(abs(ours - logged), 12) desc, dataset, arm",
+    ):
+        rows = f"on the {counted(worst['logged_rows'], 'row')} with a logged verdict, " * (not worst["whole"])
+        also = _also("They are over two points apart", others)
+        yield (
+            f"{_place(worst)}: {rows}accuracy is {worst['ours']:.1%} by the parser {parser}, and "
+            f"{worst['logged']:.1%} by the source's own verdicts.{also} "
+            "`steady audit` shows the responses behind the gap."
+        )
+    for worst, *others in _by_run(
+        catalog,
+        f"select * from conflict_reach where reach > {CONFLICT_LIMIT} "
+        "order by run, category is not null, reach desc, dataset, arm, category",
+    ):
+        yield (
+            f"{worst['run']}, {_part(worst)}: the parser {parser} found conflicting answers in "
+            f"{counted(worst['conflicts'], 'response')}, such as for item {worst['example']}. Accuracy is "
+            f"{worst['accuracy']:.1%}, and other readings could put it anywhere from {worst['low']:.1%} to "
+            f"{worst['high']:.1%}.{_also('It could move by over a point', others)} `steady audit` compares "
+            "parsers, and `steady show --item ID` prints a response."
+        )
+
+
+def _by_run(catalog: Catalog, query: str) -> Iterator[list[dict[str, Any]]]:
+    return (list(rows) for _, rows in itertools.groupby(catalog.records(query), lambda row: row["run"]))
+
+
+def _part(row: Mapping[str, Any]) -> str:
+    category = "" if row.get("category") is None else f", category {row['category']}"
+    return f"{row['dataset']}, {row['arm']}{category}"
+
+
+def _also(claim: str, others: Sequence[Mapping[str, Any]]) -> str:
+    return f" {claim} in {len(others):,} more, such as {_part(others[0])}." if others else ""
 
 
 def differences_from_logs(results: Sequence[Result], logged: Sequence[LoggedFigure]) -> Iterator[str]:

@@ -75,7 +75,7 @@ def _summarise(session: Session, average: str | None, reference_ece: float | Non
     warnings = [
         *(f"{run} has no generations, and is left out." for run in runs if run not in place),
         *_doubts(session, boards, parts),
-        *session.warnings(),
+        *session.warnings(average=average),
         *(f"Calibration and CRS: {text}" for text in (found.warnings if found else ())),
     ]
     return Summary(

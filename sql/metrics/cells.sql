@@ -10,7 +10,7 @@ with absent as (
 ),
 
 borrowed as (
-    select arm_item_id, condition_id, original.row_id, original.correct
+    select arm_item_id, condition_id, original.row_id, original.correct, original.conflict
     from absent
     anti join trials using (arm_item_id, condition_id)
     join original_trials as original using (arm_item_id)
@@ -20,8 +20,8 @@ borrowed as (
 )
 
 select
-    arm_item_id, condition_id, row_id, expected, correct, unparsed,
+    arm_item_id, condition_id, row_id, expected, correct, unparsed, conflict,
     expected or getvariable('profile') is not null as counted
 from trials
 union all
-select arm_item_id, condition_id, row_id, false, correct, false, true from borrowed
+select arm_item_id, condition_id, row_id, false, correct, false, conflict, true from borrowed

@@ -4,9 +4,9 @@ create or replace view logged_scores as
 with items as (
     select
         arm_item_id,
-        count(*) as logged_rows,
-        countif(logged_correct) as logged_right,
-        countif(correct) as our_right
+        count(*) as verdicts,
+        countif(logged_correct)::bigint as logged_right,
+        countif(correct)::bigint as our_right
     from cells
     join (select row_id, logged_correct from counted_rows where logged_correct is not null) using (row_id)
     where counted
@@ -14,12 +14,13 @@ with items as (
 )
 
 select
-    result_id, run, dataset, arm, slice as category,
-    bool_and(logged_rows is not distinct from conditions) as whole,
-    exact_sum(weight * logged_right / conditions) / exact_sum(weight * logged_rows / conditions) as logged,
-    exact_sum(weight * our_right / conditions) / exact_sum(weight * logged_rows / conditions) as ours
+    result_id, run, dataset, arm,
+    sum(verdicts)::bigint as logged_rows,
+    bool_and(verdicts is not distinct from conditions) as whole,
+    exact_sum(weight * logged_right / conditions) / exact_sum(weight * verdicts / conditions) as logged,
+    exact_sum(weight * our_right / conditions) / exact_sum(weight * verdicts / conditions) as ours
 from result_items
 left join items using (arm_item_id)
 where accuracy is not null
-group by result_id, run, dataset, arm, slice
-having count(logged_rows) > 0
+group by result_id, run, dataset, arm
+having count(verdicts) > 0

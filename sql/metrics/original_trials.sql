@@ -30,7 +30,7 @@ likeness as (
 )
 
 select
-    arm_item_id, seed, row_id, correct,
+    arm_item_id, seed, row_id, correct, conflict,
     option_order is null and count(distinct correct) over (partition by arm_item_id, seed, agreement) > 1 as guessed
 from trials
 semi join short_items using (arm_item_id)

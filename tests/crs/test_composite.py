@@ -1,11 +1,12 @@
 import json
 import math
+import re
 import shlex
 
 import numpy as np
 import pytest
 
-from steady_eval.score import Session
+from steady_eval.score import Session, compare
 from steady_eval.score.crs import reliability
 from steady_eval.score.crs.pillars import Pillars, ranks, tier
 from support.reliability import likelihood_rows, stated_rows
@@ -87,6 +88,41 @@ def test_an_interval_is_as_wide_as_its_clusters_warrant(crs):
             ]
     widths = [result.robustness_high - result.robustness_low for result in crs(rows, resamples=1000).results]
     assert widths == pytest.approx([1.96 / math.sqrt(25), 1.96 / math.sqrt(400)], rel=0.15)
+
+
+def perturbed_rows(kept, **extra):
+    """Always right and certain when clean, and right after typos where `kept`."""
+    clean = stated_rows([(1, True)] * len(kept), arm="clean", **extra)
+    return clean + stated_rows([(1, right) for right in kept], arm="typos", **extra)
+
+
+def test_items_that_are_all_alike_give_the_rule_of_three(crs, tmp_path):
+    rows = [row for run in "ab" for row in perturbed_rows([True] * 50, run=run)]
+    found = crs(rows, resamples=1000, reference_ece=0.5).results[0]
+    assert (found.robustness, found.robustness_low) == pytest.approx((1, 1 - 3 / 50), abs=0.005)
+    assert (found.calibration, found.calibration_low) == pytest.approx((1, 1 - 3 / 50 / 0.5), abs=0.005)
+    gaps = compare(write_jsonl(tmp_path / "pair.jsonl", rows), parser="strict").reliability
+    assert len(gaps) == 3 and all(gap.low < -0.03 and gap.high > 0.03 for gap in gaps)
+
+
+def test_a_signal_that_finds_every_error_has_an_interval_with_width(crs):
+    rows = [
+        row
+        for seed in (1, 2)
+        for row in stated_rows(
+            [(0.9 - 0.1 * seed * (n < 6), n >= 6) for n in range(40)], arm="dropout", seed=seed
+        )
+    ]
+    [found] = crs(rows, resamples=1000).results
+    assert found.uncertainty == 1 and 0.3 < found.uncertainty_low < 0.7
+
+
+@pytest.mark.parametrize(("items", "rate"), [(12, 0.3), (40, 0.04)])
+def test_robustness_is_covered_on_few_items_or_rare_drops(crs, items, rate):
+    kept = np.random.default_rng(0).random((150, items)) > rate
+    rows = [row for run, each in enumerate(kept) for row in perturbed_rows(each, run=f"r{run}")]
+    found = crs([{**row, "confidence": None} for row in rows], resamples=400).results
+    assert np.mean([each.robustness_low <= 1 - rate <= each.robustness_high for each in found]) >= 0.93
 
 
 def test_runs_are_scored_on_the_datasets_that_they_share(crs):
@@ -187,7 +223,9 @@ def test_compare_calls_the_lower_error_better_and_names_protocols(tmp_path, stea
     ]
     shown = steady("compare", write_jsonl(tmp_path / "rows.jsonl", rows)).stdout
     lines = [" ".join(line.split()) for line in shown.splitlines()]
-    assert "default ECE 0.400 0.100 -0.300 -0.300 to -0.300 B" in lines
+    assert any(
+        re.fullmatch(r"default ECE 0.400 0.100 -0.300 -0.[45]\d+ to -0.1\d+ B", line) for line in lines
+    )
     assert any(line.startswith("letter 20 100.0 100.0") for line in lines)
 
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import itertools
 import json
 import random
 import statistics
@@ -39,6 +40,23 @@ def test_each_pattern_and_vote(details):
         assert (getattr(found[case], pattern), found[case].majority_vote) == (1, pytest.approx(vote)), case
         assert found[case].never_answered == (case == "----")
     assert found["----"].unstable_items == found["CCCC"].unstable_items == []
+
+
+def test_pass_rates_are_the_shares_of_all_sets_of_k_samples(details, steady, saved):
+    items = ["BBBBB", "BCBCB", "CCCCB", "CCCCC", "BB-BB"]
+    rows = [
+        {**row, "arm": "seed", "variant": "default", "seed": seed}
+        for item in items
+        for seed, row in enumerate(prompt_rows([None if a == "-" else a for a in item], item))
+    ]
+    prompts, seeds = details(rows + prompt_rows("BC"))
+    assert (prompts.pass_rates, [rate.k for rate in seeds.pass_rates]) == ([], [1, 2, 3, 4, 5])
+    for rate in seeds.pass_rates:
+        sets = [drawn for item in items for drawn in itertools.combinations(item, rate.k)]
+        assert rate.pass_at_k == pytest.approx(statistics.mean("B" in drawn for drawn in sets))
+        assert rate.pass_hat_k == pytest.approx(statistics.mean(set(drawn) == {"B"} for drawn in sets))
+    text = steady("score", saved("rows", rows), "--parser", "strict", "--details").stdout
+    assert ["5", "80.0", "20.0"] in [line.split() for line in text.splitlines()]
 
 
 def test_equal_math_answers_pool_their_votes(details):

@@ -9,7 +9,7 @@ import pytest
 from steady_eval.score.metrics.columns import columns_of, legend
 from steady_eval.score.metrics.results import RESULT_COLUMNS, Result
 from support.reports import Page, full_rows
-from support.rows import write_jsonl
+from support.rows import prompt_rows, write_jsonl
 
 RELEASED = """run dataset arm category parser parser_version profile average items cr_items item_fingerprint
 generations missing accuracy accuracy_low accuracy_high f1 accuracy_min accuracy_max accuracy_range
@@ -20,7 +20,9 @@ noise_range variant_effect_p cr cr_low cr_high cr_parsed unparsed truncated vari
 def printed(steady, tmp_path):
     """A command's output on rows that fill every column."""
     short = {"run": "a", "dataset": "qa", "item": "q", "kind": "qa", "gold": "big cat", "response": "cat"}
-    rows = [{**row, "finish_reason": "stop"} for row in [*full_rows("a", items=4), short]]
+    rows = [
+        {**row, "finish_reason": "stop", "logged_correct": True} for row in [*full_rows("a", items=4), short]
+    ]
     path = write_jsonl(tmp_path / "rows.jsonl", rows)
     return lambda command, *flags: steady(command, path, "--parser", "strict", *flags).stdout
 
@@ -48,3 +50,16 @@ def test_the_page_has_every_labelled_column_and_the_card_all_but_the_details(pri
     assert {"Unparsed", "Hit token limit"} <= set(rows["parser"][0])
     brief = " | ".join(column.heading for column in RESULT_COLUMNS if not column.detail)
     assert f"| Dataset | Arm | {brief} |" in printed("report", "--format", "markdown")
+
+
+@pytest.mark.parametrize("output_format", ["table", "markdown"])
+@pytest.mark.parametrize("answers", ["B", "BC"])
+def test_one_answer_to_each_item_has_a_hint_in_place_of_empty_columns(
+    steady, tmp_path, output_format, answers
+):
+    path = write_jsonl(tmp_path / "rows.jsonl", prompt_rows(answers))
+    text = steady("score", path, "--parser", "strict", "--format", output_format).stdout
+    tables, hint, _ = text.partition("For a range and CR, score several seeds or prompts")
+    assert bool(hint) == (answers == "B")
+    assert {word in tables for word in ("min-max", "range", "noise", "spread", "CR")} == {answers == "BC"}
+    assert "accuracy" in tables and "logged" not in tables
