@@ -165,11 +165,13 @@ class Session:
         with self.grouped(average=average):
             return pairing.read_differences(self.catalog, pairs)
 
-    def warnings(self) -> list[str]:
+    def warnings(self, *, average: str | None = None) -> list[str]:
         """What was inferred or skipped while reading, and whatever weakens the figures."""
         notes = self._stage.notes
         found = [*notes.warnings, *caveats.caveats(self.catalog, self.parser)]
         found += [*sampled_arms(self.provenance, self.results), *filtered_rows(self.catalog)]
+        with self.grouped(average=average):
+            found += caveats.parser_caveats(self.catalog, self.parser)
         found += dominant_labels(self.classifications())
         # A log's own figures rest on all its rows.
         if notes.logged and self._profile is None and not self._leaves_out_unshared():
@@ -184,7 +186,8 @@ class Session:
     def scores(self, *, by_category: bool = False, average: str | None = None) -> Scores:
         results = self.results(by_category=by_category, average=average)
         overall = self.overall(average=average)
-        return Scores(results, overall, self.calibration(), self.warnings(), self.classifications())
+        warnings = self.warnings(average=average)
+        return Scores(results, overall, self.calibration(), warnings, self.classifications())
 
     @contextmanager
     def grouped(self, *, by_category: bool = False, average: str | None = None) -> Iterator[None]:
