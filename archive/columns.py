@@ -4,6 +4,8 @@
 KEY = {"dataset": "varchar", "item": "varchar", "arm": "varchar", "variant": "varchar", "seed": "bigint"}
 # Who answered, as a server's reply names them.
 SERVED_BY = dict.fromkeys(("served_model", "provider", "fingerprint"), "varchar")
+# What a request took, where its engine tells.
+USAGE = {"seconds": "double", "reasoning_tokens": "bigint", "cached_tokens": "bigint", "cost": "double"}
 # What a row has from its request, and so shares with every other row of that request.
 OUTCOME = {
     "response": "varchar",
@@ -16,6 +18,8 @@ OUTCOME = {
     "prompt_id": "varchar",
     "request_id": "varchar",
     **SERVED_BY,
+    **USAGE,
+    "finished_at": "double",
 }
 GENERATIONS = {
     **KEY,

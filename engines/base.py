@@ -67,6 +67,11 @@ class Completion:
     served_model: str | None = None
     provider: str | None = None
     fingerprint: str | None = None
+    # What it took, as far as the engine tells.
+    seconds: float | None = field(default=None, compare=False)  # of a server's successful attempt
+    reasoning_tokens: int | None = None  # among the completion's
+    cached_tokens: int | None = None  # among the prompt's
+    cost: float | None = None  # in the server's own currency
 
 
 @dataclass(frozen=True)

@@ -82,9 +82,18 @@ class Work:
         return list({id(cell.condition): cell.condition for cell in self._pending()}.values())
 
     def examples(self) -> tuple[AnyRequest, ...]:
-        """A request of each condition and number of options."""
-        cells = {(id(cell.condition), len(cell.item.options)): cell for cell in self._pending()}
-        return tuple(cell.ask().request for cell in cells.values())
+        """A request of each condition and number of options, for the item whose options are longest."""
+        longest: dict[tuple[int, int], tuple[int, Cell]] = {}
+        for cell in self._pending():
+            sort, length = (id(cell.condition), len(cell.item.options)), len("".join(cell.item.options))
+            if sort not in longest or length > longest[sort][0]:
+                longest[sort] = length, cell
+        return tuple(cell.ask().request for _, cell in longest.values())
+
+    def postpone(self, failed: Container[Key]) -> None:
+        """Ask last what failed before. Met first, a row of such failures would pass for a dead server."""
+        for request_id in [each for each, cells in self.generations.items() if cells[0].key in failed]:
+            self.generations[request_id] = self.generations.pop(request_id)
 
     def _pending(self) -> Iterator[Cell]:
         for cells in (*self.generations.values(), *self.likelihoods.values(), self.unprepared):

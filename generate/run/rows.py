@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from sys import intern
 from typing import Any
 
-from ...archive.columns import KEY, OUTCOME, SERVED_BY
+from ...archive.columns import KEY, OUTCOME, SERVED_BY, USAGE
 from ...archive.disk import LineFile, drop_torn_line, read_lines
 from ...archive.encoding import decode, digest, encode
 from ...archive.folder import ERRORS, GENERATIONS, PROMPTS, new_stem, parts
+from ...common.errors import InputError
 from ...engines.base import Likelihoods, Prompt, Result
 from ..arms.base import Ask
 from ..datasets.selection import Shard
@@ -30,6 +31,7 @@ class Written:
     keys: set[Key] = field(default_factory=set)
     requests: dict[str, tuple[Path, int]] = field(default_factory=dict)  # where a row of each lies
     served_by: set[tuple[str, str]] = field(default_factory=set)  # each column of SERVED_BY with each value
+    failed: set[Key] = field(default_factory=set)  # at some time
 
     def row(self, request_id: str) -> dict[str, Any]:
         path, offset = self.requests[request_id]
@@ -57,6 +59,9 @@ def read_written(out: Path, shard: Shard, *, repair: bool) -> Written:
             written.keys.add(key)
             if isinstance(request_id, str):
                 written.requests.setdefault(request_id, (path, offset))
+    for path in _files(out, ERRORS, shard):
+        with suppress(InputError):  # a damaged list of errors is no reason to stop
+            written.failed.update(key for _, (key, _, _) in read_lines(path, _essentials, fault))
     return written
 
 
@@ -86,7 +91,7 @@ class RowWriter:
         asks = [cell.ask() for cell in cells]
         outcome = _outcome(result, has_options=asks[0].option_order is not None)
         outcome["prompt_id"] = self._add_prompt(asks[0].request.prompt, result.prompt_text)
-        outcome["request_id"] = request_id
+        outcome["request_id"], outcome["finished_at"] = request_id, round(time.time(), 3)
         self._add_rows(cells, asks, outcome)
 
     def copy(self, row: Mapping[str, Any], cells: Sequence[Cell]) -> None:
@@ -158,7 +163,7 @@ def _outcome(result: Result, *, has_options: bool) -> dict[str, Any]:
             completion_tokens=result.completion_tokens,
             reasoning=result.reasoning,
             token_logprobs=result.token_logprobs,
-            **{name: getattr(result, name) for name in SERVED_BY},
+            **{name: getattr(result, name) for name in (*SERVED_BY, *USAGE)},
         )
     return {
         "response": response,

@@ -60,6 +60,8 @@ def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Repor
         wanted = asked.as_sent(run.manifest.engine)
         written = read_written(out, shard, repair=True)
         work = find_work(plan, shard, written.keys, written.requests)
+        if written.failed:
+            work.postpone(written.failed)
         reporter.note(outline(work, shard))
         with closing(RowWriter(out, shard)) as writer, ExitStack() as stack:
             results: Iterable[tuple[str, Result]] = ()

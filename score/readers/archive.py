@@ -28,7 +28,8 @@ _FIELD_OF_TYPE = {
     "bigint[]": fields.WHOLE_NUMBERS,
     "double[]": fields.NUMBERS,
 }
-_UNSCORED = ("prompt_tokens", "completion_tokens", "reasoning", "request_id", "question", *columns.SERVED_BY)
+_UNSCORED = {"prompt_tokens", "completion_tokens", "reasoning", "request_id", "question"}
+_UNSCORED |= {"finished_at", *columns.SERVED_BY, *columns.USAGE}
 _ROW_FIELDS = {
     name: _FIELD_OF_TYPE[kind] for name, kind in columns.GENERATIONS.items() if name not in _UNSCORED
 } | {"response": fields.RESPONSE}

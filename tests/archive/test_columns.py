@@ -23,7 +23,8 @@ class Thinker(InstantEngine):
 
     def complete(self, request):
         served_by = {"served_model": "m-1", "provider": "Acme", "fingerprint": "fp_1"}
-        return replace(super().complete(request), reasoning="Hm.", prompt_text=None, **served_by)
+        usage = {"seconds": 0.5, "reasoning_tokens": 1, "cached_tokens": 0, "cost": 0.25}
+        return replace(super().complete(request), reasoning="Hm.", prompt_text=None, **served_by, **usage)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Whole runs against imitations of hosted APIs, Ollama and SGLang."""
 
 import json
+import time
 from functools import partial
 
 import pytest
@@ -10,7 +11,7 @@ pytest.importorskip("openai")
 from steady_eval.engines.base import EngineConfig, Message, Prompt, Request
 from steady_eval.engines.registry import open_engine
 from support.chat_server import chat_server, failure, ollama, reasoning_model, seeded_answer, served, sglang
-from support.runs import manifest_of, rows_of, write_questions
+from support.runs import manifest_of, records_in, rows_of, write_questions
 
 
 @pytest.fixture
@@ -159,3 +160,25 @@ def test_tempered_logprobs_are_not_taken_for_raw_ones(generate, server, out):
     server.answer = partial(sglang, original_logprobs=True)
     generate("--arms order,seed --logprobs")
     assert len({tuple(row["token_logprobs"]) for row in rows_of(out).values()}) == 1
+
+
+def test_rows_hold_their_timing_and_the_servers_account(generate, server, out):
+    usage = {"prompt_tokens": 9, "completion_tokens": 7, "cost": 0.002}
+    usage |= {
+        "prompt_tokens_details": {"cached_tokens": 4},
+        "completion_tokens_details": {"reasoning_tokens": 5},
+    }
+    server.answer = lambda body: time.sleep(0.02) or served(seeded_answer(body), usage=usage)
+    began = time.time()
+    generate("--arms order --limit 1")
+    for row in records_in(out / "generations"):
+        assert (row["cached_tokens"], row["reasoning_tokens"], row["cost"]) == (4, 5, 0.002)
+        assert 0.02 <= row["seconds"] <= row["finished_at"] - began <= time.time() - began
+
+
+def test_requests_that_always_fail_do_not_keep_a_resumed_run_from_the_rest(generate, server, out):
+    flags = "--arms prompt --batch-size 1 --engine-option max_retries=0"
+    server.answer = lambda body: failure(500) if "thing 1" in str(body) else seeded_answer(body)
+    for _ in range(3):
+        generate(flags, status=1)
+    assert {row["item"] for row in rows_of(out).values()} == {"q0"} and len(rows_of(out)) == 10

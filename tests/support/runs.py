@@ -37,9 +37,11 @@ def manifest_of(run):
 
 
 def rows_of(run):
-    """The rows by key. No key may be doubled, and every row's prompt must be there."""
+    """The rows by key, without their timings. No key may be doubled, and every prompt must be there."""
     rows = records_in(run / "generations")
-    by_key = {key_of(row): row for row in rows}
+    by_key = {
+        key_of(row): {k: v for k, v in row.items() if k not in ("seconds", "finished_at")} for row in rows
+    }
     assert len(by_key) == len(rows)
     assert {row["prompt_id"] for row in rows} <= {each["prompt_id"] for each in records_in(run / "prompts")}
     return by_key

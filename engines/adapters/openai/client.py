@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 
 from ....common.errors import InputError
 
+SECONDS = "steady_seconds"  # added to an answer: how long its attempt took
 _KEY_VARIABLE = "OPENAI_API_KEY"
 _NO_KEY = "none"  # the client insists on one
 # A key shorter than this is a placeholder such as EMPTY, which a model may well write.
@@ -132,7 +133,7 @@ class Client:
             raise self._refusal(int(code) if re.fullmatch("[45][0-9][0-9]", code) else 500, text, {})
         if not answer.get("choices"):
             raise Refusal(response.status_code, f"Not a chat completion: {self._error_text(text)}")
-        return answer
+        return answer | {SECONDS: round(time.monotonic() - deadline + self._timeout, 3)}
 
     def _refusal(self, status: int, text: str, headers: Mapping[str, str]) -> Refusal:
         said = "" if status == 401 else self._error_text(text)  # servers quote part of a key that they reject

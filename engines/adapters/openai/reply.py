@@ -9,7 +9,7 @@ from typing import Any
 
 from ...base import Completion, FinishReason, Request, stop_position
 from ...weights import without_folders
-from .client import Refusal
+from .client import SECONDS, Refusal
 
 INVALID = (400, 422)
 _FINISH_REASONS: dict[str, FinishReason] = {
@@ -49,6 +49,8 @@ def read_reply(request: Request, answer: Any) -> Completion:
             served_model=without_folders(_name(answer.get("model")) or "") or None,
             provider=_name(answer.get("provider")),
             fingerprint=_name(answer.get("system_fingerprint")),
+            seconds=answer.get(SECONDS),
+            **_usage(answer.get("usage") or {}),
         )
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         return Completion(request.id, None, "error", error=f"The server's answer cannot be used: {error}")
@@ -79,6 +81,19 @@ def _completion(request: Request, answer: Any) -> Completion:
         reasoning=reasoning or None,
         token_logprobs=logprobs,
     )
+
+
+def _usage(usage: Any) -> dict[str, Any]:
+    def detail(side: str, name: str) -> int | None:
+        details = usage.get(f"{side}_tokens_details")
+        return _count(details.get(name) if isinstance(details, dict) else usage.get(name))
+
+    cost = usage.get("cost")
+    return {
+        "reasoning_tokens": detail("completion", "reasoning_tokens"),
+        "cached_tokens": detail("prompt", "cached_tokens"),
+        "cost": float(cost) if type(cost) in (int, float) and 0 <= cost < 2**31 else None,
+    }
 
 
 def _finish_reason(stated: str | None) -> FinishReason:
