@@ -40,9 +40,7 @@ class Result:
     item_fingerprint: str = column("a digest of the items' ids, questions and golds.")
     generations: int = column("rows present.")
     missing: int = column("rows that the run should have and lacks.")
-    accuracy: float | None = column(
-        "the mean over items of each item's mean over its conditions.", "accuracy", estimate, legend=""
-    )
+    accuracy: float | None = column("the mean of the items' means.", "accuracy", estimate, legend="")
     accuracy_low: float | None = column("the low end of its 95% interval.")
     accuracy_high: float | None = column("the high end.")
     f1: float | None = column(
@@ -79,7 +77,7 @@ class Result:
     variants: list[Variant] = column("each condition's `variant`, `seed` and `accuracy`.")  # noqa: RUF009
     short_items: int = column("items with too few options for some slot of the arm.", default=0)
     logged_accuracy: float | None = column(
-        "accuracy by the source's own verdicts, if it logged one for every row.",
+        "accuracy by the source's own verdicts, if every row has one.",
         "logged",
         legend="accuracy by the source's own verdicts.",
         under="accuracy",

@@ -15,17 +15,17 @@ with known as materialized (
 
 strata as materialized (
     select
-        run, arm_id, figure, stratum,
+        run, dataset, arm_id, figure, stratum,
         dense_rank() over (order by run, figure) as key,
-        dense_rank() over (order by dataset) as dataset_id,
-        weight * count(*) over (partition by arm_id, figure) as total
+        weight * count(*) over (partition by arm_id, figure)
+            * count(distinct arm_id) over (partition by run, dataset, figure) as total
     from (select arm_id, figure, stratum, sum(weight) as weight from known group by all)
     join overall_parts using (arm_id)
     where counted
 ),
 
 overall_values as (
-    select key, dataset_id as stratum, unit, weight / total as weight, value
+    select key, hash(dataset, stratum) as stratum, unit, weight / total as weight, value
     from known
     join strata using (arm_id, figure, stratum)
 ),
@@ -50,7 +50,7 @@ whole as (
 
 figures as (
     select run, figure, round(mean, 12) as mean, round(low, 12) as low, round(high, 12) as high
-    from rate_interval(overall_values)
+    from rate_interval(overall_values, by_weight := true)
     join whole using (key)
 )
 

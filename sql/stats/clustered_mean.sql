@@ -1,9 +1,9 @@
 -- The mean of `observations(key, stratum, unit, weight, value)` for each key, with its variance. No stratum is null.
--- Strata count equally, and observations within one by their weight. Observations in one unit may be
--- correlated: the variance is the clustered one of Miller (arXiv 2411.00640), with each unit's residual
+-- Strata count equally unless `by_weight`, and observations within one by their weight. Observations in one unit may
+-- be correlated: the variance is the clustered one of Miller (arXiv 2411.00640), with each unit's residual
 -- scaled for its share of the stratum (CR2, Bell and McCaffrey 2002). `units` is Kish's effective count, `step` a
 -- typical unit's share, `skew` the mean's third moment, and `strata` lists each stratum's own figures, in no order.
-create macro clustered_mean(observations) as table
+create macro clustered_mean(observations, by_weight := false) as table
 with unit_sums as materialized (
     select key, stratum, unit, exact_sum(weight) as weight, exact_sum(weight * value) as total
     from query_table(observations)
@@ -16,6 +16,7 @@ stratum_means as materialized (
         key,
         stratum,
         exact_sum(weight) as stratum_weight,
+        if(by_weight, stratum_weight, 1) as counts_for,
         count(*) as stratum_units,
         exact_sum(total) / stratum_weight as stratum_mean
     from unit_sums
@@ -23,7 +24,7 @@ stratum_means as materialized (
 ),
 
 means as materialized (
-    select key, count(*) as n_strata, exact_mean(stratum_mean) as mean
+    select key, exact_sum(counts_for) as all_count_for, exact_sum(counts_for * stratum_mean) / all_count_for as mean
     from stratum_means
     group by key
 ),
@@ -31,7 +32,8 @@ means as materialized (
 -- A stratum's only unit has no residual of its own, so it is measured from the overall mean.
 terms as materialized (
     select
-        key, stratum, unit, stratum_mean, n_strata,
+        key, stratum, unit, stratum_mean,
+        counts_for / all_count_for as stratum_share,
         weight / stratum_weight as share,
         if(
             stratum_units = 1,
@@ -50,7 +52,7 @@ moments as (
         typical_share(share) as step,
         exact_sum(pow(residual, 3)) as skew
     from (
-        select key, exact_sum(share / n_strata) as share, exact_sum(residual / n_strata) as residual
+        select key, exact_sum(share * stratum_share) as share, exact_sum(residual * stratum_share) as residual
         from terms
         group by key, unit
     )
@@ -58,11 +60,14 @@ moments as (
 ),
 
 listed as (
-    select key, list({'mean': stratum_mean, 'variance': variance, 'units': units, 'share': 1 / n_strata}) as strata
+    select key, list({'mean': stratum_mean, 'variance': variance, 'units': units, 'share': stratum_share}) as strata
     from (
-        select key, stratum_mean, n_strata, exact_sum(residual * residual) as variance, 1 / exact_sum(share * share) as units
+        select
+            key, stratum_mean, stratum_share,
+            exact_sum(residual * residual) as variance,
+            1 / exact_sum(share * share) as units
         from terms
-        group by key, stratum, stratum_mean, n_strata
+        group by key, stratum, stratum_mean, stratum_share
     )
     group by key
 )

@@ -2,9 +2,9 @@
 -- (Korn and Graubard 1998). A quarter of a unit's worth of coin-flip variance is added to the estimate,
 -- so that few items, or equal values, never give an interval of no width. A small stratum can look surer than
 -- it is, as when its eight items are all right, so each end also reaches as far as any one stratum could take it.
-create macro rate_interval(observations) as table
+create macro rate_interval(observations, by_weight := false) as table
 with means as materialized (
-    select *, t_critical(units - 1) as critical from clustered_mean(observations)
+    select *, t_critical(units - 1) as critical from clustered_mean(observations, by_weight := by_weight)
 ),
 
 -- The whole, and then its strata. `pull` is one over the effective sample size.

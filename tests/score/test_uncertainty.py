@@ -108,6 +108,16 @@ def test_a_dataset_of_8_beside_one_of_100_is_covered(catalog, small, large, cond
     assert np.mean([row["high"] - row["low"] for row in found]) < 2 * plain
 
 
+def test_the_overall_interval_is_the_same_for_a_small_dataset_and_a_small_category(scored):
+    right = np.random.default_rng(12).random((108, 1)) < np.repeat([1, 0.9], [8, 100])[:, None]
+    by_dataset, by_category = (
+        scored([{**row, column: str(row["item"] < 8)} for row in rows_of(right)], average="macro").overall[0]
+        for column in ("dataset", "category")
+    )
+    assert by_dataset.accuracy_low < 0.8
+    assert by_category.accuracy_low == pytest.approx(by_dataset.accuracy_low)
+
+
 def test_clusters_widen_both_intervals(scored):
     clusters = np.repeat(np.arange(20), 8)
     right = np.random.default_rng(2).random((20, 4))[clusters] < 0.7
