@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 _MODULES = {
     "api": ("score",),
     "decide.comparison": ("Comparison", "compare"),
-    "decide.gate": ("Verdict", "check"),
+    "decide.check": ("check",),
+    "decide.outcomes": ("RunVerdict", "Verdict"),
     "decide.pairing": ("Difference", "Exclusion", "Gap"),
     "metrics.results": ("Overall", "Result", "Scores", "Variant"),
     "session": ("Session",),
@@ -20,8 +21,9 @@ _MODULES = {
 
 if TYPE_CHECKING:
     from .api import score
+    from .decide.check import check
     from .decide.comparison import Comparison, compare
-    from .decide.gate import Verdict, check
+    from .decide.outcomes import RunVerdict, Verdict
     from .decide.pairing import Difference, Exclusion, Gap
     from .metrics.results import Overall, Result, Scores, Variant
     from .metrics.stability import Stability
@@ -42,6 +44,7 @@ __all__ = [
     "Gap",
     "Overall",
     "Result",
+    "RunVerdict",
     "Scores",
     "Session",
     "Stability",

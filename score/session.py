@@ -36,12 +36,13 @@ class Session:
     """Generations from archives, plain rows or other tools' logs, in a private DuckDB database.
 
     `columns` renames the columns of plain rows, ours to theirs. With `apart`, runs under different
-    paths are never joined, whatever their names, and `runs_by_path` says which came from where.
+    paths are never joined, whatever their names, and `runs_by_path` says which came from where. A list
+    among the paths counts as one.
     """
 
     def __init__(
         self,
-        paths: PathLike | Sequence[PathLike],
+        paths: PathLike | Sequence[PathLike | list[PathLike]],
         *,
         parser: str | None = None,
         profile: str | None = None,
@@ -218,10 +219,11 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _load(self, paths: Sequence[PathLike], apart: bool) -> list[list[str]]:
+    def _load(self, paths: Sequence[PathLike | list[PathLike]], apart: bool) -> list[list[str]]:
         self.catalog.require("staged_rows", "staged_items", "staged_conditions")
         runs = []
-        for group in [[path] for path in paths] if apart else [list(paths)]:
+        groups = [path if isinstance(path, list) else [path] for path in paths]
+        for group in groups if apart else [[path for group in groups for path in group]]:
             runs.append(self._loader.load(group, apart=apart))
             if not runs[-1]:
                 raise nothing_found(group, self._stage.notes)

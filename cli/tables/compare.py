@@ -7,8 +7,10 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...score.decide.changes import Changes, Share
 from ...score.decide.comparison import ArmComparison, Comparison
 from ...score.decide.manifests import SettingDifference
+from ...score.decide.outcomes import ArmChange
 from ...score.decide.pairing import Difference, Gap
 from ...score.report.wording import NAMED_ARMS, condition
 from ..output import Table, Value
@@ -39,6 +41,7 @@ def compare_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
                 **{key: getattr(gap, key, None) for key in _GAP_KEYS},
                 **{key: getattr(movement, key, None) for key in ("gained", "lost", "winner_changes")},
                 "comparable": comparison.comparable,
+                **share_cells(getattr(part, "changes", comparison.changes) if movement else Changes()),
             }
     yield from (
         {**runs, "comparable": comparison.comparable, **vars(each)} for each in comparison.reliability
@@ -59,9 +62,40 @@ def compare_tables(comparison: Comparison) -> Iterator[Table]:
             yield Table(("variant", *_GAP_COLUMNS), rows, f"{result.dataset} / {result.arm}: accuracy")
     yield from reliability_tables(comparison.reliability)
     yield _movement_table(comparison.results)
-    yield _settings_table(comparison.settings)
+    yield changes_table(comparison.results, comparison.changes)
+    yield settings_table(comparison.settings)
     caution = [] if comparison.comparable else ["The runs are not fully comparable: see the warnings."]
     yield Table(notes=[_LEGEND, *caution])
+
+
+def share_cells(changes: Changes) -> dict[str, float | None]:
+    """For a flat record."""
+    ends = {"": "value", "_low": "low", "_high": "high"}
+    return {
+        name + suffix: getattr(share, end, None)
+        for name, share in vars(changes).items()
+        for suffix, end in ends.items()
+    }
+
+
+def changes_table(parts: Sequence[ArmComparison | ArmChange], overall: Changes, baseline: str = "A") -> Table:
+    rows = []
+    for part in parts:
+        changes = part.changes
+        rows.append([part.dataset, part.arm, _share(changes.changed), _share(changes.flipped)])
+        if changes.seed_flipped:
+            between = _share(changes.seed_changed), _share(changes.seed_flipped)
+            rows.append([part.dataset, f"{baseline}, between seeds", *between])
+    if len(parts) > 1:
+        rows.append(["overall", "", _share(overall.changed), _share(overall.flipped)])
+    columns = ("dataset", "arm", "answer changed", "right or wrong flipped")
+    return Table(columns, rows, "What changed, in % of rows", grouped=True)
+
+
+def _share(share: Share | None) -> str:
+    return (
+        "-" if share is None else f"{100 * share.value:.1f} ({100 * share.low:.1f} to {100 * share.high:.1f})"
+    )
 
 
 def _gap_rows(part: ArmComparison | Difference) -> list[list[Value]]:
@@ -104,13 +138,13 @@ def _movement_row(result: ArmComparison) -> list[Value]:
     return [result.dataset, result.arm, result.gained, result.lost, *counts, changes]
 
 
-def _settings_table(settings: Sequence[SettingDifference] | None) -> Table:
+def settings_table(settings: Sequence[SettingDifference] | None, names: Sequence[str] = ("A", "B")) -> Table:
     if settings is None:
         return Table(notes=["Settings cannot be compared: plain rows record none."])
     if not settings:
         return Table(notes=["No recorded setting differs."])
     rows = [[_setting_name(each), *_excerpts(each.a, each.b)] for each in settings]
-    return Table(("setting", "A", "B"), rows, "Settings that differ")
+    return Table(("setting", *names), rows, "Settings that differ")
 
 
 def _setting_name(difference: SettingDifference) -> str:

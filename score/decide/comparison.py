@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +13,9 @@ from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
 from ..session import PathLike, Session
+from .changes import Changes, Place, read_changes
 from .manifests import SettingDifference, setting_differences
-from .pairing import Difference, Exclusion, Gap, read_differences
+from .pairing import Difference, Exclusion, Gap, read_differences, read_moved
 
 if TYPE_CHECKING:
     from ..crs.results import ReliabilityGap
@@ -41,6 +42,7 @@ class ArmComparison:
     conditions: list[ConditionGap]
     gained_items: list[str]  # the largest change first
     lost_items: list[str]
+    changes: Changes = dataclasses.field(default_factory=Changes)
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Comparison:
     exclusions: list[Exclusion]
     settings: list[SettingDifference] | None  # None unless both runs record their settings
     warnings: list[str]
+    changes: Changes = dataclasses.field(default_factory=Changes)  # overall
 
     def to_dict(self) -> dict[str, Any]:
         """What `steady compare --format json` prints."""
@@ -82,19 +85,19 @@ def _choose(
     paths: Sequence[PathLike], held: Sequence[Sequence[str]], run_a: str | None, run_b: str | None
 ) -> tuple[str, str]:
     if len(paths) == 2:
-        return _one(paths[0], held[0], run_a, "--run-a"), _one(paths[1], held[1], run_b, "--run-b")
+        return one_run(paths[0], held[0], run_a, "--run-a"), one_run(paths[1], held[1], run_b, "--run-b")
     [path], [runs] = paths, held
     if len(runs) == 1:
         raise InputError(f"{path} holds one run, {runs[0]}. Give a second path to compare it with.")
     if len(runs) == 2 and run_a is None:
         run_a = next(run for run in runs if run != run_b)
-    first = _one(path, runs, run_a, "--run-a")
+    first = one_run(path, runs, run_a, "--run-a")
     if run_b == first:
         raise InputError(f"--run-a and --run-b both name {first}. Choose two runs.")
-    return first, _one(path, [run for run in runs if run != first], run_b, "--run-b")
+    return first, one_run(path, [run for run in runs if run != first], run_b, "--run-b")
 
 
-def _one(path: PathLike, runs: Sequence[str], name: str | None, flag: str) -> str:
+def one_run(path: PathLike, runs: Sequence[str], name: str | None, flag: str) -> str:
     if name is None:
         matches = list(runs)
     elif name in runs:
@@ -107,9 +110,8 @@ def _one(path: PathLike, runs: Sequence[str], name: str | None, flag: str) -> st
     raise InputError(f"{path} {fault}. Name one with {flag}:" + "".join(f"\n  {run}" for run in runs))
 
 
-def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Comparison:
-    from ..crs.differences import reliability_gaps
-
+def require_shared(session: Session, runs: tuple[str, str]) -> list[Exclusion]:
+    """`keep_shared`, with an error if that leaves nothing."""
     exclusions = session.keep_shared(runs)
     if not session.catalog.records("select 1 from counted_rows limit 1"):
         raise InputError(
@@ -117,9 +119,17 @@ def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Co
             + "".join(f"  {run}: {_arms_of(session, run)}\n" for run in runs)
             + "\n".join(map(str, exclusions))
         )
+    return exclusions
+
+
+def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Comparison:
+    from ..crs.differences import reliability_gaps
+
+    exclusions = require_shared(session, runs)
     with session.grouped(average=average):
         differences = read_differences(session.catalog, [runs])
-        results = list(_arm_comparisons(session.catalog, differences))
+        changes = read_changes(session.catalog)
+        results = list(_arm_comparisons(session.catalog, differences, changes))
     manifests = [session.provenance.get(run) for run in runs]
     settings = None
     if manifests[0] and manifests[1]:
@@ -134,6 +144,7 @@ def _compare(session: Session, runs: tuple[str, str], average: str | None) -> Co
         exclusions=exclusions,
         settings=settings,
         warnings=[*session.warnings(), *map(str, exclusions), *doubts],
+        changes=changes[None, None],
     )
 
 
@@ -142,19 +153,21 @@ def _arms_of(session: Session, run: str) -> str:
     return ", ".join(f"{row['dataset']}/{row['arm']}" for row in session.catalog.records(query)) or "no rows"
 
 
-def _arm_comparisons(catalog: sql.Catalog, differences: Sequence[Difference]) -> Iterator[ArmComparison]:
+def _arm_comparisons(
+    catalog: sql.Catalog, differences: Sequence[Difference], changes: Mapping[Place, Changes]
+) -> Iterator[ArmComparison]:
     conditions = defaultdict(list)
     for row in catalog.records(
         "select * exclude (pair_id, condition_id) from paired_conditions order by condition_id"
     ):
         place = row.pop("dataset"), row.pop("arm")
         conditions[place].append(ConditionGap(row.pop("variant"), row.pop("seed"), Gap(**row)))
-    moved = {(row["dataset"], row["arm"]): row for row in catalog.records("select * from moved_items")}
+    moved = read_moved(catalog)
     for difference in differences:
         if difference.dataset is None or difference.arm is None:
             continue
         place = difference.dataset, difference.arm
-        gained, lost = (moved.get(place, {}).get(key, []) for key in ("gained_items", "lost_items"))
+        lost, gained = moved[place]
         leads = [condition.accuracy.difference for condition in conditions[place]]
         yield ArmComparison(
             *place,
@@ -166,6 +179,7 @@ def _arm_comparisons(catalog: sql.Catalog, differences: Sequence[Difference]) ->
             conditions=conditions[place],
             gained_items=gained,
             lost_items=lost,
+            changes=changes[place],
         )
 
 

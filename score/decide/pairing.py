@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -64,6 +65,13 @@ class Difference:
 
 def read_exclusions(catalog: sql.Catalog) -> list[Exclusion]:
     return [Exclusion(**row) for row in catalog.records(sql.text("exclusions.query"))]
+
+
+def read_moved(catalog: sql.Catalog) -> defaultdict[tuple[str, str], tuple[list[str], list[str]]]:
+    """By dataset and arm, the items lost and gained, for the one pair of runs in `run_pairs`."""
+    rows = catalog.records("from moved_items")
+    moved = {(row["dataset"], row["arm"]): (row["lost_items"], row["gained_items"]) for row in rows}
+    return defaultdict(lambda: ([], []), moved)
 
 
 def read_differences(catalog: sql.Catalog, pairs: Sequence[tuple[str, str]]) -> list[Difference]:

@@ -1,23 +1,22 @@
-"""The release gate: holds a run to thresholds, or to a stored result. docs/comparing.md explains it."""
+"""Holds a run's figures to thresholds, or to those of a stored result."""
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ...common.errors import InputError
 from ...common.text import counted
 from ..metrics.results import Result
 from ..session import PathLike, Session
-from .baseline import Stored, label_of, place_of, read_baseline, refusal
+from .baseline import Stored, label_of, place_of, refusal
+from .outcomes import Criterion
 
 R = TypeVar("R", Result, Stored)
 Arms = Set[tuple[str, str, str]]  # run, dataset, arm
 
-_FLAGS = {"accuracy": "--min-accuracy", "cr": "--min-cr", "accuracy_range": "--max-range"}
+FLAGS = {"accuracy": "--min-accuracy", "cr": "--min-cr", "accuracy_range": "--max-range"}
 _SLACK = 1e-9  # a figure that is at its limit passes, whatever the rounding
 _NO_SAMPLING = (
     "every seed gave identical responses, so sampling probably did not happen. "
@@ -25,98 +24,63 @@ _NO_SAMPLING = (
 )
 
 
-@dataclass(frozen=True)
-class Criterion:
-    """One thing that was checked."""
-
-    run: str | None  # this and the next three are None where the criterion is wider
-    dataset: str | None
-    arm: str | None
-    category: str | None
-    figure: str  # accuracy, cr, accuracy_range, missing, skipped_rows or unfinished
-    value: float | None
-    limit: float  # the least that passes for accuracy and cr, and the most for the others
-    baseline: float | None  # where the limit comes from one
-    passed: bool
-    failure: str | None  # what fell short, in words
-
-
-@dataclass(frozen=True)
-class Verdict:
-    passed: bool
-    criteria: list[Criterion]
-    warnings: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `steady check --format json` prints."""
-        return dataclasses.asdict(self)
-
-
-def check(
-    paths: PathLike | Sequence[PathLike],
-    *,
-    min_accuracy: float | None = None,
-    min_cr: float | None = None,
-    max_range: float | None = None,
+def hold_figures(
+    session: Session,
+    runs: Sequence[str],
+    limits: Mapping[str, float],
+    choice: Choice,
+    average: str | None,
+    stored: Sequence[Stored] = (),
     baseline: PathLike | None = None,
-    tolerance: float | None = None,
-    runs: Sequence[str] = (),
-    datasets: Sequence[str] = (),
-    arms: Sequence[str] = (),
-    average: str | None = None,
-    **reading: Any,
-) -> Verdict:
-    """What `steady check` decides. Raises InputError where the command exits with 2.
-
-    `reading` takes the options of a Session, such as `parser` and `profile`.
-    """
-    given = {"accuracy": min_accuracy, "cr": min_cr, "accuracy_range": max_range}
-    limits = {figure: limit for figure, limit in given.items() if limit is not None}
-    _validate(limits, baseline, tolerance)
-    stored = [] if baseline is None else read_baseline(Path(baseline).expanduser())
-    with Session(paths, **reading) as session:
-        results = session.results(average=average)
-        by_category = any(result.category is not None for result in stored)
-        matched = session.results(by_category=True, average=average) if by_category else results
-        warnings, skipped = session.warnings(), session.skipped_rows
-        unfinished = session.unfinished_sources
-        unsampled = {tuple(row.values()) for row in session.catalog.records("from unsampled_arms")}
-        names = session.known_runs(runs)
-
-    choice = _Choice(datasets, arms)
-    criteria = [_skipped_rows(skipped)] if skipped else []
-    criteria += [_unfinished(unfinished)] if unfinished else []
-    for run, expected in _baselines_by_run(stored, names, runs, baseline).items():
+    tolerance: float = 0,
+) -> tuple[list[Criterion], list[str]]:
+    """The criteria, and warnings about those that other items could have turned. No `runs` means all."""
+    results = session.results(average=average)
+    by_category = any(result.category is not None for result in stored)
+    matched = session.results(by_category=True, average=average) if by_category else results
+    unsampled = {tuple(row.values()) for row in session.catalog.records("from unsampled_arms")}
+    criteria: list[Criterion] = []
+    for run, expected in _baselines_by_run(stored, session.known_runs(runs), runs, baseline).items():
         own = [result for result in results if result.run == run]
         choice.insist(run, [*own, *expected])
         for result in choice.of(own):
             criteria += _against_limits(result, limits, unsampled)
         if stored:
             parts = choice.of([result for result in matched if result.run == run])
-            criteria += _against_baseline(
-                run, parts, choice.of(expected), tolerance or 0, baseline, unsampled
+            criteria += _against_baseline(run, parts, choice.of(expected), tolerance, baseline, unsampled)
+    return criteria, list(_within_noise(criteria, [*results, *matched]))
+
+
+def _within_noise(criteria: Sequence[Criterion], results: Sequence[Result]) -> Iterator[str]:
+    by_place = {(result.run, *place_of(result)): result for result in results}
+    close: dict[str, list[str]] = {}
+    for each in criteria:
+        result = by_place.get((each.run or "", each.dataset or "", each.arm or "", each.category))
+        if result is None or each.value is None or each.figure not in FLAGS:
+            continue
+        if each.figure == "accuracy_range":
+            noise = result.noise_range or 0
+            # Chance widens a range, and often by half as much again as it does on average.
+            by_chance = (result.variant_effect_p or 0) >= 0.05 or each.value - noise <= each.limit
+            is_close = each.limit < 1.5 * noise if each.value <= each.limit else by_chance
+            spread = f"chance alone gives a range of {noise:.4f} on average"
+        else:
+            low, high = (getattr(result, f"{each.figure}_{end}") for end in ("low", "high"))
+            is_close = low is not None and low < each.limit < high
+            spread = f"the 95% interval is {low or 0:.4f} to {high or 0:.4f}"
+        if is_close:
+            source = FLAGS[each.figure] if each.baseline is None else "--baseline"
+            close.setdefault(source, []).append(
+                f"for {each.figure} in {each.run}, {label_of(result)}, the limit is {each.limit:.4f} and {spread}"
             )
-    if tolerance == 1:
-        warnings.append("--tolerance 1 allows any fall at all. For one percentage point, write 0.01.")
-    if max_range == 1:
-        warnings.append("--max-range 1 allows any range at all. For one percentage point, write 0.01.")
-    return Verdict(all(criterion.passed for criterion in criteria), criteria, warnings)
-
-
-def _validate(limits: Mapping[str, float], baseline: PathLike | None, tolerance: float | None) -> None:
-    if tolerance is not None and baseline is None:
-        raise InputError("--tolerance is how far a figure may fall below a baseline. Give --baseline too.")
-    if not limits and baseline is None:
-        raise InputError(f"There is nothing to check. Give {', '.join(_FLAGS.values())} or --baseline.")
-    named = {_FLAGS[figure]: limit for figure, limit in limits.items()} | {"--tolerance": tolerance or 0}
-    for flag, value in named.items():
-        if not 0 <= value <= 1:
-            hint = f" For {value:g}%, write {value / 100:g}." if 1 < value <= 100 else ""
-            raise InputError(f"{flag} is a fraction from 0 to 1, not {value:g}.{hint}")
+    for source, (first, *others) in close.items():
+        more = f" So it is for {counted(len(others), 'other figure')}." if others else ""
+        remedy = "Use more items, or give --baseline a run, to compare item by item."
+        yield f"The outcome of {source} is within noise: {first}.{more} {remedy}"
 
 
 @dataclass(frozen=True)
-class _Choice:
+class Choice:
     """The datasets and arms to check; all of them where none is named."""
 
     datasets: Sequence[str]
@@ -156,22 +120,12 @@ def _baselines_by_run(
     return {run: [result for result in stored if result.run == run] for run in chosen or names}
 
 
-def _skipped_rows(count: int) -> Criterion:
-    failure = f"{counted(count, 'bad row')} could not be read, so the run is incomplete."
-    return Criterion(None, None, None, None, "skipped_rows", count, 0, None, False, failure)
-
-
-def _unfinished(signs: Sequence[str]) -> Criterion:
-    failure = f"The input is incomplete. {' '.join(signs)}"
-    return Criterion(None, None, None, None, "unfinished", len(signs), 0, None, False, failure)
-
-
 def _against_limits(result: Result, limits: Mapping[str, float], unsampled: Arms) -> Iterator[Criterion]:
     gap = f"incomplete, with {counted(result.missing, 'row')} missing." if result.missing else None
     yield _criterion(result.run, result, "missing", result.missing, 0, None, gap)
     for figure, limit in limits.items():
         value = getattr(result, figure)
-        fault = _fault(figure, value, limit, f"{_FLAGS[figure]} {limit:g}") or _hollow(
+        fault = _fault(figure, value, limit, f"{FLAGS[figure]} {limit:g}") or _hollow(
             result, figure, unsampled
         )
         yield _criterion(result.run, result, figure, value, limit, None, fault)
