@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
-FOLDERS := archive cli common engines generate score sql
+FOLDERS := archive cli common engines gate generate score sql
 
 .PHONY: demo quick test lint
 

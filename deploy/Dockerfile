@@ -11,6 +11,7 @@ COPY archive archive
 COPY cli cli
 COPY common common
 COPY engines engines
+COPY gate gate
 COPY generate generate
 COPY score score
 COPY sql sql

@@ -76,7 +76,7 @@ def generate(
     """
     settings = _settings(locals())
     reporter = Reporter(sys.stderr if progress else None)
-    source, part = _model(model, engine, ray, replicas), Shard.parse(shard)
+    source, part = model_of(model, engine, ray, replicas), Shard.parse(shard)
     settings = advised(settings, source, reporter)
     own = {"kind": kind, "answer_base": answer_base, "columns": columns or {}}
     with reading_as(encoding, reporter.warn):
@@ -104,7 +104,7 @@ def _specs(given: Place | Sequence[Place]) -> list[str]:
     return [os.fspath(each) for each in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
-def _model(model: Place | EngineConfig | Engine, engine: str, ray: str | None, replicas: int | None) -> Model:
+def model_of(model: Place | EngineConfig | Engine, engine: str, ray: str | None, replicas: int | None) -> Model:
     if not isinstance(model, Engine):
         config = model if isinstance(model, EngineConfig) else EngineConfig(os.fspath(model))
         return NamedModel(engine, config, ray, replicas)

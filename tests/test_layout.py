@@ -17,7 +17,8 @@ from support.rows import prompt_rows, write_jsonl
 
 ROOT = Path(__file__).resolve().parents[1]
 MAY_IMPORT = {
-    "cli": {"generate", "engines", "score", "archive", "sql", "common"},
+    "cli": {"gate", "generate", "engines", "score", "archive", "sql", "common"},
+    "gate": {"generate", "engines", "score", "archive", "sql", "common"},
     "generate": {"engines", "archive", "common"},
     "engines": {"common"},
     "score": {"archive", "sql", "common"},
@@ -114,7 +115,7 @@ def test_a_planted_circle_is_found(tmp_path, monkeypatch, closing):
     assert {name.rpartition(".")[2] for name in circle_in(["planted"])} == {"one", "two", "three"}
 
 
-@pytest.mark.parametrize("folder", ["score", "archive", "sql", "common", "cli"])
+@pytest.mark.parametrize("folder", ["score", "archive", "sql", "common", "cli", "gate"])
 def test_the_scorer_needs_only_the_base_install(folder):
     assert not {parts[0] for parts in imports(folder)} & NOT_IN_THE_BASE_INSTALL
 

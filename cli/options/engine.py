@@ -47,9 +47,6 @@ _COUNT = click.IntRange(min=1)
 
 _FLAGS = (
     click.option(
-        "--model", required=True, help="A Hugging Face id, a local folder, or a server's model name."
-    ),
-    click.option(
         "--engine",
         type=click.Choice(ENGINES),
         default="auto",
@@ -100,8 +97,8 @@ _FLAGS = (
 _OPTION_FLAGS = ("backend", "engine_dir", "api_key_env", "timeout")
 
 
-def engine_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the flags to a command, and pass it `engine: str` and `engine_config: EngineConfig`."""
+def engine_options(function: Callable[..., Any], *, required: bool = True) -> Callable[..., Any]:
+    """Add the flags to a command, and pass it `engine: str` and `engine_config`, None without --model."""
 
     @functools.wraps(function)
     def with_config(*args: Any, **values: Any) -> Any:
@@ -109,6 +106,8 @@ def engine_options(function: Callable[..., Any]) -> Callable[..., Any]:
         options |= {name: value for name in _OPTION_FLAGS if (value := values.pop(name)) is not None}
         fields = [field.name for field in dataclasses.fields(EngineConfig) if field.name in values]
         given = {name: value for name in fields if (value := values.pop(name)) is not None}
+        if "model" not in given:
+            return function(*args, engine_config=None, **values)
         if not given["model"].strip():
             raise click.BadParameter("it is empty.", param_hint="--model")
         return function(*args, engine_config=EngineConfig(**given, options=options), **values)
@@ -116,4 +115,5 @@ def engine_options(function: Callable[..., Any]) -> Callable[..., Any]:
     command: Callable[..., Any] = with_config
     for flag in reversed(_FLAGS):
         command = flag(command)
-    return command
+    described = "A Hugging Face id, a local folder, or a server's model name."
+    return click.option("--model", required=required, help=described)(command)

@@ -44,7 +44,7 @@ profile_option = click.option(
     help="Imitate lm-eval 0.4.13 on multiple choice, faults included.",
 )
 
-_average_option = click.option(
+average_option = click.option(
     "--average",
     type=click.Choice(["micro", "macro"]),
     help="Accuracy as a mean over items (micro, the default) or over categories.",
@@ -53,7 +53,7 @@ _average_option = click.option(
 
 def scoring_options(function: F) -> F:
     """Adds `parser` and `profile`, which a Session takes, and `average`."""
-    return parser_option(profile_option(_average_option(function)))
+    return parser_option(profile_option(average_option(function)))
 
 
 reference_ece_option = click.option(

@@ -6,9 +6,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from ...common.text import counted
-from ...score.decide.outcomes import Criterion, RunVerdict, Verdict
+from ...score.decide.outcomes import Criterion, Outcome, RunVerdict, Verdict
 from ...score.decide.pairing import Gap
-from ...score.decide.verdict import NAMES, in_points
+from ...score.decide.verdict import NAMES, in_points, interval_of
 from ..output import Table, Value
 from .compare import changes_table, settings_table
 
@@ -27,16 +27,20 @@ def check_tables(verdict: Verdict) -> Iterator[Table]:
         yield Table(notes=[summary])
     else:
         for each in verdict.verdicts:
+            yield Table(
+                ("criterion", "baseline", "run", "difference", "interval", "limit", "verdict"),
+                [_paired_row(criterion) for criterion in each.criteria if criterion.low is not None],
+                f"{each.run} against {each.baseline}, in % and points",
+            )
             yield from paired_tables(each)
 
 
+def verdict_word(outcome: Outcome) -> str:
+    return "FAIL" if outcome == "fail" else outcome
+
+
 def paired_tables(verdict: RunVerdict) -> Iterator[Table]:
-    """One run against a baseline run."""
-    yield Table(
-        ("criterion", "baseline", "run", "difference", "interval", "limit", "verdict"),
-        [_paired_row(each) for each in verdict.criteria if each.low is not None],
-        f"{verdict.run} against {verdict.baseline}, in % and points",
-    )
+    """Where one run differs from a baseline run."""
     unmeasured = [each for each in verdict.criteria if each.low is None]
     yield from _figure_tables([each for each in unmeasured if each.figure != "comparable"])
     if len(verdict.parts) > 1:
@@ -62,8 +66,7 @@ def _gap(gap: Gap | None) -> str:
 
 def _paired_row(criterion: Criterion) -> list[Value]:
     is_share = criterion.difference is None
-    figures = criterion.difference or 0, criterion.low or 0, criterion.high or 0
-    difference, low, high = in_points(*figures, near=criterion.limit, sign="" if is_share else "+")
+    difference, low, high = interval_of(criterion)
     place = f" in {criterion.dataset}, {criterion.arm}" if criterion.dataset else ""
     return [
         _NAMES[criterion.figure] + place,
@@ -72,7 +75,7 @@ def _paired_row(criterion: Criterion) -> list[Value]:
         "-" if is_share else difference,
         f"{low} to {high}",
         f"{100 * criterion.limit:.6g}",
-        "pass" if criterion.passed else criterion.verdict.upper(),
+        verdict_word(criterion.verdict),
     ]
 
 
@@ -113,5 +116,5 @@ def _row(criterion: Criterion, with_baseline: bool) -> list[str]:
         figure(criterion.value),
         f"{bound} {figure(criterion.limit)}",
         *[figure(criterion.baseline)] * with_baseline,
-        "pass" if criterion.passed else "FAIL",
+        verdict_word(criterion.verdict),
     ]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...archive.encoding import digest
 from ...common.errors import InputError
@@ -60,6 +60,7 @@ class Plan:
     settings: Settings
     parts: Sequence[Part]
     chat: bool  # whether prompts go through the chat template
+    sources: Mapping[str, Any] = field(default_factory=dict)  # manifest entries, for items out of an archive
 
 
 @dataclass

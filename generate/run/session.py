@@ -96,6 +96,7 @@ def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
     today = datetime.now(timezone.utc).date().isoformat()
     model = model.pinned((run.manifest.settings.get("template_date") if started else None) or today)
     wanted = describe(plan, model.settings())
+    wanted.datasets |= plan.sources
     run.check_items(plan)
     run.check_settings(wanted.as_sent(run.manifest.engine))
     if started:

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...common import files
 from ...common.errors import InputError
 from ...common.text import counted
 from ..session import PathLike, Session
@@ -17,8 +16,6 @@ from .outcomes import Criterion, RunVerdict, Verdict, worst
 from .pairing import read_exclusions
 from .thresholds import FLAGS, Choice, hold_figures
 from .verdict import Limits, first_of, require_fraction
-
-_OPENING = 1 << 20  # bytes of a file in which a stored result shows what it is
 
 
 def check(
@@ -44,10 +41,9 @@ def check(
     given = {"accuracy": min_accuracy, "cr": min_cr, "accuracy_range": max_range}
     thresholds = {figure: limit for figure, limit in given.items() if limit is not None}
     limits, choice = Limits(tolerance or 0, max_changed), Choice(datasets, arms)
-    is_paired = baseline is not None and not is_stored_result(Path(baseline).expanduser())
-    if not is_paired and (max_changed is not None or baseline_run is not None):
-        flag = "--baseline-run" if max_changed is None else "--max-changed"
-        raise InputError(f"{flag} needs the baseline's responses. Give --baseline a run, and not its scores.")
+    is_paired = baseline is not None and not paired.is_stored_result(Path(baseline).expanduser())
+    if max_changed is not None or baseline_run is not None:
+        paired.require_responses(baseline, "--baseline-run" if max_changed is None else "--max-changed")
     _validate(thresholds, baseline, tolerance)
     if baseline is not None and is_paired:
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -68,16 +64,6 @@ def check(
     if max_range == 1:
         warnings.append("--max-range 1 allows any range at all. For one percentage point, write 0.01.")
     return Verdict(worst(criteria) == "pass", criteria, list(dict.fromkeys(warnings)), verdicts)
-
-
-def is_stored_result(path: Path) -> bool:
-    """Whether it is what `steady score --format json` printed. A pipe can be read only once, so it must be."""
-    if not path.is_file():
-        return path.exists() and not path.is_dir()
-    if files.data_suffix(path) in (".parquet", ".zip", ".eval"):
-        return False
-    with files.open_utf8(path) as stream:
-        return b'"item_fingerprint":' in stream.read(_OPENING).replace(b" ", b"")
 
 
 def _validate(thresholds: Mapping[str, float], baseline: PathLike | None, tolerance: float | None) -> None:

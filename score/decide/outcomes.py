@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -84,7 +84,7 @@ class Verdict:
     passed: bool
     criteria: list[Criterion]  # of all runs
     warnings: list[str]
-    verdicts: list[RunVerdict] = field(default_factory=list)
+    verdicts: Sequence[RunVerdict] = ()
 
     @property
     def outcome(self) -> Outcome:

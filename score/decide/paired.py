@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...common import files
 from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
@@ -20,6 +21,7 @@ from .outcomes import ArmChange, CategoryChange, Criterion, RunVerdict, shortfal
 from .pairing import Difference, Gap, read_differences, read_moved
 from .verdict import Evidence, Limits, judge
 
+_OPENING = 1 << 20  # bytes of a file in which a stored result shows what it is
 _WHAT_IT_IS = "A baseline is a run. `steady check` also takes what `steady score RUN --format json` printed."
 _LACKING = {
     "condition": "it lacks prompts, slots or seeds that the baseline has for {items} of {place}, such as "
@@ -29,6 +31,23 @@ _LACKING = {
     "prompt": "its prompt or options differ for {items} of {place}, such as {example}. "
     "`steady compare` measures runs that were asked different things.",
 }
+
+
+def is_stored_result(path: Path) -> bool:
+    """Whether it is what `steady score --format json` printed. A pipe can be read only once, so it must be."""
+    if not path.is_file():
+        return path.exists() and not path.is_dir()
+    if files.data_suffix(path) in (".parquet", ".zip", ".eval"):
+        return False
+    with files.open_utf8(path) as stream:
+        return b'"item_fingerprint":' in stream.read(_OPENING).replace(b" ", b"")
+
+
+def require_responses(baseline: PathLike | None, needer: str) -> None:
+    if baseline is None or is_stored_result(Path(baseline).expanduser()):
+        raise InputError(
+            f"{needer} needs the baseline's responses. Give --baseline a run, and not its scores."
+        )
 
 
 def open_with_baseline(

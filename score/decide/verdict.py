@@ -89,15 +89,18 @@ def in_points(*values: float, near: float = 0, sign: str = "+") -> list[str]:
     return [f"{100 * value:{sign if value else ''}.{places}f}" for value in values]
 
 
+def interval_of(criterion: Criterion) -> list[str]:
+    """Its estimate and both ends, in points."""
+    assert criterion.low is not None and criterion.high is not None
+    middle, sign = (criterion.value, "") if criterion.difference is None else (criterion.difference, "+")
+    return in_points(middle or 0, criterion.low, criterion.high, near=criterion.limit, sign=sign)
+
+
 def figures_of(criterion: Criterion) -> str:
     """Such as `accuracy -0.2 points (-0.6 to +0.2)`."""
-    assert criterion.low is not None and criterion.high is not None
-    is_share = criterion.difference is None
-    middle = (criterion.value if is_share else criterion.difference) or 0.0
-    value, low, high = in_points(
-        middle, criterion.low, criterion.high, near=criterion.limit, sign="" if is_share else "+"
-    )
-    return f"{NAMES[criterion.figure]} {value}{'%' if is_share else ' points'} ({low} to {high})"
+    value, low, high = interval_of(criterion)
+    unit = "%" if criterion.difference is None else " points"
+    return f"{NAMES[criterion.figure]} {value}{unit} ({low} to {high})"
 
 
 def _gaps(difference: Difference | ArmChange) -> list[tuple[str, Gap]]:

@@ -90,7 +90,7 @@ def test_every_format_gives_the_verdict(gate):
         (["--min-cr", 0, "--dataset", "other"], "default/prompt"),
         (["--min-cr", 0, "--run", "other"], "no run called 'other'"),
         (["--baseline", "nowhere.json"], "no such file"),
-        (["--baseline", "."], "is a folder"),
+        (["--min-cr", 0, "--max-changed", 0.1], "needs the baseline's responses"),
     ],
 )
 def test_bad_input(gate, options, message):
@@ -126,7 +126,7 @@ def test_a_fall_beyond_the_tolerance_fails(gate, stored):
     gate(WORSE, *baseline, "--tolerance", 0.2)
     failures = gate(WORSE, *baseline, "--tolerance", 0.1, status=1).stderr
     assert "cr 0.6000 is below the baseline's 0.8000" in failures
-    assert "accuracy" not in failures
+    assert "accuracy" not in failures.partition("The check failed")[2]
     gate(GOOD, *stored(WORSE))
 
 

@@ -1,0 +1,179 @@
+"""What a sample says of the whole baseline's items, with intervals that allow for repeated looks.
+
+docs/comparing.md gives the rule. The figures of each item come from sql/compare/gate_values.query.sql.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist, fmean
+
+import numpy as np
+
+from ..score.decide.changes import Changes, Share
+from ..score.decide.outcomes import ArmChange, CategoryChange
+from ..score.decide.pairing import Difference, Gap
+from ..score.decide.verdict import Z_95, Evidence
+from .sample import Floats, Pool, Values
+
+RISK = 0.05  # of passing a build that is at the limit, and of failing one, over all looks
+_SHARES = ("changed", "flipped", "seed_changed", "seed_flipped")
+_Z_POWER = NormalDist().inv_cdf(0.8)
+
+
+@dataclass(frozen=True)
+class Mean:
+    value: float
+    variance: float
+    units: float  # Kish's effective number of items, or of passages
+    items: int
+
+    def critical(self, z: float) -> float:
+        """Student's t in place of z, by the expansion that sql/stats/t_critical.sql uses."""
+        freedom = max(self.units - 1, 1)
+        second = (5 * z**5 + 16 * z**3 + 3 * z) / 96
+        third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+        return z + ((z**3 + z) / 4 + (second + third / freedom) / freedom) / freedom
+
+    def gap(self, baseline: Mean, down: float = Z_95, up: float = Z_95) -> Gap:
+        """Of differences. The variance gains two unseen items that change wholly, one each way."""
+        error = math.sqrt(self.variance + 2 / self.units**2)
+        low = max(-1, self.value - self.critical(down) * error)
+        high = min(1, self.value + self.critical(up) * error)
+        detectable = min(1, (self.critical(down) + _Z_POWER) * error)
+        figures = baseline.value, baseline.value + self.value, self.value, low, high, detectable
+        a, b, difference, low, high, detectable = (round(each, 12) + 0 for each in figures)
+        return Gap(self.items, a, b, difference, low, high, detectable, low > 0 or high < 0)
+
+    def share(self, down: float = Z_95, up: float = Z_95) -> Share:
+        """Of values from 0 to 1: Wilson's interval, as in sql/stats/rate_interval.sql."""
+        mean, coin = self.value, 0.25 / self.units
+        spread = max(0, mean * (1 - mean))
+
+        def end(critical: float) -> float:
+            pull = critical**2 * (self.variance + coin / self.units) / (spread + coin)
+            return (mean + pull / 2 + math.copysign(math.sqrt(pull * spread + pull**2 / 4), critical)) / (
+                1 + pull
+            )
+
+        ends = max(0, end(-self.critical(down))), min(1, end(self.critical(up)))
+        return Share(*(round(each, 12) + 0 for each in (mean, *ends)))
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """The first items of a pool, as many as `values` has columns."""
+
+    pool: Pool
+    values: Values
+    macro: bool = False
+
+    @cached_property
+    def answered(self) -> np.typing.NDArray[np.bool_]:
+        return ~np.isnan(self.values["accuracy"]).all(axis=0)
+
+    @cached_property
+    def counted(self) -> list[int]:
+        return [place for place, counts in enumerate(self.pool.arms.values()) if counts]
+
+    def has(self, figure: str, arms: Sequence[int]) -> list[int]:
+        """Those of `arms` in which some item has the figure."""
+        return [arm for arm in arms if figure in self.values and not np.isnan(self.values[figure][arm]).all()]
+
+    def mean(self, figure: str, arms: Sequence[int], only: Floats | float = 1.0) -> Mean | None:
+        """Over arms, each weighing the same, of the items for which `only` is 1."""
+        if not (arms := self.has(figure, arms)):
+            return None
+        values = self.values[figure][arms]
+        weights = np.where(np.isnan(values), 0, self._weights(figure) * only)
+        values, weights = (each[weights.any(axis=1)] for each in (np.nan_to_num(values), weights))
+        if not weights.size:
+            return None
+        weights /= weights.sum(axis=1, keepdims=True) * len(weights)
+        means = (weights * values).sum(axis=1, keepdims=True) * len(weights)
+        units = self.pool.units[: weights.shape[1]]
+        shares = np.bincount(units, weights.sum(axis=0))
+        residuals = np.bincount(units, (weights * (values - means)).sum(axis=0))
+        variance = (residuals**2 / np.maximum(1 - shares, 1e-9)).sum()
+        return Mean(
+            float(means.mean()), float(variance), float(1 / (shares**2).sum()), int(weights.any(axis=0).sum())
+        )
+
+    def _weights(self, figure: str) -> Floats:
+        """The shuffle opens with an item of every category, so each is weighed back to its size."""
+        strata = self.pool.strata[: len(self.answered)]
+        taken = np.bincount(strata, self.answered)[strata]
+        sizes = 1 if self.macro and "cr" not in figure else self.pool.stratum_sizes[strata]
+        weights: Floats = sizes / np.maximum(taken, 1)
+        return weights
+
+
+def weigh(baseline: str, run: str, sample: Sequence[Drawn], looks: int, *, limits_changes: bool) -> Evidence:
+    """The overall intervals reach as far towards a pass, and towards a fail, as that verdict must be sure."""
+    figures = [
+        name for name in ("accuracy", "cr") if all(d.has(name, d.counted) == d.counted for d in sample)
+    ]
+    to_pass, to_fail = (
+        NormalDist().inv_cdf(1 - min(RISK / 2, RISK / looks / criteria))
+        for criteria in (1, max(1, len(figures) + limits_changes))
+    )
+    gaps = {
+        name: _gap(_overall(sample, name), _overall(sample, f"baseline_{name}"), to_pass, to_fail)
+        for name in figures
+    }
+    changes = Changes(
+        **{
+            name: mean.share(to_fail, to_pass) if name == "changed" and limits_changes else mean.share()
+            for name in _SHARES
+            if (mean := _overall(sample, name))
+        }
+    )
+    overall = Difference(baseline, run, None, None, gaps.get("accuracy"), gaps.get("cr"))
+    items = sum(int(drawn.answered.sum()) for drawn in sample)
+    is_whole = items == sum(len(drawn.pool.items) for drawn in sample)
+    return Evidence(
+        overall, [part for drawn in sample for part in _parts(drawn)], changes, items, (), looks, is_whole
+    )
+
+
+def by_category(sample: Sequence[Drawn]) -> Iterator[CategoryChange]:
+    for drawn in (each for each in sample if len(each.pool.stratum_sizes) > 1):
+        strata = drawn.pool.strata[: len(drawn.answered)]
+        names = dict(zip(drawn.pool.categories, drawn.pool.strata, strict=True))
+        for name in sorted(filter(None, names)):
+            only = (strata == names[name]).astype(float)
+            if gap := _gap(
+                *(drawn.mean(each, drawn.counted, only) for each in ("accuracy", "baseline_accuracy"))
+            ):
+                yield CategoryChange(drawn.pool.name, name, gap)
+
+
+def _overall(sample: Sequence[Drawn], figure: str) -> Mean | None:
+    """Each dataset weighs the same."""
+    means = [mean for drawn in sample if (mean := drawn.mean(figure, drawn.counted))]
+    if not means:
+        return None
+    square = len(means) ** 2
+    return Mean(
+        fmean(each.value for each in means),
+        sum(each.variance for each in means) / square,
+        square / sum(1 / each.units for each in means),
+        sum(each.items for each in means),
+    )
+
+
+def _gap(difference: Mean | None, baseline: Mean | None, down: float = Z_95, up: float = Z_95) -> Gap | None:
+    return difference.gap(baseline, down, up) if difference and baseline else None
+
+
+def _parts(drawn: Drawn) -> Iterator[ArmChange]:
+    for place, arm in enumerate(drawn.pool.arms):
+        accuracy, cr = (
+            _gap(drawn.mean(name, [place]), drawn.mean(f"baseline_{name}", [place]))
+            for name in ("accuracy", "cr")
+        )
+        shares = {name: mean.share() for name in _SHARES if (mean := drawn.mean(name, [place]))}
+        yield ArmChange(drawn.pool.name, arm, accuracy, cr, Changes(**shares))

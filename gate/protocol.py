@@ -1,0 +1,118 @@
+"""The plan that asks a new build exactly what a baseline was asked, made from the baseline's archive alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from ..archive import columns
+from ..archive.folder import items_file
+from ..archive.manifest import Manifest
+from ..common.errors import InputError
+from ..common.tables import read_records
+from ..generate.arms import ARMS
+from ..generate.arms.base import Condition, Context
+from ..generate.datasets.items import Dataset, Item
+from ..generate.decoding import recorded_sampling
+from ..generate.prompts.framing import Traits
+from ..generate.prompts.templates import Template, Templates
+from ..generate.run.model import Model, NamedModel
+from ..generate.run.plan import Part, Plan
+from ..generate.run.resume import _item
+from ..generate.run.session import describe
+from ..generate.settings import Settings
+from .sample import Pool
+
+Entries = Sequence[Mapping[str, Any]]  # a manifest's conditions, of one dataset and arm
+
+_OF_THE_PROMPT = ("chat_template_kwargs", "template_date")  # though an engine's flags set them
+_INSTEAD = "Leave that arm out with --arm, or make the run with `steady generate` and use `steady check`."
+
+
+def prompted_alike(model: Model, manifest: Manifest) -> Model:
+    if not isinstance(model, NamedModel):
+        return model
+    unset = [
+        name for name in _OF_THE_PROMPT if manifest.settings.get(name) and not getattr(model.config, name)
+    ]
+    return replace(model, config=replace(model.config, **{name: manifest.settings[name] for name in unset}))
+
+
+def plan_like(
+    baseline: Path, manifest: Manifest, pools: Sequence[Pool], model: Model, warn: Callable[[str], None]
+) -> Plan:
+    """Of every item in the pools, in their order. It is refused unless its manifest is the baseline's."""
+    items = {(item.dataset, item.item): item for item in _items(baseline)}
+    traits, parts = model.traits(), []
+    for pool in pools:
+        own = tuple(items[pool.name, item] for item in pool.items)
+        dataset = Dataset(pool.name, own[0].kind, own, str(baseline))
+        conditions = [
+            each for arm in pool.arms for each in _conditions(baseline, manifest, dataset, arm, traits, warn)
+        ]
+        parts.append(Part(dataset, own, conditions))
+    settings = _settings(baseline, manifest, [])
+    sources = {pool.name: manifest.datasets[pool.name] for pool in pools if pool.name in manifest.datasets}
+    plan = Plan(settings, parts, settings.chat_template and traits.chat_template, sources)
+    asked = {name: value for name, value in model.settings().items() if name in _OF_THE_PROMPT}
+    if changes := manifest.changes(describe(plan, asked).as_sent(manifest.engine)):
+        raise InputError(
+            f"This model cannot be asked what {baseline} was asked:{changes}\n"
+            "To measure runs that were asked different things, use `steady generate` and `steady compare`."
+        )
+    return plan
+
+
+def _items(baseline: Path) -> Iterator[Item]:
+    """Of a packed run too."""
+    for _, record in read_records(items_file(baseline), known_columns=set(columns.ITEMS)):
+        yield _item(record)
+
+
+def _conditions(
+    baseline: Path,
+    manifest: Manifest,
+    dataset: Dataset,
+    arm: str,
+    traits: Traits,
+    warn: Callable[[str], None],
+) -> Iterator[Condition]:
+    """Each arm has its own settings, as separate commands may have added them to the baseline."""
+    entries = [each for each in manifest.conditions if (each["dataset"], each["arm"]) == (dataset.name, arm)]
+    place = f"the {arm} arm of {dataset.name}"
+    if arm not in ARMS or not entries or any("examples_fingerprint" in each["settings"] for each in entries):
+        raise InputError(f"{baseline} does not hold all that it takes to ask {place} again. {_INSTEAD}")
+    context = Context(dataset, _templates(entries), _settings(baseline, manifest, entries), traits, warn)
+    made = {each.variant: each for each in ARMS[arm](context) if each.arm == arm}
+    for entry in entries:
+        if entry["variant"] in made:
+            yield replace(made[entry["variant"]], seeds=tuple(entry["seeds"]))
+        elif any(len(item.options) >= entry["min_options"] for item in dataset.items):
+            raise InputError(f"This model cannot be asked variant {entry['variant']} of {place}. {_INSTEAD}")
+
+
+def _settings(baseline: Path, manifest: Manifest, entries: Entries) -> Settings:
+    """Each field takes what the manifest records under its name, so a new setting needs no line here."""
+    recorded = dict(manifest.settings)
+    for entry in reversed(entries):
+        recorded |= entry["settings"] | (entry["settings"].get("perturbation") or {})
+    recorded |= {
+        "temperature": None,
+        **recorded_sampling(entries),
+        "chat_template": recorded.get("use_chat_template"),
+        "likelihood": recorded.get("method") == "letter",
+        "perturbations_from": str(baseline),
+    }
+    given = {each.name: recorded.get(each.name) for each in fields(Settings)}
+    return Settings(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v is not None})
+
+
+def _templates(entries: Entries) -> Templates:
+    stored = [each["settings"] for each in entries if "template" in each["settings"]] or [{"template": ""}]
+    others = [each.name for each in fields(Template)[1:]]
+    found = [
+        Template(each["template"], **{name: each[name] for name in others if name in each}) for each in stored
+    ]
+    return Templates(tuple(found), found[0], found[0])
