@@ -83,7 +83,7 @@ def figures(given: np.ndarray) -> np.ndarray:
 
 
 def population(rng: np.random.Generator, arms: dict[str, int], build: Build, size: int) -> np.ndarray:
-    """By figure, arm and item: the baseline's accuracy and CR, the build's differences, and a broken one's."""
+    """By figure, arm and item: the baseline's accuracy and CR, their changes, and a broken build's."""
     chance, other = rng.beta(ACCURACY, 1 - ACCURACY, (2, size, 1))
     lots, columns = rng.random((2, size, 1)), []
     for rows in arms.values():
@@ -117,13 +117,16 @@ def simulate(build: Build, trials: int, size: int = 200_000) -> tuple[Counter[st
             for everything, pick, is_broken, count in zip(populations, picks, broken, sizes, strict=True):
                 drawn = everything[:, :, pick[:count]]
                 accuracy, cr = np.where(is_broken[:count], drawn[4:], drawn[2:4])
-                values.append({"baseline_accuracy": drawn[0], "baseline_cr": drawn[1], "accuracy": accuracy, "cr": cr})
+                values.append(
+                    {"baseline_accuracy": drawn[0], "baseline_cr": drawn[1], "accuracy": accuracy, "cr": cr}
+                )
             return values, []
 
         verdict = rule.decide("baseline", "build", measure, lambda _: None)
         verdicts[verdict.verdict] += 1
         verdicts["named"] += any(
-            each.fell and (each.dataset, each.category) == ("mmlu_pro", str(build.broken)) for each in verdict.categories
+            each.fell and (each.dataset, each.category) == ("mmlu_pro", str(build.broken))
+            for each in verdict.categories
         )
         shares.append(verdict.rows_used / verdict.rows_total)
     return verdicts, float(np.mean(shares))

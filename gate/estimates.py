@@ -28,6 +28,7 @@ _Z_POWER = NormalDist().inv_cdf(0.8)
 class Mean:
     value: float
     variance: float
+    skew: float  # its third central moment
     units: float  # Kish's effective number of items, or of passages
     items: int
 
@@ -39,10 +40,15 @@ class Mean:
         return z + ((z**3 + z) / 4 + (second + third / freedom) / freedom) / freedom
 
     def gap(self, baseline: Mean, down: float = Z_95, up: float = Z_95) -> Gap:
-        """Of differences. The variance gains two unseen items that change wholly, one each way."""
+        """Of differences. The variance gains two unseen items that change wholly, one each way.
+
+        A few large losses suggest more that the sample missed, so the end on the side of the skew goes
+        further, by the first term of the Edgeworth expansion of Student's statistic.
+        """
         error = math.sqrt(self.variance + 2 / self.units**2)
-        low = max(-1, self.value - self.critical(down) * error)
-        high = min(1, self.value + self.critical(up) * error)
+        lean = self.skew / error**2 / 6
+        low = max(-1, self.value - self.critical(down) * error + (2 * down**2 + 1) * min(lean, 0))
+        high = min(1, self.value + self.critical(up) * error + (2 * up**2 + 1) * max(lean, 0))
         detectable = min(1, (self.critical(down) + _Z_POWER) * error)
         figures = baseline.value, baseline.value + self.value, self.value, low, high, detectable
         a, b, difference, low, high, detectable = (round(each, 12) + 0 for each in figures)
@@ -73,7 +79,7 @@ class Drawn:
 
     @cached_property
     def answered(self) -> np.typing.NDArray[np.bool_]:
-        return ~np.isnan(self.values["accuracy"]).all(axis=0)
+        return np.asarray(~np.isnan(self.values["accuracy"]).all(axis=0))
 
     @cached_property
     def counted(self) -> list[int]:
@@ -98,9 +104,8 @@ class Drawn:
         shares = np.bincount(units, weights.sum(axis=0))
         residuals = np.bincount(units, (weights * (values - means)).sum(axis=0))
         variance = (residuals**2 / np.maximum(1 - shares, 1e-9)).sum()
-        return Mean(
-            float(means.mean()), float(variance), float(1 / (shares**2).sum()), int(weights.any(axis=0).sum())
-        )
+        skew, items = (residuals * residuals * residuals).sum(), int(weights.any(axis=0).sum())
+        return Mean(float(means.mean()), float(variance), float(skew), float(1 / (shares**2).sum()), items)
 
     def _weights(self, figure: str) -> Floats:
         """The shuffle opens with an item of every category, so each is weighed back to its size."""
@@ -145,9 +150,8 @@ def by_category(sample: Sequence[Drawn]) -> Iterator[CategoryChange]:
         names = dict(zip(drawn.pool.categories, drawn.pool.strata, strict=True))
         for name in sorted(filter(None, names)):
             only = (strata == names[name]).astype(float)
-            if gap := _gap(
-                *(drawn.mean(each, drawn.counted, only) for each in ("accuracy", "baseline_accuracy"))
-            ):
+            change, before = (drawn.mean(f, drawn.counted, only) for f in ("accuracy", "baseline_accuracy"))
+            if gap := _gap(change, before):
                 yield CategoryChange(drawn.pool.name, name, gap)
 
 
@@ -156,11 +160,12 @@ def _overall(sample: Sequence[Drawn], figure: str) -> Mean | None:
     means = [mean for drawn in sample if (mean := drawn.mean(figure, drawn.counted))]
     if not means:
         return None
-    square = len(means) ** 2
+    count = len(means)
     return Mean(
         fmean(each.value for each in means),
-        sum(each.variance for each in means) / square,
-        square / sum(1 / each.units for each in means),
+        sum(each.variance for each in means) / count**2,
+        sum(each.skew for each in means) / count**3,
+        count**2 / sum(1 / each.units for each in means),
         sum(each.items for each in means),
     )
 

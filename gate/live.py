@@ -111,7 +111,9 @@ class _Kept(NamedModel):
 
 
 def _examples(plan: Plan) -> tuple[AnyRequest, ...]:
-    sorts = [(part, {len(item.options): item for item in part.items}) for part in plan.parts]
+    sorts = [
+        (part, {(len(item.options), len(item.wordings)): item for item in part.items}) for part in plan.parts
+    ]
     return tuple(
         cell.ask().request for part, items in sorts for item in items.values() for cell in part.cells(item)
     )

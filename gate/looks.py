@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import harmonic_mean
 
 from ..common.errors import InputError
 from ..common.text import counted
@@ -13,6 +15,7 @@ from .estimates import Drawn, by_category, weigh
 from .sample import Pool, Values
 
 FIRST_LOOK = 70  # items of each dataset; each later look doubles it
+_NEARLY_ALL = 0.75  # of the precision that all items give. A look beyond it is not worth its risk
 
 Sizes = tuple[int, ...]  # items of each pool
 # The values of at least those items, and whatever else keeps the run from passing.
@@ -79,13 +82,13 @@ class Rule:
         """No budget bears on it, so a larger budget carries on at no further risk."""
         whole = tuple(len(pool.items) for pool in self.pools)
         looks: list[Sizes] = []
-        size = FIRST_LOOK
-        while whole not in looks:
-            looks.append(
-                tuple(min(len(pool.items), max(size, len(pool.stratum_sizes))) for pool in self.pools)
-            )
-            size *= 2
-        return list(dict.fromkeys(looks))
+        for doublings in itertools.count():
+            size = FIRST_LOOK << doublings
+            sizes = tuple(min(len(pool.items), max(size, len(pool.stratum_sizes))) for pool in self.pools)
+            if harmonic_mean(sizes) > _NEARLY_ALL * harmonic_mean(whole):
+                break
+            looks.append(sizes)
+        return [*dict.fromkeys(looks), whole]
 
     def rows(self, sizes: Sizes) -> int:
         return sum(int(pool.rows[:size].sum()) for pool, size in zip(self.pools, sizes, strict=True))
@@ -119,5 +122,5 @@ class Rule:
         total = self.rows(schedule[-1])
         sentence = f"{verdict.sentence} It took {rows:,} of {counted(total, 'row')}{ending}."
         return GateVerdict(
-            **vars(verdict) | {"sentence": sentence}, rows_used=rows, rows_total=total, looks=looks
+            **vars(replace(verdict, sentence=sentence)), rows_used=rows, rows_total=total, looks=looks
         )

@@ -1,4 +1,4 @@
-"""The plan that asks a new build exactly what a baseline was asked, made from the baseline's archive alone."""
+"""The plan that asks a build exactly what a baseline was asked, made from the baseline's archive alone."""
 
 from __future__ import annotations
 
@@ -20,7 +20,6 @@ from ..generate.prompts.framing import Traits
 from ..generate.prompts.templates import Template, Templates
 from ..generate.run.model import Model, NamedModel
 from ..generate.run.plan import Part, Plan
-from ..generate.run.resume import _item
 from ..generate.run.session import describe
 from ..generate.settings import Settings
 from .sample import Pool
@@ -68,7 +67,7 @@ def plan_like(
 def _items(baseline: Path) -> Iterator[Item]:
     """Of a packed run too."""
     for _, record in read_records(items_file(baseline), known_columns=set(columns.ITEMS)):
-        yield _item(record)
+        yield Item.from_record(record)
 
 
 def _conditions(
@@ -84,12 +83,14 @@ def _conditions(
     place = f"the {arm} arm of {dataset.name}"
     if arm not in ARMS or not entries or any("examples_fingerprint" in each["settings"] for each in entries):
         raise InputError(f"{baseline} does not hold all that it takes to ask {place} again. {_INSTEAD}")
-    context = Context(dataset, _templates(entries), _settings(baseline, manifest, entries), traits, warn)
+    by_variant = {each["variant"]: _templates([each]) for each in entries}
+    settings = _settings(baseline, manifest, entries)
+    context = Context(dataset, _templates(entries), settings, traits, warn, by_variant)
     made = {each.variant: each for each in ARMS[arm](context) if each.arm == arm}
     for entry in entries:
         if entry["variant"] in made:
             yield replace(made[entry["variant"]], seeds=tuple(entry["seeds"]))
-        elif any(len(item.options) >= entry["min_options"] for item in dataset.items):
+        elif any(item.has(entry["min_options"], entry.get("min_wordings", 0)) for item in dataset.items):
             raise InputError(f"This model cannot be asked variant {entry['variant']} of {place}. {_INSTEAD}")
 
 
@@ -104,9 +105,11 @@ def _settings(baseline: Path, manifest: Manifest, entries: Entries) -> Settings:
         "chat_template": recorded.get("use_chat_template"),
         "likelihood": recorded.get("method") == "letter",
         "perturbations_from": str(baseline),
+        "other_systems": [each["settings"].get("system") for each in entries[1:] if each["arm"] == "system"],
     }
-    given = {each.name: recorded.get(each.name) for each in fields(Settings)}
-    return Settings(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items() if v is not None})
+    given: dict[str, Any] = {each.name: recorded.get(each.name) for each in fields(Settings)}
+    given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    return Settings(**{name: value for name, value in given.items() if value is not None})
 
 
 def _templates(entries: Entries) -> Templates:
@@ -115,4 +118,4 @@ def _templates(entries: Entries) -> Templates:
     found = [
         Template(each["template"], **{name: each[name] for name in others if name in each}) for each in stored
     ]
-    return Templates(tuple(found), found[0], found[0])
+    return Templates(tuple(found), found[0], found[0], entries[0]["settings"].get("abstention"))

@@ -232,7 +232,7 @@ class Session:
         self.catalog.require("staged_rows", "staged_items", "staged_conditions")
         runs = []
         groups = [path if isinstance(path, list) else [path] for path in paths]
-        for group in groups if apart else [[path for group in groups for path in group]]:
+        for group in groups if apart else [[path for each in groups for path in each]]:
             runs.append(self._loader.load(group, apart=apart))
             if not runs[-1]:
                 raise nothing_found(group, self._stage.notes)

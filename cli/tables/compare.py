@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -19,6 +20,7 @@ from .protocol import reliability_tables
 _GAP_KEYS = ("items", "a", "b", "difference", "low", "high", "detectable", "is_real")
 _GAP_COLUMNS = ("items", "A", "B", "B - A", "95% interval", "detects", "higher")
 _VALUE_WIDTH = 72
+_DIGEST = re.compile("[0-9a-f]{40,}")
 _LEGEND = (
     "Figures are percentages and points, on the items and conditions of both runs.\n"
     "detects: the smallest true difference that these items would show 4 times in 5.\n"
@@ -169,6 +171,8 @@ def _value_text(value: Any, other: Any) -> str:
     """Text goes without quotes, unless they show white space at an end or tell it from a number."""
     if value is None:
         return "-"
+    if isinstance(value, str) and _DIGEST.fullmatch(value) and value[:12] != str(other)[:12]:
+        return f"{value[:12]}…"
     text = json.dumps(value, ensure_ascii=False, default=str)
     is_plain = isinstance(value, str) and value and value == value.strip() and isinstance(other, str | None)
     return text[1:-1] if is_plain else text

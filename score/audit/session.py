@@ -72,7 +72,7 @@ class AuditSession(Session):
             self.notes += self._caveats(parser)
         return results
 
-    def _load(self, paths: Sequence[PathLike], apart: bool) -> list[list[str]]:
+    def _load(self, paths: Sequence[PathLike | list[PathLike]], apart: bool) -> list[list[str]]:
         self._stage.notes.keep_bad_golds = True
         runs = super()._load(paths, apart)
         set_aside_bad_golds(self._stage)

@@ -18,7 +18,7 @@ class DatasetSession(Session):
         self._datasets = list(datasets)
         super().__init__(paths, **reading)
 
-    def _load(self, paths: Sequence[PathLike], apart: bool) -> list[list[str]]:
+    def _load(self, paths: Sequence[PathLike | list[PathLike]], apart: bool) -> list[list[str]]:
         runs = super()._load(paths, apart)
         if self._datasets:
             held = "select dataset from staged_rows union select dataset from staged_conditions"

@@ -85,7 +85,7 @@ def _by_item(
 ) -> tuple[list[RunVerdict], list[str]]:
     paired.narrow(session, pairs[0][0], choice.datasets, choice.arms)
     held: list[Criterion] = []
-    verdicts, warnings = [], []
+    verdicts, warnings = [], list[str]()
     if thresholds:
         held, warnings = hold_figures(session, [run for _, run in pairs], thresholds, choice, average)
     for baseline, run in pairs:

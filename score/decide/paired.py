@@ -24,6 +24,7 @@ from .verdict import Evidence, Limits, judge
 _OPENING = 1 << 20  # bytes of a file in which a stored result shows what it is
 _WHAT_IT_IS = "A baseline is a run. `steady check` also takes what `steady score RUN --format json` printed."
 _LACKING = {
+    "arm": "it lacks {place}, which the baseline has. --dataset and --arm choose what to check.",
     "condition": "it lacks prompts, slots or seeds that the baseline has for {items} of {place}, such as "
     "{example}. Generate it with the baseline's settings, as `steady gate` does.",
     "item": "it lacks {items} that the baseline has in {place}, such as {example}. Finish the run, or "
@@ -34,7 +35,7 @@ _LACKING = {
 
 
 def is_stored_result(path: Path) -> bool:
-    """Whether it is what `steady score --format json` printed. A pipe can be read only once, so it must be."""
+    """Whether `steady score --format json` printed it. A pipe, which can be read only once, is taken so."""
     if not path.is_file():
         return path.exists() and not path.is_dir()
     if files.data_suffix(path) in (".parquet", ".zip", ".eval"):
@@ -141,6 +142,7 @@ def settings_of(session: Session, baseline: str, run: str) -> list[SettingDiffer
     return [
         each
         for each in setting_differences(theirs, ours, {row["dataset"] for row in rows})
+        if each.setting != "datasets.items"
         if not each.setting.startswith("conditions.") or any(place.startswith(arms) for place in each.places)
     ]
 
@@ -217,7 +219,7 @@ def _lacking(session: Session, baseline: str, run: str) -> Iterator[Criterion]:
     for row in session.catalog.records(sql.text("lacking_rows.query"), {"a": baseline, "b": run}):
         place = row["dataset"], row["arm"]
         if row["reason"] == "arm":
-            failure = f"it lacks {', '.join(place)}, which the baseline has. --dataset and --arm choose what to check."
+            failure = _LACKING["arm"].format(place=", ".join(place))
             yield shortfall(run, "missing", None, failure, place=place)
         elif row["reason"] != "item" or not _has_one_source(session, (baseline, run), row["dataset"]):
             failure = _LACKING[row["reason"]].format(

@@ -71,7 +71,8 @@ def _within_noise(criteria: Sequence[Criterion], results: Sequence[Result]) -> I
         if is_close:
             source = FLAGS[each.figure] if each.baseline is None else "--baseline"
             close.setdefault(source, []).append(
-                f"for {each.figure} in {each.run}, {label_of(result)}, the limit is {each.limit:.4f} and {spread}"
+                f"for {each.figure} in {each.run}, {label_of(result)}, "
+                f"the limit is {each.limit:.4f} and {spread}"
             )
     for source, (first, *others) in close.items():
         more = f" So it is for {counted(len(others), 'other figure')}." if others else ""

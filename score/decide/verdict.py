@@ -59,7 +59,7 @@ def require_fraction(flag: str, value: float) -> None:
 
 
 def judge(evidence: Evidence, limits: Limits, others: Sequence[Criterion] = ()) -> RunVerdict:
-    """`others` are criteria that were settled apart, such as thresholds and whether the runs are comparable."""
+    """`others` were settled apart, such as thresholds and whether the runs are comparable."""
     baseline, run = evidence.overall.run_a, evidence.overall.run_b
     measured = [
         _against_tolerance(run, figure, gap, limits.tolerance) for figure, gap in _gaps(evidence.overall)
@@ -111,6 +111,10 @@ def _points(fraction: float) -> str:
     return f"{100 * fraction:.6g} point{'' if fraction == 0.01 else 's'}"
 
 
+def _fall(gap: Gap) -> str:
+    return f"{-100 * gap.difference:.1f} points"
+
+
 def _against_tolerance(run: str, figure: str, gap: Gap, tolerance: float) -> Criterion:
     limit = -tolerance + 0
     outcome: Outcome = "pass" if gap.low > limit else "fail" if gap.high < limit else "undecided"
@@ -151,16 +155,16 @@ def _collapses(evidence: Evidence, tolerance: float) -> Iterator[Criterion]:
     for part, figure, gap in gaps if len(evidence.parts) > 1 else ():
         low, high = _widened(gap, len(gaps) * evidence.looks)
         if high < limit:
-            failure = f"{NAMES[figure]} collapsed in {part.dataset}, {part.arm}, by {-100 * gap.difference:.1f} points."
+            failure = f"{NAMES[figure]} collapsed in {part.dataset}, {part.arm}, by {_fall(gap)}."
             yield Criterion(
-                evidence.overall.run_b, part.dataset, part.arm, None, figure, gap.b, limit, gap.a, False, failure,
-                "fail", gap.difference, low, high,
+                evidence.overall.run_b, part.dataset, part.arm, None, figure, gap.b, limit, gap.a,
+                False, failure, "fail", gap.difference, low, high,
             )  # fmt: skip
 
 
 def _items_needed(criteria: Sequence[Criterion], evidence: Evidence) -> int | None:
     """If the estimates are right: enough for the first criterion to fail, or else for the last to pass."""
-    failing, passing = [], []
+    failing, passing = list[float](), list[float]()
     # Between identical runs the interval is all allowance for differences unseen, which shrinks faster.
     power = 1 if evidence.changes.changed and not evidence.changes.changed.value else 2
     for each in (criterion for criterion in criteria if criterion.verdict == "undecided"):
@@ -187,6 +191,10 @@ def _sentence(criteria: Sequence[Criterion], evidence: Evidence, tolerance: floa
     reasons = [each for each in criteria if each.verdict == outcome]
     if outcome == "undecided" and (obstacles := [each for each in reasons if each.low is None]):
         return f"UNDECIDED: {run} cannot be held to {baseline}: {first_of(obstacles)}."
+    if [(each.figure, each.dataset) for each in reasons[:2]] == [("accuracy", None), ("cr", None)]:
+        verb = "are" if outcome == "fail" else "may be"
+        both = f"accuracy and CR {verb} down by more than {_points(tolerance)}"
+        reasons[:2] = [replace(reasons[0], failure=both)]
     opening = f"{outcome.upper()}: for {run} against {baseline}, {first_of(reasons)}: {basis}"
     if outcome == "fail":
         return f"{opening}."
@@ -203,7 +211,7 @@ def _caveat(categories: Sequence[CategoryChange]) -> str:
     if not fallen:
         return ""
     first, more = fallen[0], f" (and {len(fallen) - 1} more)" if fallen[1:] else ""
-    return f"; but {first.category} in {first.dataset} fell by {-100 * first.accuracy.difference:.1f} points{more}"
+    return f"; but {first.category} in {first.dataset} fell by {_fall(first.accuracy)}{more}"
 
 
 def first_of(reasons: Sequence[Criterion]) -> str:
