@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import itertools
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...score.decide.changes import Changes, Share
 from ...score.decide.comparison import ArmComparison, Comparison
 from ...score.decide.manifests import SettingDifference
+from ...score.decide.outcomes import ArmChange
 from ...score.decide.pairing import Difference, Gap
 from ...score.report.wording import NAMED_ARMS, condition
 from ..output import Table, Value
@@ -17,6 +20,7 @@ from .protocol import reliability_tables
 _GAP_KEYS = ("items", "a", "b", "difference", "low", "high", "detectable", "is_real")
 _GAP_COLUMNS = ("items", "A", "B", "B - A", "95% interval", "detects", "higher")
 _VALUE_WIDTH = 72
+_DIGEST = re.compile("[0-9a-f]{40,}")
 _LEGEND = (
     "Figures are percentages and points, on the items and conditions of both runs.\n"
     "detects: the smallest true difference that these items would show 4 times in 5.\n"
@@ -39,6 +43,7 @@ def compare_records(comparison: Comparison) -> Iterator[dict[str, Any]]:
                 **{key: getattr(gap, key, None) for key in _GAP_KEYS},
                 **{key: getattr(movement, key, None) for key in ("gained", "lost", "winner_changes")},
                 "comparable": comparison.comparable,
+                **share_cells(getattr(part, "changes", comparison.changes) if movement else Changes()),
             }
     yield from (
         {**runs, "comparable": comparison.comparable, **vars(each)} for each in comparison.reliability
@@ -59,9 +64,40 @@ def compare_tables(comparison: Comparison) -> Iterator[Table]:
             yield Table(("variant", *_GAP_COLUMNS), rows, f"{result.dataset} / {result.arm}: accuracy")
     yield from reliability_tables(comparison.reliability)
     yield _movement_table(comparison.results)
-    yield _settings_table(comparison.settings)
+    yield changes_table(comparison.results, comparison.changes)
+    yield settings_table(comparison.settings)
     caution = [] if comparison.comparable else ["The runs are not fully comparable: see the warnings."]
     yield Table(notes=[_LEGEND, *caution])
+
+
+def share_cells(changes: Changes) -> dict[str, float | None]:
+    """For a flat record."""
+    ends = {"": "value", "_low": "low", "_high": "high"}
+    return {
+        name + suffix: getattr(share, end, None)
+        for name, share in vars(changes).items()
+        for suffix, end in ends.items()
+    }
+
+
+def changes_table(parts: Sequence[ArmComparison | ArmChange], overall: Changes, baseline: str = "A") -> Table:
+    rows = []
+    for part in parts:
+        changes = part.changes
+        rows.append([part.dataset, part.arm, _share(changes.changed), _share(changes.flipped)])
+        if changes.seed_flipped:
+            between = _share(changes.seed_changed), _share(changes.seed_flipped)
+            rows.append([part.dataset, f"{baseline}, between seeds", *between])
+    if len(parts) > 1:
+        rows.append(["overall", "", _share(overall.changed), _share(overall.flipped)])
+    columns = ("dataset", "arm", "answer changed", "right or wrong flipped")
+    return Table(columns, rows, "What changed, in % of rows", grouped=True)
+
+
+def _share(share: Share | None) -> str:
+    return (
+        "-" if share is None else f"{100 * share.value:.1f} ({100 * share.low:.1f} to {100 * share.high:.1f})"
+    )
 
 
 def _gap_rows(part: ArmComparison | Difference) -> list[list[Value]]:
@@ -104,13 +140,13 @@ def _movement_row(result: ArmComparison) -> list[Value]:
     return [result.dataset, result.arm, result.gained, result.lost, *counts, changes]
 
 
-def _settings_table(settings: Sequence[SettingDifference] | None) -> Table:
+def settings_table(settings: Sequence[SettingDifference] | None, names: Sequence[str] = ("A", "B")) -> Table:
     if settings is None:
         return Table(notes=["Settings cannot be compared: plain rows record none."])
     if not settings:
         return Table(notes=["No recorded setting differs."])
     rows = [[_setting_name(each), *_excerpts(each.a, each.b)] for each in settings]
-    return Table(("setting", "A", "B"), rows, "Settings that differ")
+    return Table(("setting", *names), rows, "Settings that differ")
 
 
 def _setting_name(difference: SettingDifference) -> str:
@@ -135,6 +171,8 @@ def _value_text(value: Any, other: Any) -> str:
     """Text goes without quotes, unless they show white space at an end or tell it from a number."""
     if value is None:
         return "-"
+    if isinstance(value, str) and _DIGEST.fullmatch(value) and value[:12] != str(other)[:12]:
+        return f"{value[:12]}…"
     text = json.dumps(value, ensure_ascii=False, default=str)
     is_plain = isinstance(value, str) and value and value == value.strip() and isinstance(other, str | None)
     return text[1:-1] if is_plain else text
