@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -119,6 +119,8 @@ class EngineConfig:
     template_date: str | None = None  # ISO date for chat templates that print today's
     base_url: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)  # particular to one engine
+    adapter: str | None = None  # the folder of a LoRA
+    neighbours: int = 1  # engines that share this machine's memory, this one among them
     # A request of each sort that will come, if that is known, so that the engine can prepare or refuse.
     expected: tuple[AnyRequest, ...] | None = None
 
@@ -147,6 +149,11 @@ class Engine(ABC):
     @classmethod  # noqa: B027
     def check_config(cls, config: EngineConfig) -> None:
         """Refuse what is sure to fail, without the engine's libraries or the model."""
+
+    @classmethod
+    def open(cls, config: EngineConfig) -> Engine:
+        start: Callable[..., Engine] = cls
+        return start(config)
 
     @abstractmethod
     def describe(self) -> EngineInfo: ...

@@ -45,6 +45,7 @@ class ChatTokenizer:
         self._date = parse_date(config.template_date)
         self._date_fields = _date_fields(self._date) if self._template_uses("strftime_now") else {}
         self._opening_ids = _opening_ids(self._tokenizer)
+        self.vocabulary_size = len(self._tokenizer)
         self.end_token_ids = _end_token_ids(self._folder, self._tokenizer, model_config)
         self.context_length = min(_context_length(model_config), config.max_length or _NO_LIMIT)
 

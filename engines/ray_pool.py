@@ -2,43 +2,34 @@
 
 from __future__ import annotations
 
-import itertools
 import logging
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 from unittest import mock
 
-from ..common.errors import InputError, SteadyError, how_to_install
+from ..common.errors import InputError, how_to_install
 from ..common.text import counted
-from .base import Completion, Engine, EngineInfo, LikelihoodRequest, Likelihoods, Request, Result
-from .ray_replica import AnyRequest, Ready, Replica, Report
-
-# Neighbouring requests share prefixes, so they go to one replica: about one item's worth at a time.
-_CHUNK = 24
-_REPLACEMENTS = 3  # for each replica
-_CLOSE_SECONDS = 20.0
+from .base import AnyRequest, Engine, EngineInfo
+from .pool import CLOSE_SECONDS, Answer, Pool, Worker
+from .replica import Replica
 
 
-@dataclass(eq=False)
-class _Worker:
+@dataclass
+class _Actor:
     actor: Any
-    call: Any  # the one call under way, if any
-    replacements: int
-    hungry: bool = False  # waiting to be sent requests, or an empty list
-    streaming: bool = False  # sent requests, and no empty list since
-    owed: dict[int, AnyRequest] = field(default_factory=dict)
+    call: Any  # the latest
 
 
-class RayPool(Engine):
-    """Each replica takes more requests as it has room. Those of a lost replica go to the others.
+class RayPool(Pool):
+    """`open_engine` is called in each worker, and `gpus` is what one replica needs.
 
-    `open_engine` is called in each worker. `gpus` is what one replica needs; by default there are as
-    many replicas as fit the cluster's GPUs, or one on each node if it has none.
+    By default there are as many replicas as fit the cluster's GPUs, or one on each node if it has none.
     """
+
+    _label = "Ray replica"
 
     def __init__(
         self,
@@ -49,119 +40,50 @@ class RayPool(Engine):
         gpus: int = 1,
         note: Callable[[str], None] = lambda message: None,
     ) -> None:
-        self._open_engine, self._note = open_engine, note
-        self._workers: list[_Worker] = []
-        self._retries: deque[AnyRequest] = deque()
-        self._ready: Ready | None = None
-        self._environments: list[dict[str, Any]] = []
+        super().__init__(open_engine, note)
         self._ray, self._owns_connection = _connect(address)
         try:
             count, self._resources = _layout(self._ray.nodes(), replicas, gpus)
             note(f"Starting {counted(count, 'replica')} on Ray.")
-            self._workers += [self._launch(_REPLACEMENTS) for _ in range(count)]
-            while any(worker.call is not None for worker in self._workers):
-                self._receive()
+            self._start(count)
         except BaseException:
             self.close()
             raise
 
     def describe(self) -> EngineInfo:
-        assert self._ready is not None
-        environment = {"ray": self._ray.__version__, "replicas": self._environments}
-        return EngineInfo(self._ready.info.identity, environment)
-
-    def generate(self, requests: Iterable[Request]) -> Iterator[Completion]:
-        return (result for result in self._spread(iter(requests)) if isinstance(result, Completion))
-
-    def loglikelihood(self, requests: Iterable[LikelihoodRequest]) -> Iterator[Likelihoods]:
-        return (result for result in self._spread(iter(requests)) if isinstance(result, Likelihoods))
+        info = super().describe()
+        return EngineInfo(info.identity, {"ray": self._ray.__version__, **info.environment})
 
     def close(self) -> None:
         workers, self._workers = self._workers, []
         try:
-            if closing := [worker.actor.close.remote() for worker in workers if self._ready]:
-                self._ray.wait(closing, num_returns=len(closing), timeout=_CLOSE_SECONDS)
+            if closing := [worker.handle.actor.close.remote() for worker in workers if self._ready]:
+                self._ray.wait(closing, num_returns=len(closing), timeout=CLOSE_SECONDS)
             for worker in workers:
-                self._ray.kill(worker.actor)
+                self._kill(worker.handle)
         finally:
             if self._owns_connection:
                 self._owns_connection = False
                 self._ray.shutdown()
 
-    def _spread(self, requests: Iterator[AnyRequest]) -> Iterator[Result]:
-        while True:
-            for worker in self._workers:
-                if worker.call is None:
-                    self._send(worker, requests)
-            if not any(worker.owed or worker.streaming for worker in self._workers):
-                # Nothing is under way. That is the end, unless no replica was ready to be offered more.
-                self._retries += itertools.islice(requests, 1)
-                if not self._retries:
-                    return
-            yield from self._receive()
-
-    def _send(self, worker: _Worker, requests: Iterator[AnyRequest]) -> None:
-        chunk = None
-        if worker.hungry:
-            chunk = [self._retries.popleft() for _ in range(min(_CHUNK, len(self._retries)))]
-            chunk += itertools.islice(requests, _CHUNK - len(chunk))
-            if not chunk and not worker.streaming:
-                return
-            worker.hungry, worker.streaming = False, bool(chunk)
-            worker.owed |= {request.id: request for request in chunk}
-        worker.call = worker.actor.exchange.remote(chunk)
-
-    def _receive(self) -> list[Result]:
-        calls = {worker.call: worker for worker in self._workers if worker.call is not None}
-        (call,), _ = self._ray.wait(list(calls), num_returns=1)
-        worker = calls[call]
-        worker.call = None
-        # To the back of the queue, so that a busy replica cannot keep the others waiting.
-        self._workers.sort(key=lambda other: other is worker)
-        try:
-            answer: Ready | Report = self._ray.get(call)
-        except self._ray.exceptions.RayError as error:
-            self._replace(worker, getattr(error, "cause", None) or error)
-            return []
-        if isinstance(answer, Ready):
-            self._admit(answer)
-            worker.hungry = True
-            return []
-        results = [result for result in answer.results if worker.owed.pop(result.id, None) is not None]
-        worker.hungry = answer.hungry
-        if worker.hungry and not worker.streaming:
-            worker.owed.clear()  # the engine has finished, and will never answer these
-        return results
-
-    def _launch(self, replacements: int) -> _Worker:
+    def _launch(self, place: int) -> _Actor:
         actor = self._ray.remote(Replica).options(**self._resources).remote()
-        return _Worker(actor, actor.start.remote(self._open_engine), replacements)
+        return _Actor(actor, actor.start.remote(self._open_engine))
 
-    def _admit(self, ready: Ready) -> None:
-        self._ready = self._ready or ready
-        self.name, self.capabilities = self._ready.name, self._ready.capabilities
-        first, identity = self._ready.info.identity, ready.info.identity
-        if differing := sorted(name for name in {*first, *identity} if first.get(name) != identity.get(name)):
-            raise SteadyError(
-                f"The replicas differ in {', '.join(differing)}, so their outputs would not be comparable. "
-                "Give every node the same model, packages and kind of GPU."
-            )
-        if ready.info.environment not in self._environments:
-            self._environments.append(dict(ready.info.environment))
+    def _exchange(self, handle: _Actor, requests: list[AnyRequest] | None) -> None:
+        handle.call = handle.actor.exchange.remote(requests)
 
-    def _replace(self, worker: _Worker, cause: BaseException) -> None:
+    def _answer(self) -> tuple[Worker, Answer]:
+        calls = {worker.handle.call: worker for worker in self._workers if worker.busy}
+        (call,), _ = self._ray.wait(list(calls), num_returns=1)
+        try:
+            return calls[call], self._ray.get(call)
+        except self._ray.exceptions.RayError as error:
+            return calls[call], getattr(error, "cause", None) or error
+
+    def _kill(self, handle: _Actor) -> None:
         with suppress(self._ray.exceptions.RayError):
-            self._ray.kill(worker.actor)
-        self._workers.remove(worker)
-        if isinstance(cause, InputError):
-            raise cause
-        reason = f"{type(cause).__name__}: {str(cause).strip().partition(chr(10))[0]}"
-        self._retries += worker.owed.values()
-        if worker.replacements:
-            self._workers.append(self._launch(worker.replacements - 1))
-        if not self._workers:
-            raise SteadyError(f"Every Ray replica failed, even when restarted. The last error: {reason}")
-        self._note(f"A replica was lost, and its {counted(len(worker.owed), 'request')} go on. {reason}")
+            self._ray.kill(handle.actor)
 
 
 def _connect(address: str) -> tuple[Any, bool]:

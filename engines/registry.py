@@ -6,11 +6,11 @@ import importlib
 import importlib.util
 import pkgutil
 import sys
-from collections.abc import Callable
 
 from ..common.errors import InputError, how_to_install
 from . import adapters
 from .base import Capability, Engine, EngineConfig
+from .runtime import gpu_count
 
 _BEST_FIRST = ("trtllm", "vllm", "transformers")  # those that `auto` chooses among
 _OTHERS = [file.name for file in pkgutil.iter_modules(adapters.__path__) if file.name not in _BEST_FIRST]
@@ -46,8 +46,7 @@ def open_engine(name: str, config: EngineConfig) -> Engine:
     """Load the model. The caller closes the engine, best in a `with` block."""
     name = resolve_engine(name, config)
     check_config(name, config)
-    start: Callable[..., Engine] = _adapter(name)
-    return start(config)
+    return _adapter(name).open(config)
 
 
 def _adapter(name: str) -> type[Engine]:
@@ -63,15 +62,9 @@ def _best_for(config: EngineConfig) -> str:
     if config.options.keys() & {"backend", "engine_dir"}:
         return "trtllm"
     installed = [name for name in _BEST_FIRST[:-1] if not _missing_libraries(name)]
-    if installed and config.device in ("auto", "cuda") and _has_gpu():
+    if installed and config.device in ("auto", "cuda") and gpu_count():
         return installed[0]
     return _BEST_FIRST[-1]
-
-
-def _has_gpu() -> bool:
-    import torch
-
-    return torch.cuda.device_count() > 0  # unlike is_available(), this leaves the process safe to fork
 
 
 def _missing_libraries(name: str) -> list[str]:

@@ -7,7 +7,8 @@ import importlib
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
+from pathlib import Path
 from types import ModuleType
 
 from ..common.errors import InputError, SteadyError
@@ -47,6 +48,27 @@ def import_runtime(name: str) -> ModuleType:
             f"{name} is installed but cannot be loaded: {first_line(error)}. "
             "Check its CUDA libraries and the driver, or choose another --engine."
         ) from error
+
+
+def gpu_count() -> int:
+    import torch
+
+    return torch.cuda.device_count()  # unlike is_available(), this leaves the process safe to fork
+
+
+def memory_limit() -> int:
+    """This machine's memory in bytes, or the share of it that a job or container was given."""
+    import psutil
+
+    limits, root = [int(psutil.virtual_memory().total)], Path("/sys/fs/cgroup")
+    with suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            group = Path(line.split(":", 2)[2].lstrip("/"))
+            for level in (group, *group.parents):
+                for file in (root / level / "memory.max", root / "memory" / level / "memory.limit_in_bytes"):
+                    with suppress(OSError, ValueError):
+                        limits.append(int(file.read_text()))
+    return min(limits)
 
 
 def gpu_names() -> list[str]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ..common.errors import InputError
 from .base import EngineConfig
+from .weights import without_folders
 
 _EXPECTED = {
     bool: "true or false",
@@ -35,6 +36,26 @@ def read_options(engine: str, config: EngineConfig, kinds: Mapping[str, type]) -
         if not _is_a(kinds[name], value):
             raise InputError(f"The option {name!r} of the {engine} engine must be {_EXPECTED[kinds[name]]}.")
     return dict(config.options)
+
+
+def passed_arguments(engine: str, config: EngineConfig, reserved: Collection[str]) -> dict[str, Any]:
+    """The option `llm_args`: further arguments for the runtime's `LLM`."""
+    arguments = dict(config.options.get("llm_args", {}))
+    if taken := sorted(arguments.keys() & {*reserved}):
+        raise InputError(
+            f"The option 'llm_args' cannot set {', '.join(taken)}, which the {engine} engine sets from its "
+            "own flags and options, or relies on."
+        )
+    return arguments
+
+
+def recorded(value: Any) -> Any:
+    """An option's value for the manifest, which must hold no absolute path."""
+    if isinstance(value, Mapping):
+        return {name: recorded(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(recorded, value))
+    return without_folders(value) if isinstance(value, str) else value
 
 
 def _is_a(kind: type, value: object) -> bool:

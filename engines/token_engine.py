@@ -38,6 +38,7 @@ class Job:
     logprobs: bool = False
     sampling: Sampling = NEUTRAL
     scored: int = 0  # above 0, give the log-probabilities of this many last prompt tokens instead
+    candidates: tuple[int, ...] = ()  # if any, give the log-probability of each as the next token instead
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class TokenEngine(Engine):
     _chat: ChatTokenizer
     _context_length: int
     _window: int
+    _scores_prompts = True  # whether it can run a job with `scored`
     _warned_of_context = False
 
     @abstractmethod
@@ -68,7 +70,7 @@ class TokenEngine(Engine):
         return self._answer(prepared, self._generation_jobs, self._completion)
 
     def loglikelihood(self, requests: Iterable[LikelihoodRequest]) -> Iterator[Likelihoods]:
-        return self._answer(map(self._scoring, requests), _scoring_jobs, _likelihoods)
+        return self._answer(map(self._scoring, requests), self._scoring_jobs, self._likelihoods)
 
     def _answer(
         self,
@@ -145,6 +147,27 @@ class TokenEngine(Engine):
         # The runtimes score a prompt only on the way to generating a token, which needs room too.
         return prepare_scoring(request, self._chat, self._context_length - 1)
 
+    def _goes_by_steps(self, task: Scoring) -> bool:
+        return not self._scores_prompts or has_few_steps(task)
+
+    def _scoring_jobs(self, task: Scoring) -> list[Job]:
+        if self._goes_by_steps(task):
+            steps = _steps(task).items()
+            return [Job([*task.prompt, *start], candidates=tuple(tokens)) for start, tokens in steps]
+        return [Job(task.prompt + tokens, scored=len(tokens)) for tokens in task.continuations]
+
+    def _likelihoods(self, task: Scoring, outputs: list[Output]) -> Likelihoods:
+        steps = _steps(task) if self._goes_by_steps(task) else None
+        for tokens, output in zip(steps.values() if steps else task.continuations, outputs, strict=True):
+            if output.error is not None or not _are_complete(output.logprobs, len(tokens)):
+                return task.fail(output.error or "The runtime did not score each token of a continuation")
+        values = [value for output in outputs for value in output.logprobs]
+        if steps:
+            ends = ((*start, token) for start, tokens in steps.items() for token in tokens)
+            found = dict(zip(ends, values, strict=True))
+            values = [found[tuple(each[: n + 1])] for each in task.continuations for n in range(len(each))]
+        return task.finish(values)
+
 
 def chosen_logprobs(tokens: Sequence[int], steps: Sequence[Any]) -> list[float]:
     """Each token's own, from the candidates that a runtime lists at its step."""
@@ -152,15 +175,19 @@ def chosen_logprobs(tokens: Sequence[int], steps: Sequence[Any]) -> list[float]:
     return [step[token].logprob if token in step else math.nan for token, step in pairs]
 
 
-def _scoring_jobs(task: Scoring) -> list[Job]:
-    return [Job(task.prompt + continuation, scored=len(continuation)) for continuation in task.continuations]
+def has_few_steps(task: Scoring) -> bool:
+    """Whether reading next tokens takes no more sequences than there are continuations. Letters take one."""
+    return len(task.tokens) - len(task.prompt) < len(task.continuations)
 
 
-def _likelihoods(task: Scoring, outputs: list[Output]) -> Likelihoods:
-    for continuation, output in zip(task.continuations, outputs, strict=True):
-        if output.error is not None or not _are_complete(output.logprobs, len(continuation)):
-            return task.fail(output.error or "The runtime did not score each token of a continuation")
-    return task.finish([value for output in outputs for value in output.logprobs])
+def _steps(task: Scoring) -> dict[tuple[int, ...], list[int]]:
+    """Each distinct start of a continuation, the empty one too, with the tokens that follow it."""
+    steps: dict[tuple[int, ...], list[int]] = {}
+    for continuation in task.continuations:
+        for place, token in enumerate(continuation):
+            if token not in (following := steps.setdefault(tuple(continuation[:place]), [])):
+                following.append(token)
+    return steps
 
 
 def _are_complete(logprobs: Sequence[float], count: int) -> bool:

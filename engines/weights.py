@@ -6,7 +6,7 @@ import errno
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -57,7 +57,7 @@ def model_folder(config: EngineConfig) -> Path:
     if (folder / "config.json").is_file():
         return folder
     if (folder / "adapter_config.json").is_file():
-        raise InputError(f"{config.model} is an adapter. Merge it into its base model and pass the result.")
+        raise InputError(f"{config.model} is an adapter. Give it as --adapter, and its base as --model.")
     raise InputError(f"{config.model} has no config.json. Pass a model in the Hugging Face layout.")
 
 
@@ -142,6 +142,15 @@ def blame_hub_cache(name: str, error: Exception) -> None:
 def first_line(error: BaseException) -> str:
     """The gist of a library's error message."""
     return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def content_hash(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    return digest.hexdigest()
 
 
 def _fingerprint(folder: Path, files: list[Path]) -> str:

@@ -26,7 +26,7 @@ MAY_IMPORT = {
     "common": set(),
 }
 # Each part of generate/ may import only those before it.
-GENERATE = ["settings", "decoding", "reporter", "datasets", "prompts", "arms", "run", "api"]
+GENERATE = ["settings", "decoding", "reporter", "datasets", "prompts", "arms", "run", "api", "throughput"]
 NOT_IN_THE_BASE_INSTALL = {
     "torch",
     "transformers",

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -39,7 +40,7 @@ def build(engine: str, engine_config: EngineConfig, output_format: str) -> None:
     if plan.backend == "tensorrt":
         _show([plan.engine(plan.spec.likelihood)], output_format)
         return
-    why = "was asked to use" if plan.release.has_builder else "has no engine builder, and uses"
+    why = "uses" if plan.release.has_builder else "has no engine builder, and uses"
     note(
         f"Nothing to build: TensorRT-LLM {plan.release.version} {why} its PyTorch back end, "
         "which `steady generate` runs straight from the model's weights."
@@ -67,23 +68,36 @@ def list_engines(output_format: str) -> None:
 
 @command.command()
 @engine_options
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE",
+    help="Also measure throughput, and write it as JSON with the versions and the checks.",
+)
 @format_option
-def check(engine: str, engine_config: EngineConfig, output_format: str) -> None:
+def check(engine: str, engine_config: EngineConfig, report: Path | None, output_format: str) -> None:
     """Prove that an engine decodes, samples and reports as a run assumes.
 
     Exits 1 on a failure that would spoil a run.
     """
     from ...engines.check import check_engine
+    from ...engines.report import reporting
+    from ...generate.throughput import measure_throughput
 
     name = resolve_engine(engine, engine_config)
     note(f"Checking the {name} engine.")
-    if name == "trtllm":
-        # Unless asked to, do not build and load a second engine for scoring continuations.
-        engine_config = replace(engine_config, options={"likelihood": False, **engine_config.options})
-    with open_engine(name, engine_config) as opened:
-        identity, checks = opened.describe().identity, check_engine(opened)
-    failed = [check.name for check in checks if check.fatal]
-    records = [asdict(check) for check in checks]
+    with reporting(report) as found, open_engine(name, engine_config) as opened:
+        info = opened.describe()
+        found |= {"engine": info.identity, "environment": info.environment}
+        identity, checks = info.identity, check_engine(opened)
+        failed = [check.name for check in checks if check.fatal]
+        found |= {"passed": not failed, "checks": [asdict(check) for check in checks]}
+        if report:
+            note("Measuring throughput.")
+            found["throughput"] = measure_throughput(opened)
+    if report:
+        note(f"Wrote {report}.")
+    records = found["checks"]
     rows = [(c.name, "pass" if c.passed else "FAIL" if c.fatal else "note", c.detail) for c in checks]
     emit(
         output_format,

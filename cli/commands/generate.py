@@ -137,7 +137,10 @@ def _setting(flag: str, **attributes: Any) -> Callable[[Any], Any]:
 @click.option("--shard", default="0/1", metavar="I/N|slurm", help="Write one of N parts; I counts from 0.")
 @click.option("--ray", metavar="ADDRESS|local", help="Run engine replicas on a Ray cluster.")
 @click.option(
-    "--replicas", type=click.IntRange(min=1), metavar="N", help="For --ray.  [default: one a GPU group]"
+    "--replicas",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Copies of the model, each on its own GPUs.  [default: 1; with --ray, all that fit]",
 )
 @click.option("--dry-run", is_flag=True, help="Show counts and sample prompts. Load no weights.")
 @engine_options

@@ -57,6 +57,7 @@ _FLAGS = (
         help="What runs the model. auto takes the best one installed.",
     ),
     click.option("--revision", help="The model's branch, tag or commit."),
+    click.option("--adapter", metavar="PATH", help="The folder of a LoRA to apply to the model."),
     click.option("--dtype", default="auto", show_default=True, help="Such as bfloat16, float16 or float32."),
     click.option(
         "--device", default="auto", show_default=True, help="For transformers: cpu, cuda, cuda:1..."

@@ -11,7 +11,9 @@ from typing import Any
 from ...common.errors import InputError
 from ...engines.base import AnyRequest, Capability, Engine, EngineConfig
 from ...engines.chat import ChatTokenizer, parse_date
+from ...engines.lora import find_lora, lora_identity
 from ...engines.registry import capabilities_of, check_config, is_local, open_engine, resolve_engine
+from ...engines.runtime import gpu_count
 from ...engines.weights import model_folder, model_json, resolve_model, without_folders
 from ..decoding import with_advice
 from ..prompts.framing import Traits
@@ -19,6 +21,7 @@ from ..reporter import Reporter
 from ..settings import Settings
 
 _DTYPES = ("float32", "float16", "bfloat16")
+_GPUS_OF_A_NODE = 8  # taken for a cluster's, to share out its memory
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,13 @@ class NamedModel:
     replicas: int | None = None
 
     def __post_init__(self) -> None:
-        if self.replicas is not None and (self.ray is None or self.replicas < 1):
-            raise InputError("--replicas takes a number from 1 up, and needs --ray.")
+        if self.replicas is not None and self.replicas < 1:
+            raise InputError("--replicas takes a number from 1 up.")
+        if self.replicas and self.ray is None and (self.config.base_url or ":" in self.config.device):
+            raise InputError(
+                "--replicas shares out this machine's GPUs, and suits neither a server nor one --device. "
+                "Raise --batch-size for a server, or choose GPUs with CUDA_VISIBLE_DEVICES."
+            )
         parse_date(self.config.template_date)
 
     def pinned(self, template_date: str) -> NamedModel:
@@ -83,6 +91,7 @@ class NamedModel:
         if not self.is_local or self.ray not in (None, "local"):
             return {}  # the model's files are on other machines
         known: dict[str, Any] = ChatTokenizer(config).identity() | resolve_model(config).identity()
+        known |= lora_identity(find_lora(config))
         if self.name != "transformers":
             del known["context_length"]  # these engines fit it to their memory or their build
         if config.dtype in _DTYPES:
@@ -93,13 +102,20 @@ class NamedModel:
 
     def open(self, reporter: Reporter) -> AbstractContextManager[Engine]:
         reporter.note(f"Loading {self.config.model} with the {self.name} engine.")
-        start = partial(open_engine, self.name, self.config)
-        if self.ray is None:
-            return start()
-        from ...engines.ray_pool import RayPool
-
+        if self.ray is None and (self.replicas or 1) == 1:
+            return open_engine(self.name, self.config)
         uses_gpus = self.is_local and self.config.device != "cpu"
         gpus = self.config.tensor_parallel * self.config.pipeline_parallel if uses_gpus else 0
+        neighbours = self.replicas if self.ray is None else _GPUS_OF_A_NODE // max(gpus, 1)
+        start = partial(open_engine, self.name, replace(self.config, neighbours=neighbours or 1))
+        if self.ray is None:
+            from ...engines.process_pool import ProcessPool, share_machine
+
+            shares = share_machine(self.replicas or 1, gpus, gpus and gpu_count())
+            reporter.note(f"Starting {len(shares)} replicas.")
+            return ProcessPool(start, shares, note=reporter.note)
+        from ...engines.ray_pool import RayPool
+
         return RayPool(start, self.ray, replicas=self.replicas, gpus=gpus, note=reporter.note)
 
 

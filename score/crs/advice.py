@@ -71,6 +71,7 @@ def _command(session: Session, entries: Sequence[Measures], *, afresh: bool = Fa
     provenance = session.provenance.get(run, {})
     engine = _section(provenance, "engine")
     words = ["steady", "generate", "--model", str(engine.get("model") or "MODEL")]
+    words += ["--adapter", str(engine["adapter"])] if engine.get("adapter") else []
     sizes = []
     for entry in entries:
         described = _section(_section(provenance, "datasets"), entry.dataset)

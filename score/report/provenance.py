@@ -32,7 +32,7 @@ def headline_of(manifest: Mapping[str, Any]) -> str:
     known = dict(pair for section in ("settings", "engine") for pair in _leaves("", manifest.get(section)))
     known.setdefault("engine", known.get("name", ""))
     known["revision"] = known.get("revision", "")[:12]
-    names = ("model", "revision", "engine", "dtype", "quantization")
+    names = ("model", "adapter", "revision", "engine", "dtype", "quantization")
     return ", ".join(f"{name} {shortened(known[name], 80)}" for name in names if known.get(name))
 
 

@@ -42,6 +42,7 @@ ENGINES = [
     pytest.param(("transformers", None, {}), id="transformers"),
     pytest.param(("trtllm", "1.2.1", {}), id="trtllm-1.2-tensorrt"),
     pytest.param(("trtllm", "1.2.1", PYTORCH), id="trtllm-1.2-pytorch"),
+    pytest.param(("trtllm", "1.2.1", {"likelihood": True}), id="trtllm-1.2-likelihood"),
     pytest.param(("trtllm", "1.3.0rc23", {}), id="trtllm-1.3.0rc23"),
     pytest.param(("trtllm", "1.4.0rc1", {}), id="trtllm-1.4"),
     pytest.param(("vllm", "0.35.0", {}), id="vllm"),
@@ -211,8 +212,8 @@ def test_its_description_is_json_without_paths(engine, model):
     assert engine.capabilities == capabilities_of(engine.name)
 
 
-def test_likelihoods_are_the_models(engine, reference, tolerance):
-    options = (" A", " B", " the capital of France")
+@pytest.mark.parametrize("options", [(" A", " B", " the capital of France"), (" A", " B", " A", " A.")])
+def test_likelihoods_are_the_models(engine, reference, tolerance, options):
     prompts = [replace(prompt, text="Answer:") for prompt in PROMPTS] + [Prompt(text="Question: what is")]
     results = in_order(engine.loglikelihood(LikelihoodRequest(n, p, options) for n, p in enumerate(prompts)))
     for result, prompt in zip(results, prompts, strict=True):

@@ -1,23 +1,30 @@
 """The TensorRT-LLM and vLLM adapters on their stand-ins: what the conformance suite cannot see."""
 
 import json
+import os
 import threading
+from dataclasses import replace
 
 import pytest
 
 pytest.importorskip("transformers")
 pytest.importorskip("torch")
 
+from transformers import AutoTokenizer
+
 from steady_eval.common.errors import InputError, SteadyError
+from steady_eval.engines.adapters.trtllm.phases import open_for
 from steady_eval.engines.base import EngineConfig, LikelihoodRequest, Request
 from steady_eval.engines.chat import ChatTokenizer
 from steady_eval.engines.registry import open_engine, resolve_engine
-from support.reference_model import asking, in_order
+from support.reference_model import Reference, asking, in_order
 from support.stand_ins import trtllm, vllm
 from support.stand_ins.decoding import show_gpus
 from support.tiny_model import tiny_model
 
 REQUESTS = [Request(n, asking(f"{'AB'[n % 2] * 20} question {n}"), 2) for n in range(12)]
+LETTERS = tuple(f" {letter}" for letter in "ABCDEFGHI")
+LONG = (" the capital of France", " your final answer")
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +101,7 @@ def test_dropout_is_refused(name, library, model):
     ("settings", "message"),
     [
         ({"device": "cpu"}, "cannot honour --device"),
+        ({"options": {"llm_args": {"dtype": "float16"}}}, "cannot set dtype"),
         ({"options": {"top_k": 5}}, "has no option 'top_k'"),
         ({"options": {"enforce_eager": "yes"}}, "'enforce_eager'"),
     ],
@@ -172,5 +180,126 @@ def test_missing_logits_are_an_error_not_a_score(monkeypatch, model):
     library = trtllm.install(monkeypatch, "1.4.0")
     with open_engine("trtllm", EngineConfig(model, options={"likelihood": True})) as engine:
         library.instances[-1].reuses_blocks = True
-        (result,) = engine.loglikelihood([LikelihoodRequest(0, REQUESTS[0].prompt, (" A", " B"))])
+        (result,) = engine.loglikelihood([LikelihoodRequest(0, REQUESTS[0].prompt, LONG)])
     assert (result.logprobs, result.finish_reason) == (None, "error")
+
+
+def scoring(options):
+    return LikelihoodRequest(0, replace(REQUESTS[0].prompt, text="Answer:"), options)
+
+
+def test_option_letters_take_one_prefill_of_the_first_model(name, library, model):
+    request = scoring(LETTERS)
+    with open_engine(name, EngineConfig(model, expected=(REQUESTS[0], request))) as engine:
+        (result,) = engine.loglikelihood([request])
+    assert result.logprobs == pytest.approx(Reference(model).likelihoods(request.prompt, LETTERS), abs=1e-3)
+    assert sum(len(instance.submitted) for instance in library.instances) == 1
+    assert getattr(library.instances[-1], "reuses_blocks", True)
+
+
+def test_options_are_scored_where_the_model_would_end_its_turn(name, library, tmp_path):
+    request, model = scoring(LETTERS), tiny_model(tmp_path)
+    (likeliest,) = Reference(model).greedy(request.prompt, 1)
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    tokenizer.eos_token = tokenizer.convert_ids_to_tokens(likeliest)
+    tokenizer.save_pretrained(model)
+    with open_engine(name, EngineConfig(str(model))) as engine:
+        assert [result.error for result in engine.loglikelihood([request])] == [None]
+
+
+def test_logits_of_another_position_are_an_error_not_a_score(monkeypatch, model):
+    library = trtllm.install(monkeypatch, "1.2.1")
+    with open_engine("trtllm", EngineConfig(model)) as engine:
+        decode = library.instances[-1]._decode
+
+        def spoilt(*arguments):
+            output = decode(*arguments)
+            output.generation_logits = -output.generation_logits
+            return output
+
+        library.instances[-1]._decode = spoilt
+        assert [result.finish_reason for result in engine.loglikelihood([scoring(LETTERS)])] == ["error"]
+
+
+def test_cuda_graphs_cover_every_batch_size(monkeypatch, model):
+    library = trtllm.install(monkeypatch, "1.4.0")
+    open_engine("trtllm", EngineConfig(model, batch_size=300)).close()
+    assert all(map(library.instances[-1].has_graph_for, range(1, 301)))
+
+
+@pytest.mark.parametrize(
+    ("backend", "sort", "gathers"),
+    [
+        ("tensorrt", {}, False),
+        ("tensorrt", {"logprobs": True}, True),
+        ("pytorch", {"temperature": 1.0}, False),
+        ("pytorch", {"logprobs": True}, False),
+        ("pytorch", {"temperature": 1.0, "logprobs": True}, True),
+    ],
+)
+def test_logits_are_gathered_only_if_the_run_needs_them(monkeypatch, model, backend, sort, gathers):
+    library, request = trtllm.install(monkeypatch, "1.2.1"), replace(REQUESTS[0], **sort)
+    with open_engine(
+        "trtllm", EngineConfig(model, options={"backend": backend}, expected=(request,))
+    ) as engine:
+        assert [result.error for result in engine.generate([request])] == [None]
+    assert library.instances[-1].args.gather_generation_logits == gathers
+
+
+@pytest.mark.parametrize(("neighbours", "in_flight"), [(1, 12), (4, 3)])
+def test_only_memory_bounds_requests_with_logprobs(monkeypatch, model, caplog, neighbours, in_flight):
+    library, full = trtllm.install(monkeypatch, "1.2.1"), threading.Barrier(in_flight, timeout=20)
+    library.before_result = lambda ids: full.wait()
+    config = EngineConfig(model, batch_size=12, neighbours=neighbours)
+    logits = 1024 * 4 * ChatTokenizer(config).vocabulary_size
+    monkeypatch.setattr("steady_eval.engines.adapters.trtllm.engine.memory_limit", lambda: 2 * 12 * logits)
+    with open_engine("trtllm", config) as engine:
+        (first,) = Reference(model).greedy(REQUESTS[0].prompt, 1)
+        engine._chat.end_token_ids = {first}  # so that a high limit costs no time
+        results = list(engine.generate([replace(REQUESTS[0], max_tokens=1024, logprobs=True)] * 12))
+    assert len(results) == 12 and library.instances[-1].most_in_flight == in_flight
+    assert ("memory allows 3 requests in flight" in caplog.text) == (in_flight == 3)
+
+
+def test_the_scoring_model_loads_in_a_new_process(model):
+    request, sample = scoring(LONG), replace(REQUESTS[0], temperature=1.0, logprobs=True)
+    config = EngineConfig(model, options={"backend": "pytorch"}, expected=(sample, request))
+    with open_for(config, trtllm.start_leaking) as engine:
+        before = engine.describe()
+        assert [result.error for result in engine.generate([sample])] == [None]
+        (result,) = engine.loglikelihood([request])
+        after = engine.describe()
+    assert result.logprobs == pytest.approx(Reference(model).likelihoods(request.prompt, LONG), abs=1e-3)
+    assert before.identity == after.identity
+    assert [info.environment["enable_block_reuse"] for info in (before, after)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("expected", "launcher", "reuses_blocks"),
+    [(None, "", True), ((scoring(LONG),), "", False), ((REQUESTS[0], scoring(LONG)), "1", False)],
+)
+def test_otherwise_one_model_does_all(monkeypatch, model, expected, launcher, reuses_blocks):
+    library = trtllm.install(monkeypatch, "1.2.1", leaks=True)
+    monkeypatch.setitem(os.environ, "TLLM_SPAWN_PROXY_PROCESS", launcher)
+    with open_engine("trtllm", EngineConfig(model, expected=expected)) as engine:
+        results = [*engine.generate(REQUESTS[:1]), *engine.loglikelihood([scoring(LONG)])]
+    assert [result.error for result in results] == [None, None]
+    assert library.instances[-1].reuses_blocks == reuses_blocks
+
+
+def test_further_arguments_reach_the_library_and_the_manifest(name, library, model):
+    passed = {"kv_cache_config": {"dtype": "fp8"}, "enable_chunked_prefill": True}
+    passed = passed if name == "trtllm" else {"kv_cache_dtype": "fp8", "download_dir": "/home/me/hub"}
+    with open_engine(name, EngineConfig(model, options={"llm_args": passed})) as engine:
+        stored, args = engine.describe().identity["llm_args"], library.instances[-1].args
+    if name == "trtllm":
+        assert (args.kv_cache_config.dtype, args.enable_chunked_prefill, stored) == ("fp8", True, passed)
+    else:
+        assert (args.kv_cache_dtype, stored) == ("fp8", passed | {"download_dir": "hub"})
+
+
+def test_vllm_keeps_its_own_batch_size(monkeypatch, model):
+    library = vllm.install(monkeypatch)
+    with open_engine("vllm", EngineConfig(model)) as engine:
+        assert engine.describe().environment["batch_size"] == 1024
+    assert library.instances[-1].args.max_num_seqs is None

@@ -182,3 +182,23 @@ def test_requests_that_always_fail_do_not_keep_a_resumed_run_from_the_rest(gener
     for _ in range(3):
         generate(flags, status=1)
     assert {row["item"] for row in rows_of(out).values()} == {"q0"} and len(rows_of(out)) == 10
+
+
+def test_the_report_holds_versions_checks_and_both_throughputs(steady, server, tmp_path):
+    report = tmp_path / "report.json"
+    steady("engine", "check", "--model", "m", "--base-url", server.url, "--report", report, status=1)
+    found = json.loads(report.read_text())
+    assert {"python", "steady-eval", "openai"} <= found["versions"].keys()
+    assert (found["passed"], len(found["checks"]), found["throughput"]["requests"]) == (False, 7, 76)
+    assert {found["throughput"][side]["tokens"] for side in ("engine_alone", "with_pipeline")} == {152}
+    timed = [str(request.body["messages"]) for request in server.requests[-152:]]
+    assert len(set(timed)) == 152
+
+
+def test_the_report_is_written_when_the_engine_does_not_start(steady, server, tmp_path):
+    server.answer = lambda body: failure(404)
+    flags = ("engine", "check", "--model", "m", "--base-url", server.url, "--report")
+    assert "absent" in steady(*flags, tmp_path / "absent/report.json", status=2).stderr
+    assert server.requests == []
+    steady(*flags, tmp_path / "report.json", status=2)
+    assert "HTTP 404" in json.loads((tmp_path / "report.json").read_text())["error"]

@@ -10,6 +10,7 @@ import pytest
 pytest.importorskip("transformers")
 pytest.importorskip("torch")
 
+from steady_eval.engines.adapters.trtllm.store import EngineSpec
 from steady_eval.engines.base import EngineConfig
 from steady_eval.engines.registry import open_engine
 from support.stand_ins import trtllm
@@ -75,12 +76,14 @@ def start_builder():
 
 def test_settings_reach_the_builder_and_the_list(library, build, listed, steady):
     flags = "--tensor-parallel 2 --pipeline-parallel 2 --dtype bfloat16 --quantization FP8 --batch-size 8"
-    built = build(*flags.split(), "--max-length", 512, "--engine-option", "calib_dataset=/data/news")
+    built = build(
+        *flags.split(), "--max-length", 512, "--engine-option", "calib_dataset=abisee/cnn_dailymail"
+    )
     (args,) = library.builds
     assert (args.tensor_parallel_size, args.pipeline_parallel_size, args.dtype) == (2, 2, "bfloat16")
     assert (args.quant_config.quant_algo, args.calib_config.calib_dataset) == (
         trtllm.QuantAlgo.FP8,
-        "/data/news",
+        "abisee/cnn_dailymail",
     )
     assert (args.build_config.max_batch_size, args.build_config.max_seq_len) == (8, 512)
     assert all(instance.is_shut_down for instance in library.instances)
@@ -96,7 +99,7 @@ def test_calibration_data_is_told_apart_by_content(library, build, tmp_path):
         (tmp_path / place / "data").mkdir(parents=True)
         (tmp_path / place / "data" / "train.txt").write_text(text)
     assert key(tmp_path / "news/data") == key(tmp_path / "copy/data") != key(tmp_path / "code/data")
-    assert key("one/data") != key("other/data")
+    assert key("one/cnn_dailymail") != key("other/cnn_dailymail")
 
 
 def test_a_built_engine_is_reused(library, build, model):
@@ -114,6 +117,7 @@ def test_whatever_an_engine_depends_on_changes_its_key(library, build, other_mod
         "--batch-size 8",
         "--max-length 99",
         "--engine-option likelihood=true",
+        '--engine-option llm_args={"enable_chunked_prefill":true}',
     ]
     built = [build(), build("--model", other_model), *(build(*flags.split()) for flags in variations)]
     for version, gpu in [("1.2.0", (9, 0)), ("1.2.1", (8, 0))]:
@@ -127,7 +131,6 @@ def test_a_given_engine_brings_its_own_settings(library, build, model):
     with open_engine("trtllm", EngineConfig(model, options={"engine_dir": folder})) as engine:
         identity = engine.describe().identity
         assert (identity["quantization"], identity["context_length"]) == ("fp8", 99)
-        assert "loglikelihood" not in engine.capabilities
     assert len(library.builds) == 1
 
 
@@ -219,3 +222,45 @@ def test_a_killed_build_is_never_used_and_is_cleared_away(listed, cache):
     with start_builder() as again:
         assert again.communicate("\n")[0].startswith("building\n")
     assert [path.name for path in cache.iterdir() if path.is_dir()] == [listed()[0]["key"]]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "message"),
+    [
+        ("allenai/c4", "is not a folder"),
+        ("{folder}/train.jsonl", "is not a folder"),
+        ("{folder}", "has the columns prompt"),
+        ("{folder}/empty", "cannot be read"),
+    ],
+)
+def test_calibration_data_that_the_library_refuses_starts_no_build(
+    library, model, steady, tmp_path, dataset, message
+):
+    (tmp_path / "data/empty").mkdir(parents=True)
+    (tmp_path / "data/train.jsonl").write_text('{"prompt": "Rain."}')
+    flags = (
+        "--quantization",
+        "fp8",
+        "--engine-option",
+        f"calib_dataset={dataset.format(folder=tmp_path / 'data')}",
+    )
+    assert message in steady("engine", "build", "--model", model, *flags, status=2).stderr
+    assert library.builds == []
+
+
+def test_an_architecture_that_engines_lack_runs_on_pytorch(library, steady, tmp_path, caplog):
+    model = tiny_model(tmp_path / "olmo", architecture="olmo2")
+    with open_engine("trtllm", EngineConfig(str(model))) as engine:
+        assert engine.describe().identity["backend"] == "pytorch"
+    assert "builds no engines for Olmo2ForCausalLM" in caplog.text
+    assert "Nothing to build" in steady("engine", "build", "--model", model).stderr
+    for flags in (("--backend", "tensorrt"), ("--quantization", "fp8")):
+        assert "no engines for Olmo2" in steady("engine", "build", "--model", model, *flags, status=2).stderr
+    assert library.builds == []
+
+
+def test_an_engine_of_the_first_release_keeps_its_key():
+    assert (
+        EngineSpec("weights", "sm90", "1.2.1", "auto", None, None, 1, 1, 8, 64, False).key
+        == "a06a574f3087fa48"
+    )

@@ -165,4 +165,6 @@ def test_a_matched_stop_leaves_its_logprob_behind(start):
 def test_the_stand_in_takes_only_real_arguments_with_real_defaults(shared, signature, release, backend, name):
     api = json.loads((shared / "reference" / "trtllm_api.json").read_text())
     real = api["versions"][release][backend]["signatures"][name]
+    if release != "1.2":  # the later list holds only a stable core
+        real = api["versions"]["1.2"][backend]["signatures"][name] | real
     assert signature == {argument: real[argument] for argument in signature}

@@ -71,7 +71,7 @@ def test_seeds_are_a_count_or_a_list(generate, opened, out, text, seeds):
         (["--system", "caf\udce9"], "not valid UTF-8"),
         (["--shard", "2/2"], "I from 0"),
         (["--map", "question"], "FIELD=COLUMN"),
-        (["--replicas", "2"], "needs --ray"),
+        (["--replicas", "2", "--device", "cuda:1"], "CUDA_VISIBLE_DEVICES"),
         (["--prompts", "absent.json"], "absent.json"),
         (["--config", "absent.toml"], "absent.toml"),
         (["--template-date", "soon"], "soon"),

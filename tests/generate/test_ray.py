@@ -1,8 +1,6 @@
 """The pool on a real local Ray cluster."""
 
 import os
-import signal
-import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,34 +10,17 @@ import pytest
 from steady_eval.common.errors import InputError, SteadyError
 from steady_eval.engines.base import LikelihoodRequest, Prompt
 from steady_eval.engines.ray_pool import RayPool, _layout
-from support.instant_engine import InstantEngine
+from support.instant_engine import InstantEngine, mortal_engine, refusing_engine
 from support.runs import rows_of, write_records
 
 ray = pytest.importorskip("ray")
 psutil = pytest.importorskip("psutil")
 
 
-def mortal_engine(folder):
-    """The first replica to reach one question is killed there, with other requests in hand."""
-
-    def die_once(prompt):
-        (folder / f"{os.getpid()}.worked").touch()
-        if "thing 7?" in prompt and not (folder / "killed").exists():
-            (folder / "killed").touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    return InstantEngine(fails=die_once)
-
-
-def refusing_engine():
-    raise InputError("No such model.")
-
-
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """The pool that started the cluster, the folder in which its replicas leave marks, and its notes."""
     folder, notes = tmp_path_factory.mktemp("marks"), []
-    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
         with RayPool(partial(mortal_engine, folder), "local", replicas=2, note=notes.append) as pool:
@@ -93,7 +74,7 @@ def test_a_replica_that_cannot_start_says_why(cluster, monkeypatch):
 
 def test_an_engine_that_keeps_failing_ends_the_run(cluster, run, monkeypatch):
     monkeypatch.setattr("steady_eval.engines.ray_pool._layout", lambda *_: (1, {"num_cpus": 0}))
-    monkeypatch.setattr("steady_eval.engines.ray_pool._REPLACEMENTS", 1)
+    monkeypatch.setattr(RayPool, "_replacements", 1)
     broken = partial(InstantEngine, fails=lambda prompt: 1 / 0)
     with (
         RayPool(broken, "local") as pool,

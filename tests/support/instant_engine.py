@@ -2,7 +2,12 @@
 
 import hashlib
 import itertools
+import os
+import signal
+import subprocess
+import sys
 
+from steady_eval.common.errors import InputError
 from steady_eval.engines.base import Completion, Engine, EngineInfo, Likelihoods
 
 
@@ -60,3 +65,26 @@ class InstantEngine(Engine):
 
 def rendered(prompt):
     return "".join(f"<{role}>{content}" for role, content in prompt.messages) + prompt.text
+
+
+def mortal_engine(folder):
+    """The first replica to reach one question is killed there, with other requests in hand."""
+
+    def die_once(prompt):
+        (folder / f"{os.getpid()}.worked").touch()
+        if "thing 7?" in prompt and not (folder / "killed").exists():
+            (folder / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    return InstantEngine(fails=die_once)
+
+
+def refusing_engine():
+    raise InputError("No such model.")
+
+
+def worker_engine():
+    """It prints, as runtimes do, and starts a worker that it never stops."""
+    print("loading")
+    worker = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+    return InstantEngine(node=(os.environ["CUDA_VISIBLE_DEVICES"], worker.pid))

@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 _OPTIONS = {"api_key_env": str, "timeout": float, "max_retries": int, "extra_body": dict}
 _SERVER_SIDE = (
     *("revision", "dtype", "device", "max_length", "quantization"),
-    *("tensor_parallel", "pipeline_parallel", "trust_remote_code"),
+    *("tensor_parallel", "pipeline_parallel", "trust_remote_code", "adapter"),
 )
 _SHORTEST_CUT = 128  # tokens; no context is smaller
 

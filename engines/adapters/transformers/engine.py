@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import importlib.util
 import itertools
 import platform
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ....common.errors import InputError, how_to_install
 from ...base import Completion, Engine, EngineConfig, EngineInfo, LikelihoodRequest, Likelihoods, Request
 from ...chat import ChatTokenizer
 from ...jobs import Generation, Scoring, prepare_generation, prepare_scoring
+from ...lora import find_lora, load_lora, lora_identity
 from ...runtime import release_gpu_memory
 from ...settings import read_options, refuse_settings
 from ...weights import resolve_model
@@ -28,7 +31,7 @@ class TransformersEngine(Engine):
     is_local = True
 
     def __init__(self, config: EngineConfig) -> None:
-        from .loading import check_settings, choose_device, load_model
+        from .loading import apply_lora, check_settings, choose_device, load_model
         from .packed import ATTENTION
 
         read_options(self.name, config, {})
@@ -38,10 +41,18 @@ class TransformersEngine(Engine):
         self._device = choose_device(config.device)
         self._chat = ChatTokenizer(config)
         self._snapshot = resolve_model(config)
+        self._lora = load_lora(config)
         self._model: Any = load_model(config, self._snapshot.folder, self._device, self._chat.context_length)
+        if self._lora:
+            self._model = apply_lora(self._model, self._lora, config)
         self._dtype = str(self._model.dtype).removeprefix("torch.")
         self._packed = self._model.config._attn_implementation == ATTENTION
         self._bounds = self._chat.context_length, self._model.get_input_embeddings().num_embeddings
+
+    @classmethod
+    def check_config(cls, config: EngineConfig) -> None:
+        if find_lora(config) and importlib.util.find_spec("peft") is None:
+            raise InputError(f"--adapter needs peft. {how_to_install('transformers')}")
 
     def describe(self) -> EngineInfo:
         import torch
@@ -52,6 +63,7 @@ class TransformersEngine(Engine):
             identity={
                 "engine": self.name,
                 **self._snapshot.identity(),
+                **lora_identity(self._lora),
                 **self._chat.identity(),
                 "dtype": self._dtype,
             },

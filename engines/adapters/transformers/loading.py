@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import re
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ import transformers
 from ....common.errors import InputError
 from ...base import EngineConfig
 from ...chat import load_error
-from ...weights import no_progress_bars
+from ...lora import Lora
+from ...weights import first_line, no_progress_bars
 from .memory import is_out_of_memory
 from .packed import ATTENTION, can_pack
 
@@ -66,6 +68,21 @@ def load_model(config: EngineConfig, folder: Path, device: torch.device, context
     # The checkpoint's own top-k, repetition penalty and the like must not reach `generate`.
     model.generation_config = type(model.generation_config)()
     return model.eval()
+
+
+def apply_lora(model: Any, lora: Lora, config: EngineConfig) -> Any:
+    """Beside the weights, not merged: in half precision, merging would round small changes away."""
+    peft, folder = importlib.import_module("peft"), str(lora.folder)
+    mismatch = f"--adapter {config.adapter} does not fit {config.model}"
+    try:
+        wrapped = peft.PeftModel(model, peft.PeftConfig.from_pretrained(folder))
+        report = wrapped.load_adapter(folder, "default", torch_device=str(model.device))
+    except Exception as error:  # damaged files surface as many types
+        raise InputError(f"{mismatch}: {first_line(error)}.") from error
+    # peft only warns of these, and the base model would answer.
+    if strays := [*report.missing_keys, *report.unexpected_keys]:
+        raise InputError(f"{mismatch}: only one of them has {strays[0]}.")
+    return wrapped.get_base_model().eval()
 
 
 def _suitable_dtype(device: torch.device, model_config: Any) -> torch.dtype:

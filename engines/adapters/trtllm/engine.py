@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
 from ....common.errors import InputError, SteadyError
-from ...base import EngineConfig, EngineInfo, LikelihoodRequest, Likelihoods
-from ...runtime import gpu_names
+from ...base import Engine, EngineConfig, EngineInfo, LikelihoodRequest, Likelihoods
+from ...lora import lora_identity
+from ...runtime import gpu_names, memory_limit
 from ...token_engine import Job, Output, TokenEngine, chosen_logprobs
 from ...weights import first_line
 from ...window import as_finished
-from .plan import Plan
+from .phases import open_for
+from .plan import Plan, check_settings
 
-# A row of logits is as wide as the vocabulary: this many are about 5 GB for 150,000 tokens.
-_LOGIT_ROWS_IN_FLIGHT = 8192
+_log = logging.getLogger(__name__)
+
+# A prompt's logits stay on the GPU. This many rows are 5 GB, at a vocabulary of 150,000.
+_PROMPT_ROWS_IN_FLIGHT = 8192
+# A response's are kept in the machine's memory, which is claimed at once for the longest that it may be.
+_MEMORY_FOR_LOGITS = 0.5
+_TIE = 0.25  # between logits, as half precision rounds them
 _DEFAULT_TIMEOUT = 3600.0
 
 
@@ -24,15 +32,25 @@ class TrtllmEngine(TokenEngine):
     name = "trtllm"
     libraries = ("tensorrt_llm", "transformers")
 
-    def __init__(self, config: EngineConfig) -> None:
+    def __init__(self, config: EngineConfig, scores_prompts: bool = False) -> None:
         self._plan = plan = Plan(config)
         self._chat = plan.chat
         self._context_length = min(plan.chat.context_length, plan.spec.max_length)
         self._window = config.batch_size or plan.spec.batch_size
-        self._is_scoring = plan.spec.likelihood
-        if plan.options.get("likelihood") is False or (plan.given_engine and not plan.spec.likelihood):
+        self._scores_prompts = scores_prompts or plan.spec.likelihood
+        if plan.options.get("likelihood") is False:
             self.capabilities -= {"loglikelihood"}
-        self._llm = plan.load(self._is_scoring)
+        room = _MEMORY_FOR_LOGITS * memory_limit() / config.neighbours
+        self._response_rows, self._warned_of_logits = room / (4 * plan.chat.vocabulary_size), False
+        self._llm = plan.load(self._scores_prompts)
+
+    @classmethod
+    def check_config(cls, config: EngineConfig) -> None:
+        check_settings(config)
+
+    @classmethod
+    def open(cls, config: EngineConfig) -> Engine:
+        return open_for(config, cls)
 
     def describe(self) -> EngineInfo:
         plan, spec = self._plan, self._plan.spec
@@ -42,11 +60,13 @@ class TrtllmEngine(TokenEngine):
             "backend": plan.backend,
             "sampler": plan.sampler,
             **plan.snapshot.identity(),
+            **lora_identity(plan.lora),
             **self._chat.identity(),
             "context_length": self._context_length,
             "dtype": spec.dtype,
             "quantization": spec.quantization or plan.checkpoint_quantization(),
             "calibration": spec.calibration,
+            "llm_args": spec.llm_args,
         }
         environment = {
             "gpus": gpu_names(),
@@ -54,7 +74,8 @@ class TrtllmEngine(TokenEngine):
             "tensor_parallel": spec.tensor_parallel,
             "pipeline_parallel": spec.pipeline_parallel,
             "batch_size": self._window,
-            "enable_block_reuse": plan.options.get("enable_block_reuse", True) and not self._is_scoring,
+            "enable_block_reuse": plan.options.get("enable_block_reuse", True) and not self._scores_prompts,
+            "gather_generation_logits": plan.gathers_logits,
             "torch": version("torch"),
             "transformers": version("transformers"),
         }
@@ -62,11 +83,7 @@ class TrtllmEngine(TokenEngine):
 
     def loglikelihood(self, requests: Iterable[LikelihoodRequest]) -> Iterator[Likelihoods]:
         if "loglikelihood" not in self.capabilities:
-            raise InputError("To score continuations, build and run with --engine-option likelihood=true.")
-        if not self._is_scoring:
-            # Scoring needs settings that slow generation, so they wait until it is asked for.
-            self.close()
-            self._llm, self._is_scoring = self._plan.load(likelihood=True), True
+            raise InputError("To score continuations, leave out --engine-option likelihood=false.")
         return super().loglikelihood(requests)
 
     def close(self) -> None:
@@ -79,14 +96,30 @@ class TrtllmEngine(TokenEngine):
         return as_finished(jobs, self._submit, self._window, size=self._slots, patience=patience)
 
     def _slots(self, job: Job) -> int:
-        rows = len(job.ids) if job.scored else 0
-        if job.logprobs and self._plan.sampler != "TorchSampler":
-            rows = job.max_tokens
-        return max(1, math.ceil(self._window * rows / _LOGIT_ROWS_IN_FLIGHT))
+        if job.scored:
+            return math.ceil(self._window * len(job.ids) / _PROMPT_ROWS_IN_FLIGHT)
+        rows = (
+            job.max_tokens if job.logprobs and self._plan.takes_logits(job.temperature, job.sampling) else 1
+        )
+        slots = math.ceil(self._window * rows / self._response_rows)
+        if slots > 1 and not self._warned_of_logits:
+            self._warned_of_logits = True
+            _log.warning(
+                f"Warning: with log-probabilities, memory allows {math.ceil(self._window / slots)} requests "
+                f"in flight, not {self._window}. A lower --max-tokens allows more."
+            )
+        return slots
 
     def _submit(self, job: Job) -> Callable[[], Output]:
+        from tensorrt_llm.executor import LoRARequest
+
+        # Without it in every request, the base model answers.
+        lora = self._plan.lora
+        more = {"lora_request": LoRARequest("adapter", 1, str(lora.folder))} if lora else {}
         try:
-            pending = self._llm.generate_async({"prompt_token_ids": list(job.ids)}, self._parameters(job))
+            pending = self._llm.generate_async(
+                {"prompt_token_ids": list(job.ids)}, self._parameters(job), **more
+            )
         except Exception as error:
             failure = _failure(error)
             return lambda: failure
@@ -112,19 +145,24 @@ class TrtllmEngine(TokenEngine):
         if job.scored:
             # Before 1.3, `prompt_logprobs` leaves out the prompt's own tokens.
             wanted = {"return_context_logits": True}
+        elif job.candidates:
+            # A response that ends at once is empty, and has no row of logits.
+            wanted = {"return_generation_logits": True, "ignore_eos": True}
         elif job.logprobs:
-            # This sampler's own log-probabilities may come after temperature.
-            from_logits = self._plan.sampler == "TRTLLMSampler"
-            wanted = {"return_generation_logits": True} if from_logits else {"logprobs": 1}
+            wanted = {"return_generation_logits": True} if self._reads_logits(job) else {"logprobs": 1}
         return SamplingParams(
             max_tokens=job.max_tokens,
             stop=list(job.stop) or None,
-            stop_token_ids=sorted(self._chat.end_token_ids),
+            stop_token_ids=None if job.candidates else sorted(self._chat.end_token_ids),
             include_stop_str_in_output=True,
             detokenize=False,
             **sampling,
             **wanted,
         )
+
+    def _reads_logits(self, job: Job) -> bool:
+        """An engine takes them too, but reads them itself."""
+        return self._plan.backend == "pytorch" and self._plan.takes_logits(job.temperature, job.sampling)
 
     def _output(self, job: Job, result: Any) -> Output:
         output = result.outputs[0]
@@ -133,8 +171,10 @@ class TrtllmEngine(TokenEngine):
         if job.scored:
             return _scored_prompt(job, result.context_logits)
         ids = list(output.token_ids)
+        if job.candidates:
+            return _scored_candidates(job, ids, output.generation_logits)
         logprobs: list[float] = []
-        if job.logprobs and self._plan.sampler == "TRTLLMSampler":
+        if job.logprobs and self._reads_logits(job):
             logprobs = _logprobs_of(ids, output.generation_logits)
         elif job.logprobs:
             logprobs = chosen_logprobs(ids, output.logprobs or ())
@@ -156,6 +196,15 @@ def _scored_prompt(job: Job, logits: Any) -> Output:
     if rows != len(job.ids):
         return Output(error=f"TensorRT-LLM gave logits for {rows} of {len(job.ids)} prompt tokens")
     return Output(logprobs=_logprobs_of(job.ids[-job.scored :], logits[-job.scored - 1 : -1]))
+
+
+def _scored_candidates(job: Job, chosen: list[int], logits: Any) -> Output:
+    """The row must be the one that the greedy token came from, which a cached prefix might spoil."""
+    if logits is not None and len(logits) == len(chosen) == 1:
+        row = logits[0].float().log_softmax(-1)
+        if row.min() < row.max() <= row[chosen[0]] + _TIE:
+            return Output(logprobs=row[list(job.candidates)].tolist())
+    return Output(error="TensorRT-LLM gave no logits, or wrong ones, for the next token")
 
 
 def _logprobs_of(tokens: Sequence[int], logits: Any) -> list[float]:

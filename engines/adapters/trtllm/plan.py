@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-import hashlib
 import importlib
+import json
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ....common.errors import InputError
-from ...base import EngineConfig
+from ....common.sampling import NEUTRAL, Sampling
+from ...base import EngineConfig, LikelihoodRequest
 from ...chat import ChatTokenizer
+from ...lora import find_lora, load_lora
 from ...runtime import starting
-from ...settings import read_options, refuse_settings
-from ...weights import model_json, resolve_model
+from ...settings import passed_arguments, read_options, recorded, refuse_settings
+from ...weights import model_folder, model_json, resolve_model
+from .calibration import calibration_name
 from .release import BUILDER_MODULE, gpu_architecture, installed_release
 from .store import RECORD, BuiltEngine, EngineSpec, find_or_build, read_engine
+
+_log = logging.getLogger(__name__)
 
 _OPTIONS = {
     "backend": str,
@@ -25,7 +31,14 @@ _OPTIONS = {
     "enable_block_reuse": bool,
     "free_gpu_memory_fraction": float,
     "calib_dataset": str,
+    "llm_args": dict,
 }
+_RESERVED = (
+    *("model", "tokenizer", "revision", "dtype", "trust_remote_code", "backend", "sampler_type", "workspace"),
+    *("tensor_parallel_size", "pipeline_parallel_size", "max_batch_size", "max_input_len", "max_seq_len"),
+    *("build_config", "quant_config", "calib_config", "enable_lora", "lora_config"),
+    *("gather_generation_logits", "normalize_log_probs"),
+)
 _DTYPES = ("auto", "bfloat16", "float16", "float32")
 # The flags that a built engine must match, and those for which it may have room to spare.
 _EXACT = ("dtype", "quantization", "tensor_parallel", "pipeline_parallel")
@@ -39,12 +52,14 @@ class Plan:
     """Checked settings. Making one loads no weights."""
 
     def __init__(self, config: EngineConfig) -> None:
-        self.options = read_options("trtllm", config, _OPTIONS)
-        _check_settings(config)
+        check_settings(config)
+        self.options, self._config = dict(config.options), config
+        self._passed = passed_arguments("trtllm", config, _RESERVED)
         self.release = installed_release()
-        self.backend = self._choose_backend(config)
         architecture = gpu_architecture()
-        self._config = config
+        self.backend = self._choose_backend(config)
+        calibration = calibration_name(self.options.get("calib_dataset"))
+        self.lora = load_lora(config)
         self.chat = ChatTokenizer(config)
         self.snapshot = resolve_model(config)
         self.spec = EngineSpec(
@@ -53,12 +68,14 @@ class Plan:
             version=self.release.version,
             dtype=self._dtype(),
             quantization=_quantization(config.quantization),
-            calibration=_calibration(self.options.get("calib_dataset")),
+            calibration=calibration,
             tensor_parallel=config.tensor_parallel,
             pipeline_parallel=config.pipeline_parallel,
             batch_size=config.batch_size or _DEFAULT_BATCH_SIZE,
             max_length=min(self.chat.context_length, config.max_length or _STEP_TOKENS),
             likelihood=self.options.get("likelihood", False),
+            adapter=self.lora.sha256 if self.lora else None,
+            llm_args=recorded(self._passed) or None,
         )
         self.given_engine: BuiltEngine | None = None
         if "engine_dir" in self.options:
@@ -72,6 +89,25 @@ class Plan:
             return None
         return "TorchSampler" if self.release.default_sampler_is_seeded else "TRTLLMSampler"
 
+    def takes_logits(self, temperature: float, sampling: Sampling) -> bool:
+        """Whether a response's log-probabilities need every step's logits, a vocabulary wide."""
+        # This sampler's own may come after the temperature and penalties, which plain greedy lacks.
+        is_shaped = bool(temperature) or sampling != NEUTRAL
+        return self.backend == "tensorrt" or (self.sampler == "TRTLLMSampler" and is_shaped)
+
+    @property
+    def gathers_logits(self) -> bool:
+        """It slows a model down, and on one GPU moves its worker into this process."""
+        expected = self._config.expected
+        return self.sampler != "TorchSampler" and (
+            expected is None
+            or any(
+                isinstance(each, LikelihoodRequest)
+                or (each.logprobs and self.takes_logits(each.temperature, each.sampling))
+                for each in expected
+            )
+        )
+
     def checkpoint_quantization(self) -> Any:
         """How the weights were quantized before they got here, if they were."""
         stated = model_json(self.snapshot.folder, "hf_quant_config.json").get("quantization")
@@ -84,33 +120,38 @@ class Plan:
     def load(self, likelihood: bool) -> Any:
         """A running `LLM`. One for `likelihood` reuses no prefix, since a cached prefix yields no logits."""
         from tensorrt_llm import LLM
-        from tensorrt_llm.llmapi import KvCacheConfig
+        from tensorrt_llm.llmapi import CudaGraphConfig, KvCacheConfig
 
         arguments = self._model_arguments()
-        if self.backend == "tensorrt":
-            start = importlib.import_module(BUILDER_MODULE).LLM
-            arguments |= {"model": str(self.engine(likelihood).folder), "tokenizer": arguments["model"]}
-        else:
-            start = LLM
-            arguments |= _limits(self.spec)
-        if self.sampler != "TorchSampler":
-            arguments["gather_generation_logits"] = True
-        if self.sampler == "TRTLLMSampler":
-            arguments["sampler_type"] = self.sampler
         # Logits for every prompt token need room beside the KV cache.
         fraction = self.options.get("free_gpu_memory_fraction", 0.6 if likelihood else 0.85)
         reuse = self.options.get("enable_block_reuse", True) and not likelihood
+        cache = {"enable_block_reuse": reuse, "free_gpu_memory_fraction": fraction}
+        if self.backend == "tensorrt":
+            start = importlib.import_module(BUILDER_MODULE).LLM
+            arguments |= {"model": str(self.engine(likelihood).folder), "tokenizer": arguments["model"]}
+        if self.gathers_logits:
+            arguments["gather_generation_logits"] = True
+        if self.sampler == "TRTLLMSampler":
+            arguments["sampler_type"] = self.sampler
         with starting(f"TensorRT-LLM could not load {self.snapshot.name}"):
-            cache = KvCacheConfig(enable_block_reuse=reuse, free_gpu_memory_fraction=fraction)
-            return start(kv_cache_config=cache, **arguments)
+            if self.backend == "pytorch":
+                start = LLM
+                # By default graphs stop at batch 128, and serve only some sizes below it.
+                graphs = CudaGraphConfig(max_batch_size=self.spec.batch_size, enable_padding=True)
+                arguments = {"cuda_graph_config": graphs} | self._limits() | self._lora_config() | arguments
+            arguments["kv_cache_config"] = KvCacheConfig(**cache, **self._passed.get("kv_cache_config", {}))
+            return start(**arguments)
 
     def _build(self, spec: EngineSpec, folder: Path) -> None:
         from tensorrt_llm.llmapi import BuildConfig
 
-        remedy = "Newer architectures run only with --backend pytorch."
+        remedy = "--backend pytorch needs no build."
         with starting(f"TensorRT-LLM could not build an engine for {self.snapshot.name}", remedy):
             llm = importlib.import_module(BUILDER_MODULE).LLM(
-                build_config=BuildConfig(gather_context_logits=spec.likelihood, **_limits(spec)),
+                build_config=BuildConfig(
+                    gather_context_logits=spec.likelihood, **self._limits(), **self._lora_config()
+                ),
                 workspace=str(folder.parent),
                 **self._model_arguments(),
                 **self._quantization_arguments(),
@@ -128,6 +169,26 @@ class Plan:
             "tensor_parallel_size": self.spec.tensor_parallel,
             "pipeline_parallel_size": self.spec.pipeline_parallel,
             "trust_remote_code": self._config.trust_remote_code,
+            **({"enable_lora": True} if self.lora and self.backend == "tensorrt" else {}),
+            **self._passed,
+        }
+
+    def _limits(self) -> dict[str, int]:
+        spec = self.spec
+        step = self._passed.get("max_num_tokens", max(spec.max_length, spec.batch_size, _STEP_TOKENS))
+        return {
+            "max_batch_size": spec.batch_size,
+            "max_input_len": spec.max_length,
+            "max_seq_len": spec.max_length,
+            "max_num_tokens": step,
+        }
+
+    def _lora_config(self) -> dict[str, Any]:
+        if not self.lora:
+            return {}
+        helper = importlib.import_module("tensorrt_llm.lora_helper")
+        return {
+            "lora_config": helper.LoraConfig(lora_dir=[str(self.lora.folder)], max_lora_rank=self.lora.rank)
         }
 
     def _quantization_arguments(self) -> dict[str, Any]:
@@ -138,7 +199,8 @@ class Plan:
                 quant_algo=llmapi.QuantAlgo[self.spec.quantization.upper()]
             )
         if self.spec.calibration:
-            arguments["calib_config"] = llmapi.CalibConfig(calib_dataset=self.options["calib_dataset"])
+            dataset = str(Path(self.options["calib_dataset"]).expanduser())
+            arguments["calib_config"] = llmapi.CalibConfig(calib_dataset=dataset)
         return arguments
 
     def _choose_backend(self, config: EngineConfig) -> str:
@@ -153,11 +215,19 @@ class Plan:
             )
         if backend == "pytorch" and "engine_dir" in self.options:
             raise InputError("The PyTorch back end loads no engine. Leave out --backend or --engine-dir.")
+        lacking = ""
+        if backend == "tensorrt" and "engine_dir" not in self.options and (name := _unbuildable(config)):
+            backend, lacking = "pytorch", f"TensorRT-LLM builds no engines for {name}. "
+            if "backend" in self.options:
+                raise InputError(f"{lacking}Leave out --backend to use its PyTorch back end.")
         if backend == "pytorch" and config.quantization:
             raise InputError(
-                f"The PyTorch back end of TensorRT-LLM {self.release.version} cannot quantize. Leave out "
-                "--quantization, and give --model a quantized checkpoint (one with hf_quant_config.json)."
+                f"{lacking}The PyTorch back end of TensorRT-LLM {self.release.version} cannot quantize. "
+                "Leave out --quantization, and give --model a quantized checkpoint (one with "
+                "hf_quant_config.json)."
             )
+        if lacking:
+            _log.warning(f"{lacking}Its PyTorch back end runs the model instead.")
         return backend
 
     def _dtype(self) -> str:
@@ -187,6 +257,10 @@ class Plan:
                 faults.append(f"it was built with --{name.replace('_', '-')} {has or 'unset'}, not {asked}")
         if wanted.calibration not in (None, built.calibration):
             faults.append(f"it was not calibrated on {wanted.calibration}")
+        if wanted.adapter != built.adapter:
+            faults.append("it was built with another --adapter, or none")
+        if wanted.llm_args != built.llm_args:
+            faults.append(f"it was built with llm_args={json.dumps(built.llm_args or {})}")
         if wanted.likelihood and not built.likelihood:
             faults.append("it was built without --engine-option likelihood=true")
         if faults:
@@ -197,7 +271,16 @@ class Plan:
         return engine
 
 
-def _check_settings(config: EngineConfig) -> None:
+def check_settings(config: EngineConfig) -> None:
+    read_options("trtllm", config, _OPTIONS)
+    cache = passed_arguments("trtllm", config, _RESERVED).get("kv_cache_config", {})
+    if not isinstance(cache, dict) or cache.keys() & _OPTIONS.keys():
+        raise InputError(
+            "In 'llm_args', kv_cache_config must be a JSON object without enable_block_reuse and "
+            "free_gpu_memory_fraction, which are options of their own."
+        )
+    if lora := find_lora(config):
+        lora.require_plain("trtllm")
     if config.device != "cuda":
         refuse_settings("trtllm", config, "device")
     refuse_settings("trtllm", config, "base_url")
@@ -213,6 +296,12 @@ def _check_settings(config: EngineConfig) -> None:
         )
 
 
+def _unbuildable(config: EngineConfig) -> str | None:
+    """The model's architecture, if only the PyTorch back end can have it."""
+    name, *_ = model_json(model_folder(config), "config.json").get("architectures") or [None]
+    return None if name in importlib.import_module("tensorrt_llm.models").MODEL_MAP else name
+
+
 def _quantization(name: str | None) -> str | None:
     if name is None:
         return None
@@ -222,24 +311,3 @@ def _quantization(name: str | None) -> str | None:
     if name.lower() not in known:
         raise InputError(f"TensorRT-LLM has no --quantization {name}. Choose from: {', '.join(known)}.")
     return name.lower()
-
-
-def _calibration(dataset: str | None) -> str | None:
-    """A hub name as it is. Local data is known by its content, and its path stays out of the manifest."""
-    if dataset is None or not (path := Path(dataset)).exists():
-        return Path(dataset).name if dataset and Path(dataset).is_absolute() else dataset
-    digest = hashlib.sha256()
-    for part in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
-        with part.open("rb") as file:
-            while block := file.read(2**20):
-                digest.update(block)
-    return f"{path.resolve().name}@{digest.hexdigest()[:12]}"
-
-
-def _limits(spec: EngineSpec) -> dict[str, int]:
-    return {
-        "max_batch_size": spec.batch_size,
-        "max_input_len": spec.max_length,
-        "max_seq_len": spec.max_length,
-        "max_num_tokens": max(spec.max_length, spec.batch_size, _STEP_TOKENS),
-    }

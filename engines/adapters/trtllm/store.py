@@ -12,6 +12,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -38,10 +39,14 @@ class EngineSpec:
     batch_size: int
     max_length: int
     likelihood: bool  # it returns logits for prompt tokens, which slows it
+    adapter: str | None = None  # its hash
+    llm_args: dict[str, Any] | None = None
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:16]
+        """Without the optional fields that are unset, so that a cache outlasts a release."""
+        stated = {k: v for k, v in asdict(self).items() if v or k not in ("adapter", "llm_args")}
+        return hashlib.sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
 """What the stand-ins share: a real model, and modules that reject unknown arguments."""
 
 import functools
+import importlib
+import json
 import sys
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
 import torch
@@ -11,9 +14,13 @@ from transformers.generation import logits_process
 
 
 class Model:
-    def __init__(self, folder):
+    def __init__(self, folder, adapter=None):
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         self._model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        if adapter:
+            self._model = (
+                importlib.import_module("peft").PeftModel.from_pretrained(self._model, adapter).eval()
+            )
         self.context_length = self._model.config.max_position_embeddings
         self._next_logits = functools.cache(lambda ids: self.logits(ids)[-1].clone())
 
@@ -50,6 +57,20 @@ def shaped(logits, ids, prompt_length, temperature, settings):
 
 
 load_model = functools.cache(Model)
+
+
+def with_lora(folder, request, most_rank):
+    """The model that answers a request: the base, unless the request itself names an adapter."""
+    if request is None:
+        return load_model(str(folder))
+    if json.loads((Path(request.path) / "adapter_config.json").read_text())["r"] > most_rank:
+        raise ValueError("LoRA is not enabled, or not for this rank")
+    return load_model(str(folder), request.path)
+
+
+def lora_request(name, number, path):
+    assert number >= 1
+    return SimpleNamespace(path=path)
 
 
 def seeded(seed):

@@ -2,29 +2,43 @@
 
 import enum
 import json
+import sys
 import threading
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
 import torch
 from packaging.version import Version
 
-from .decoding import bind, install_modules, load_model, seeded, show_gpus, top_logprobs
+from steady_eval.engines.adapters.trtllm import TrtllmEngine
+
+from .decoding import (
+    bind,
+    install_modules,
+    load_model,
+    lora_request,
+    seeded,
+    show_gpus,
+    top_logprobs,
+    with_lora,
+)
 
 SAMPLING = {
     **dict.fromkeys(("temperature", "top_k", "top_p", "seed", "stop", "stop_token_ids", "end_id")),
     **dict.fromkeys(("logprobs", "prompt_logprobs")),
     **dict.fromkeys(("min_p", "repetition_penalty", "presence_penalty", "frequency_penalty")),
     **dict.fromkeys(
-        ("return_context_logits", "return_generation_logits", "include_stop_str_in_output"), False
+        ("return_context_logits", "return_generation_logits", "include_stop_str_in_output", "ignore_eos"),
+        False,
     ),
     "max_tokens": 32,
     "add_special_tokens": True,
     "detokenize": True,
 }
-KV_CACHE = {"enable_block_reuse": True, "free_gpu_memory_fraction": 0.9}
+KV_CACHE = {"enable_block_reuse": True, "free_gpu_memory_fraction": 0.9, "dtype": "auto"}
 LIMITS = {"max_batch_size": 2048, "max_input_len": 1024, "max_num_tokens": 8192, "max_seq_len": None}
-BUILD = LIMITS | {"gather_context_logits": False}
+BUILD = LIMITS | {"gather_context_logits": False, "lora_config": "<factory>"}
 QUANT = {"quant_algo": None}
 _LLM = {
     "tokenizer": None,
@@ -33,13 +47,18 @@ _LLM = {
     "pipeline_parallel_size": 1,
     "trust_remote_code": False,
     "kv_cache_config": "<factory>",
+    "enable_lora": False,
+    "enable_chunked_prefill": False,
 }
-NEW_PYTORCH_LLM = _LLM | LIMITS | {"sampler_type": "auto"}
+NEW_PYTORCH_LLM = (
+    _LLM | LIMITS | {"sampler_type": "auto", "lora_config": None, "cuda_graph_config": "<factory>"}
+)
 OLD_PYTORCH_LLM = NEW_PYTORCH_LLM | {"gather_generation_logits": False}
 TENSORRT_LLM = _LLM | {"gather_generation_logits": False, "build_config": None, "workspace": None}
 TENSORRT_LLM |= {"quant_config": "<factory>", "calib_config": "<factory>"}
 
 QuantAlgo = enum.Enum("QuantAlgo", "FP8 NVFP4 W8A16 W4A16_AWQ")
+ARCHITECTURES = ("LlamaForCausalLM", "Qwen2ForCausalLM")  # some of those that engines have
 _BLOCK = 8  # tokens in a block of the KV cache
 
 
@@ -47,13 +66,18 @@ class RequestError(RuntimeError):
     pass
 
 
-def install(monkeypatch, version, gpu=(9, 0)):
-    """Put the release in place of `tensorrt_llm`. What is returned records its use, and can inject faults."""
+def install(monkeypatch, version, gpu=(9, 0), leaks=False):
+    """Put the release in place of `tensorrt_llm`. What is returned records its use, and can inject faults.
+
+    If it `leaks`, the GPU has room for one model, which `shutdown` may not free.
+    """
     library = SimpleNamespace(
         version=version,
         gpu=gpu,
+        leaks=leaks,
         is_new=Version(version) >= Version("1.3.0rc26"),
         instances=[],
+        held=[],  # instances whose weights stay on the GPU until this process ends
         builds=[],
         before_result=lambda ids: None,
         during_save=lambda folder: None,
@@ -63,6 +87,7 @@ def install(monkeypatch, version, gpu=(9, 0)):
         "KvCacheConfig": lambda **given: bind(KV_CACHE, given),
         "QuantConfig": lambda **given: bind(QUANT, given),
         "CalibConfig": lambda **given: bind({"calib_dataset": "cnn_dailymail"}, given),
+        "CudaGraphConfig": lambda **given: bind({"max_batch_size": 0, "enable_padding": False}, given),
         "QuantAlgo": QuantAlgo,
     }
     if has_builder:
@@ -75,12 +100,23 @@ def install(monkeypatch, version, gpu=(9, 0)):
             "SamplingParams": _sampling_params,
         },
         "tensorrt_llm.llmapi": llmapi,
-        "tensorrt_llm.executor": {"RequestError": RequestError},
+        "tensorrt_llm.executor": {"RequestError": RequestError, "LoRARequest": lora_request},
+        "tensorrt_llm.lora_helper": {
+            "LoraConfig": lambda **given: vars(bind({"lora_dir": [], "max_lora_rank": 64}, given))
+        },
+        "tensorrt_llm.models": {"MODEL_MAP": dict.fromkeys(ARCHITECTURES)} if has_builder else None,
         "tensorrt_llm._tensorrt_engine": builder if has_builder else None,
     }
     install_modules(monkeypatch, modules)
     show_gpus(monkeypatch, gpu)
     return library
+
+
+def start_leaking(config, scores_prompts):
+    """Start the adapter in whichever process calls this, on one installation for each process."""
+    if "tensorrt_llm" not in sys.modules:
+        install(pytest.MonkeyPatch(), "1.2.1", leaks=True)
+    return TrtllmEngine(config, scores_prompts)
 
 
 def _sampling_params(**given):
@@ -94,23 +130,33 @@ class _LLMBase:
     def __init__(self, library, args, weights, limits, sampler):
         print("[TensorRT-LLM] loading")  # the real one logs to stdout too
         self.library, self.args, self.limits, self.sampler = library, args, limits, sampler
-        self.model = load_model(str(weights))
+        if library.leaks and library.held:
+            raise RuntimeError("CUDA out of memory")
+        if getattr(args, "gather_generation_logits", False):  # its worker then lives in the caller's process
+            library.held.append(self)
+        self.weights, self.model = weights, load_model(str(weights))
         self.max_seq_len = limits.max_seq_len or self.model.context_length
         self.reuses_blocks = getattr(args.kv_cache_config, "enable_block_reuse", True)
         self.submitted, self.in_flight, self.most_in_flight, self.is_shut_down = [], 0, 0, False
+        self.requests = []
         self._blocks, self._shared_generator, self._lock = set(), seeded(42), threading.Lock()
         library.instances.append(self)
 
     def shutdown(self):
         self.is_shut_down = True
 
-    def generate_async(self, inputs, sampling_params):
+    def generate_async(self, inputs, sampling_params, lora_request=None):
         if self.is_shut_down:
             raise RuntimeError("LLM is shutting down")
         if isinstance(inputs, str):
             ids = self.model.tokenizer.encode(inputs, add_special_tokens=sampling_params.add_special_tokens)
         else:
             ids = inputs["prompt_token_ids"] if isinstance(inputs, dict) else inputs
+        lora = self.limits.lora_config if self.sampler != "engine" or self.args.enable_lora else None
+        self.model = with_lora(
+            self.weights, lora_request, lora["max_lora_rank"] if isinstance(lora, dict) else 0
+        )
+        self.requests.append(sampling_params)
         self._prepare(sampling_params)
         self._check(ids, sampling_params)
         result = SimpleNamespace(prompt_token_ids=ids, outputs=[self._decode(ids, sampling_params)])
@@ -156,10 +202,10 @@ class _LLMBase:
         generator = self._shared_generator if ignores_seed else seeded(params.seed or 0)
         temperature = self._temperature(params)
         stops = [[token] for token in params.stop_token_ids or ()] + getattr(params, "stop_ids", [])
-        tokens, rows, reason = [], [], "length"
+        tokens, rows, reason, matched = [], [], "length", None
         honoured = SimpleNamespace(top_k=params.top_k, top_p=params.top_p) if ignores_seed else params
         for token, logits in self.model.steps(ids, temperature, generator, honoured):
-            if token == params.end_id:
+            if token == params.end_id and not params.ignore_eos:
                 reason = "stop"
                 break
             tokens.append(token)
@@ -169,7 +215,7 @@ class _LLMBase:
                 reason = "stop" if matched else "length"
                 break
         logprobs = self._logprobs(tokens, rows, params, temperature)
-        if token != params.end_id and matched and not params.include_stop_str_in_output:
+        if reason == "stop" and matched and not params.include_stop_str_in_output:
             tokens = tokens[: -len(matched)]  # but not from the log-probabilities
         return SimpleNamespace(
             text=self.model.tokenizer.decode(tokens, skip_special_tokens=True) if params.detokenize else "",
@@ -209,7 +255,14 @@ class _PytorchLLM(_LLMBase):
             raise ValueError(f"invalid sampler_type {args.sampler_type}")
         super().__init__(library, args, model, args, args.sampler_type.replace("auto", "TorchSampler"))
 
+    def has_graph_for(self, batch):
+        graphs = self.args.cuda_graph_config
+        most = getattr(graphs, "max_batch_size", 0) or 128
+        return batch <= most and (getattr(graphs, "enable_padding", False) or batch in (*range(33), 64, 128))
+
     def _check(self, ids, params):
+        if params.return_generation_logits and not getattr(self.args, "gather_generation_logits", True):
+            raise ValueError("generation logits are not gathered")
         if len(ids) > self.limits.max_num_tokens or len(ids) >= self.max_seq_len:
             raise ValueError("the prompt should not exceed max_num_tokens")
         params.max_tokens = min(params.max_tokens, self.max_seq_len - len(ids))
@@ -225,6 +278,12 @@ class _TensorrtLLM(_LLMBase):
                 raise RuntimeError("failed to deserialize the engine")
         else:
             library.builds.append(args)
+            (architecture,) = json.loads((Path(model) / "config.json").read_text())["architectures"]
+            dataset = getattr(args.calib_config, "calib_dataset", "cnn_dailymail")
+            if architecture not in ARCHITECTURES or not (
+                "cnn_dailymail" in dataset or Path(dataset).is_dir()
+            ):
+                raise NotImplementedError("unsupported architecture or dataset")
             ranks = args.tensor_parallel_size * args.pipeline_parallel_size
             self._config = {
                 "version": library.version,
@@ -245,7 +304,7 @@ class _TensorrtLLM(_LLMBase):
     def _check(self, ids, params):
         if len(ids) + params.max_tokens > self.max_seq_len or len(ids) > self.limits.max_input_len:
             raise ValueError("the prompt and max_tokens should not exceed max_seq_len")
-        if params.logprobs and not self.args.gather_generation_logits:
+        if (params.logprobs or params.return_generation_logits) and not self.args.gather_generation_logits:
             raise ValueError("logprobs requires gather_generation_logits=True")
         if (params.return_context_logits or params.prompt_logprobs) and not self.limits.gather_context_logits:
             raise ValueError("context logits require gather_context_logits=True")

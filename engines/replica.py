@@ -1,4 +1,4 @@
-"""One engine in a Ray worker, fed a few requests at a time without ever draining its batch."""
+"""One engine in a worker process, fed a few requests at a time without ever draining its batch."""
 
 from __future__ import annotations
 
@@ -7,9 +7,16 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from .base import Capability, Completion, Engine, EngineInfo, LikelihoodRequest, Likelihoods, Request, Result
-
-AnyRequest = Request | LikelihoodRequest
+from .base import (
+    AnyRequest,
+    Capability,
+    Completion,
+    Engine,
+    EngineInfo,
+    LikelihoodRequest,
+    Likelihoods,
+    Result,
+)
 
 # An exchange returns at least this often, so that the worker is free to be closed.
 _POLL_SECONDS = 1.0
