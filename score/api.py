@@ -19,6 +19,7 @@ def score(
     repeats_as_seeds: bool = False,
     skip_bad_rows: bool = False,
     encoding: str | None = None,
+    log_filter: str | None = None,
 ) -> Scores:
     """What `steady score` computes, as plain records."""
     with Session(
@@ -29,5 +30,6 @@ def score(
         repeats_as_seeds=repeats_as_seeds,
         skip_bad_rows=skip_bad_rows,
         encoding=encoding,
+        log_filter=log_filter,
     ) as session:
         return session.scores(by_category=by_category, average=average)

@@ -50,6 +50,7 @@ class Session:
         skip_bad_rows: bool = False,
         apart: bool = False,
         encoding: str | None = None,
+        log_filter: str | None = None,
     ) -> None:
         if profile not in (None, "lm-eval"):
             raise InputError(f"There is no profile {profile!r}. The only one is lm-eval.")
@@ -57,7 +58,8 @@ class Session:
         self._parser = find_parser(parser or profile or "default")
         self._scratch = tempfile.TemporaryDirectory(prefix="steady-")
         self.catalog = sql.Catalog(database.connect(Path(self._scratch.name)))
-        self._stage = Stage(self.catalog, Path(self._scratch.name), Notes(skip_bad_rows))
+        notes = Notes(skip_bad_rows, log_filter=log_filter, verdicts_suffice=self._parser.name == "logged")
+        self._stage = Stage(self.catalog, Path(self._scratch.name), notes)
         try:
             self._loader = Loader(self._stage, columns or {})
             self._provide()

@@ -76,6 +76,12 @@ def reading_options(function: F) -> F:
     """Adds the options that a Session takes under the same names, other than its parser and profile."""
     for option in (
         encoding_option,
+        click.option(
+            "--filter",
+            "log_filter",
+            metavar="NAME",
+            help="The lm-eval filter whose answers and verdicts count as logged.  [default: the first]",
+        ),
         click.option("--skip-bad-rows", is_flag=True, help="Count damaged rows and go on without them."),
         click.option(
             "--repeats-as-seeds", is_flag=True, help="Number rows that repeat a key as seeds 1, 2, 3…"

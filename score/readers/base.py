@@ -26,6 +26,7 @@ class Row:
     seed: int = 0
     options: Sequence[str] | None = None  # as this row showed them, without labels
     option_order: Sequence[int] | None = None  # each shown option's place in the original order, from 0
+    option_labels: Sequence[str] | None = None  # the prompt's own, if they were not letters
     aliases: Sequence[str] | None = None
     question: str | None = None
     category: str | None = None
@@ -60,6 +61,8 @@ class Notes:
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)  # by run: model and settings
     logged: list[LoggedFigure] = field(default_factory=list)
     keep_bad_golds: bool = False  # an audit reports an archive's items whose gold is no option
+    log_filter: str | None = None  # which of lm-eval's filters gives the logged answers
+    verdicts_suffice: bool = False  # the parser is `logged`, so a task needs no gold
 
     def bad_row(self, message: str, count: int = 1) -> None:
         """Stop at a damaged row, or count it if the user asked to go on. `message` names file and line."""

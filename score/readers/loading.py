@@ -62,7 +62,7 @@ class Loader:
             taken = set(claimed)
             unclaimed = [path for path in unclaimed if path not in taken]
             outer, first_source = self.stage.notes, len(self.stage.sources)
-            notes = Notes(outer.skip_bad_rows, outer.warnings, outer.bad_rows, outer.unfinished)
+            notes = dataclasses.replace(outer, provenance={}, logged=[])
             self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
             names = self._separate(first_source, self._other_runs(first_source, notes), {})
             for run, provenance in notes.provenance.items():
