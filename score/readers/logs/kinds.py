@@ -11,7 +11,15 @@ _MATH_TASK = re.compile(r"(?<![a-z])(m?gsm|math(?!qa)|aime|amc|hmmt|asdiv|svamp|
 _SHORT_ANSWER_TASK = re.compile(r"trivia_?qa|nq_?open|webqs", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*-?\d[\d,]*(\.\d+)?\s*")
 _TRUTH_VALUES = ({"Y", "N"}, {"T", "F"})  # letters that label no option
-_LONGEST_USUAL_ANSWER = 100  # in characters; golds that are mostly longer are proofs or solutions
+LONGEST_USUAL_ANSWER = 100  # in characters; golds that are mostly longer are proofs or solutions
+
+
+def is_math_task(task: str) -> bool:
+    return _MATH_TASK.search(task) is not None
+
+
+def is_short_answer_task(task: str) -> bool:
+    return _SHORT_ANSWER_TASK.search(task) is not None
 
 
 def kind_of(task: str, golds: Sequence[str], *, has_options: bool) -> str | None:
@@ -20,13 +28,13 @@ def kind_of(task: str, golds: Sequence[str], *, has_options: bool) -> str | None
 
     if not golds:
         return None
-    if _SHORT_ANSWER_TASK.search(task):
+    if is_short_answer_task(task):
         return "qa"
     letters = set(map(letter_in, golds))
     if None not in letters and (has_options or not any(letters <= pair for pair in _TRUTH_VALUES)):
         return "mcq"
     if has_options:
         return None  # a number here may be an option's index, its label or its text
-    if _MATH_TASK.search(task) and median(map(len, golds)) <= _LONGEST_USUAL_ANSWER:
+    if is_math_task(task) and median(map(len, golds)) <= LONGEST_USUAL_ANSWER:
         return "math"
     return "math" if all(map(_NUMBER.fullmatch, golds)) else None

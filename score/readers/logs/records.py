@@ -85,6 +85,11 @@ def records_of(path: Path, notes: Notes) -> Iterator[tuple[int, Record]]:
     _note_strays(strays, str(path), notes)
 
 
+def first_record(path: Path) -> Record:
+    """Empty if there is none. Faults are left for the pass that reads the rows."""
+    return next((record for _, record in records_of(path, Notes(skip_bad_rows=True))), {})
+
+
 def records_in(entries: Any, source: str, notes: Notes) -> Iterator[tuple[int, Record]]:
     """The records of a JSON array. Other entries are skipped, with a count."""
     if not isinstance(entries, list):

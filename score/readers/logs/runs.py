@@ -26,7 +26,7 @@ class Log:
     """One file of generations, and where it came from."""
 
     path: Path
-    member: str = ""  # where `path` is a zip file of several logs
+    member: str = ""  # where `path` holds several logs
     model: str  # as logged; may be a path
     dataset: str
     subset: str | None = None
@@ -53,7 +53,7 @@ class Log:
         """What it adds to its pool. No two logs of a run add the same."""
         return self.subset, self.seed
 
-    def row(self, line: int, item: str, kind: str, gold: str, response: str | None = None) -> Row:
+    def row(self, line: int, item: str, kind: str, gold: str | None, response: str | None = None) -> Row:
         return Row(
             self.source, line, self.run, self.dataset, item, kind, gold, response, self.arm, seed=self.seed
         )

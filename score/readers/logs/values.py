@@ -5,8 +5,8 @@ from __future__ import annotations
 from string import ascii_uppercase
 from typing import Any
 
-from ....common.labels import option_letter
-from ....common.tables import as_list, as_text
+from ....common.labels import option_letter, strip_labels
+from ....common.tables import as_list, as_text, option_cells
 
 Record = dict[str, Any]
 
@@ -34,6 +34,11 @@ def first_text(record: Record, *keys: str) -> str | None:
     return next((text for key in keys if (text := optional_text(record.get(key)))), None)
 
 
+def texts_in(value: Any) -> list[str]:
+    """One text or a list of them, as a list without blanks."""
+    return list(filter(None, map(optional_text, value if isinstance(value, list) else [value])))
+
+
 def response_text(value: Any) -> str | None:
     """A model's text, untouched."""
     if value is not None and not isinstance(value, str):
@@ -47,6 +52,12 @@ def option_texts(value: Any) -> list[str]:
     if not options or len(options) > len(ascii_uppercase):
         raise ValueError("the options must be a list of 1 to 26")
     return options
+
+
+def doc_options(doc: Record) -> list[str] | None:
+    """The options among a dataset's own columns, if they stand under a usual name."""
+    options = option_cells({key.lower(): value for key, value in doc.items()})
+    return strip_labels(options) if options else None
 
 
 def letter_at(index: int) -> str:

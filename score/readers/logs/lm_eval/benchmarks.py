@@ -21,6 +21,7 @@ _FAMILIES = {
     "math": re.compile(f"(?:minerva_|hendrycks_)?math_{_MATH_SUBJECT}"),
     "math_hard": re.compile(f"leaderboard_math_{_MATH_SUBJECT}_hard"),
 }
+_SUITES = ("leaderboard", "kobest", "klue")  # of unrelated benchmarks, which are not pooled
 _RENAMED = {
     "hendrycks_math500": "math500",
     "leaderboard_mmlu_pro": "mmlu_pro",
@@ -48,6 +49,6 @@ def benchmark_of(task: str, subset_hint: str | None) -> Benchmark:
             return Benchmark(dataset, _MATH_SPELLINGS.get(match[1], match[1]), family, arm)
     subset = re.sub(r"\W+", "_", (subset_hint or "").lower())
     family, found = re.subn(rf"_{subset}(?=_|$)", "", name, count=1) if subset else (name, 0)
-    if family == "leaderboard":  # a suite of unrelated benchmarks
+    if family in _SUITES:
         family, found = name, 0
     return Benchmark(_RENAMED.get(family, family), subset if found else None, family, arm)

@@ -66,4 +66,5 @@ def _accuracies(log: TaskLog, reported: dict[str, float]) -> list[float]:
     if log.arm == "protocol":
         return [value for metric, value in figures if metric in VARIANTS]
     # Filters are reported in the order in which they are logged.
+    figures.sort(key=lambda figure: reported.get(f"{figure[0]},{log.filter}") != figure[1])
     return [value for wanted in VERDICT_METRICS for metric, value in figures if metric == wanted][:1]

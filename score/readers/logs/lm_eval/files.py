@@ -11,6 +11,9 @@ from .....common.files import open_bytes
 from ..records import HEAD_BYTES, head, keys_in
 
 _RESULTS_START = re.compile(r'\{\s*"results"\s*:\s*\{')
+_EMBEDDED = re.compile(
+    r'(?:\A|"samples"\s*:\s*)\{\s*"[^"]{1,200}"\s*:\s*\[\s*\{\s*"(?:doc_id|acc|arguments)"'
+)
 _METRIC_KEY = re.compile(r'"\w+,[\w@-]+"\s*:')
 _TABLE_HEADER = re.compile(rb"\|\s*Version\s*\|\s*Filter\s*\|\s*n-shot\s*\|")
 
@@ -19,11 +22,14 @@ def is_samples(path: Path) -> bool:
     start = head(path)
     keys = keys_in(start)
     is_cut_in_doc = len(start) > HEAD_BYTES / 4 and "\n" not in start and path.name.startswith("samples_")
-    return {"doc_id", "doc"} <= keys and ({"resps", "arguments"} <= keys or is_cut_in_doc)
+    has_records = {"doc_id", "doc"} <= keys and ({"resps", "arguments"} <= keys or is_cut_in_doc)
+    return has_records and not is_results(path)
 
 
 def is_results(path: Path) -> bool:
     start = head(path)
+    if _EMBEDDED.search(start) and {"doc_id", "resps", "arguments"} <= keys_in(start):
+        return True
     if '"results"' not in start:
         return False
     is_report = _RESULTS_START.match(start) or {"results", "configs", "versions"} <= keys_in(start)

@@ -24,7 +24,7 @@ _SEED_FOLDER = re.compile(r"seed_?(\d{1,18})")
 
 
 def task_logs(files: Sequence[Path], notes: Notes) -> list[TaskLog]:
-    """A log for each `samples` file, with warnings for totals that no samples stand behind."""
+    """A log for each task's samples, with warnings for totals that no samples stand behind."""
     beside, load = cache(results_in), cache(Results.load)
     logs = []
     for path in filter(is_samples, files):
@@ -35,6 +35,11 @@ def task_logs(files: Sequence[Path], notes: Notes) -> list[TaskLog]:
         candidates = same_time or [load(other) for other in dated if not dated[other]]
         if log := _task_log(path, *_task_and_results(path, candidates), notes):
             logs.append(log)
+    for path in filter(is_results, files):
+        results = load(path.absolute())
+        apart = {log.task for log in logs if log.results is results}
+        embedded = (_task_log(path, task, results, notes) for task in results.samples if task not in apart)
+        logs += filter(None, embedded)
     for path in filter(is_results, files):
         _note_absent_tasks(path, load(path.absolute()), logs, notes)
     return logs
@@ -87,7 +92,8 @@ def _task_log(path: Path, task: str, results: Results, notes: Notes) -> TaskLog 
         notes.warnings.append(
             f"{path}: its results file is missing, so the model and seed are read from the path."
         )
-    first = _first_record(path, notes)
+    member = task if results.path == path.absolute() else ""
+    first = _first_record(results.samples[task]) if member else _first_in_file(path, notes)
     if first is None:
         notes.cut_short(f"Skipped {task} ({path}): it has no records.")
         return None
@@ -99,6 +105,7 @@ def _task_log(path: Path, task: str, results: Results, notes: Notes) -> TaskLog 
     arm = benchmark.score_arm or _arm(first, settings)
     return TaskLog(
         path=path,
+        member=member,
         task=task,
         is_score=benchmark.score_arm is not None,
         results=results,
@@ -107,14 +114,18 @@ def _task_log(path: Path, task: str, results: Results, notes: Notes) -> TaskLog 
         subset=benchmark.subset,
         arm=arm,
         seed=_seed(results, folder) if arm == "seed" else 0,
-        place=(*folder.resolve().parts, benchmark.family),
+        place=(*folder.resolve().parts, *([data_stem(path)] if member else []), benchmark.family),
         time=_name_and_time(path)[1],
         engine=results.engine,
         settings=settings,
     )
 
 
-def _first_record(path: Path, notes: Notes) -> Record | None:
+def _first_record(records: list[Any]) -> Record | None:
+    return next((record for record in records if isinstance(record, dict)), None)
+
+
+def _first_in_file(path: Path, notes: Notes) -> Record | None:
     """Faults are left for the pass that reads the rows, unless nothing can be read at all."""
     for _, record in records_of(path, Notes(skip_bad_rows=True)):
         if "resps" in record:

@@ -2,54 +2,73 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Iterator
 from functools import partial
 
-from .....common.labels import strip_labels
 from ...base import Notes, Row
-from ..records import UngradableError, convert_each, records_of
-from ..values import Record, letter_at, letter_in, option_texts, verdict_in
-from .tasks import TaskLog, doc_options, requests, targets
+from ..golds import with_golds
+from ..rankings import OWN_SCORING, likeliest, logprobs_in, ranked_options
+from ..records import UngradableError, convert_each
+from ..values import Record, doc_options, letter_at, option_texts, verdict_in
+from .tasks import TaskLog, requests, targets
 
 VARIANTS = ("acc", "acc_norm")
 
 
 def likelihood_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
     """A row for each logged metric, provided that ranking the options gives back all its verdicts."""
-    converted = convert_each(records_of(log.path, notes), partial(_rows, log), log.source, notes)
-    rows = [row for rows in converted for row in rows]
-    unmatched = {row.variant for row in rows if row.logged_correct != (row.logged_answer == row.gold)}
-    reason = "the likeliest option does not give the logged verdicts, so the task scores in its own way"
+    records = list(log.records(notes))
+    rows = _task_rows(log, records, notes, by_text=False)
+    if _unmatched(rows):  # the options may be numbers, and the target one of them
+        rows = min(
+            rows,
+            _task_rows(log, records, Notes(skip_bad_rows=True), by_text=True),
+            key=lambda each: len(_unmatched(each)),
+        )
+    rows = with_golds(rows, notes)
+    unmatched = _unmatched(rows)
     if unmatched and unmatched == {row.variant for row in rows}:
-        raise UngradableError(reason)
-    notes.warnings += [f"Skipped {variant} of {log.task} ({log.path}): {reason}." for variant in unmatched]
+        raise UngradableError(OWN_SCORING)
+    notes.warnings += [
+        f"Skipped {variant} of {log.task} ({log.path}): {OWN_SCORING}." for variant in unmatched
+    ]
     return (row for row in rows if row.variant not in unmatched)
 
 
-def _rows(log: TaskLog, line: int, record: Record) -> list[Row]:
+def _task_rows(log: TaskLog, records: list[tuple[int, Record]], notes: Notes, *, by_text: bool) -> list[Row]:
+    return [
+        row for rows in convert_each(records, partial(_rows, log, by_text), log.source, notes) for row in rows
+    ]
+
+
+def _unmatched(rows: list[Row]) -> set[str]:
+    return {row.variant for row in rows if row.logged_correct != (row.logged_answer == row.gold)}
+
+
+def _rows(log: TaskLog, by_text: bool, line: int, record: Record) -> list[Row]:
     asked = requests(record)
     if "acc_mutual_info" in record:
         asked = asked[: len(asked) // 2]  # the rest ask again without the question
     variants = [variant for variant in VARIANTS if variant in record]
     if not variants or not 1 < len(asked) <= 26:
         raise UngradableError("it does not score a choice among 2 to 26 options by acc or acc_norm")
-    logprobs = [float(answer[0][0]) for answer in record["resps"][: len(asked)]]
-    if len(logprobs) != len(asked) or any(map(math.isnan, logprobs)):
+    logprobs = logprobs_in(answer[0][0] for answer in record["resps"][: len(asked)])
+    if len(logprobs) != len(asked):
         raise ValueError("each option needs a log-likelihood")
     contexts = [context for context, _ in asked]
     if len(set(contexts)) == 1:
         choices = _without_delimiter(log, [continuation for _, continuation in asked])
-        gold = _gold_index(record, choices)
+        gold = _gold_index(record, choices, by_text)
     else:
         choices, gold = _differing_ends(contexts), _gold_context(record["doc"])
     rows = []
     for variant in variants:
-        row = log.asked(line, record, "mcq", letter_at(gold))
-        row.variant, row.options, row.option_logprobs = variant, _options(record["doc"], choices), logprobs
+        row = log.asked(line, record, "mcq", None if gold is None else letter_at(gold))
+        row.variant, row.option_logprobs = variant, logprobs
+        row.options = ranked_options(option_texts(choices), doc_options(record["doc"]), row.question)
         row.option_lengths = [len(choice) for choice in choices] if variant == "acc_norm" else None
-        row.logged_answer, row.logged_correct = _likeliest(row), verdict_in(record[variant])
+        row.logged_answer, row.logged_correct = likeliest(row), verdict_in(record[variant])
         rows.append(row)
     return rows
 
@@ -62,16 +81,17 @@ def _without_delimiter(log: TaskLog, continuations: list[str]) -> list[str]:
     return continuations
 
 
-def _gold_index(record: Record, choices: list[str]) -> int:
+def _gold_index(record: Record, choices: list[str], by_text: bool) -> int | None:
     """The target is an option's index or its text."""
-    if record["target"] in choices and not str(record["target"]).isdecimal():
-        return choices.index(record["target"])
+    target = str(record["target"])
+    if target in choices and (by_text or not target.isdecimal()):
+        return choices.index(target)
     golds = targets(record)
     if len(golds) == 1 and golds[0].isdecimal() and int(golds[0]) < len(choices):
         return int(golds[0])
     if len(golds) == 1 and golds[0] in choices:
         return choices.index(golds[0])
-    raise UngradableError("its target is not one of the options")
+    return None
 
 
 def _differing_ends(contexts: list[str]) -> list[str]:
@@ -88,20 +108,3 @@ def _gold_context(doc: Record) -> int:
     if isinstance(doc.get("label"), int):
         return int(doc["label"])
     raise UngradableError("its log does not say which option is right")
-
-
-def _options(doc: Record, choices: list[str]) -> list[str]:
-    """Where the model ranked bare letters, the options' texts are among the dataset's columns."""
-    if all(letter_in(choice) == letter_at(place) for place, choice in enumerate(choices)):
-        listed = doc_options(doc)
-        return listed if listed and len(listed) == len(choices) else choices
-    return strip_labels(option_texts(choices))
-
-
-def _likeliest(row: Row) -> str:
-    """The first of the best, as numpy's argmax has it."""
-    scores = list(row.option_logprobs or ())
-    if row.option_lengths:
-        pairs = zip(scores, row.option_lengths, strict=True)
-        scores = [score / length if length else -math.inf for score, length in pairs]
-    return letter_at(scores.index(max(scores)))

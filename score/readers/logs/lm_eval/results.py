@@ -29,6 +29,12 @@ class Results:
         return mapping(self.document.get(name))
 
     @property
+    def samples(self) -> Record:
+        """By task, where the file holds what `simple_evaluate` returned, or only its `samples`."""
+        tasks = self.section("samples") if "results" in self.document else self.document
+        return {task: records for task, records in tasks.items() if isinstance(records, list)}
+
+    @property
     def model_arguments(self) -> Record:
         """A mapping in later versions, and `key=value,...` in earlier ones."""
         arguments = self.section("config").get("model_args")

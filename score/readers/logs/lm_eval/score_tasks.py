@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...base import Notes, Row
-from ..records import convert_each, records_of
+from ..records import convert_each
 from ..values import Record, letter_at, letter_in, option_texts, optional_text, required_text, verdict_in
 from .tasks import TaskLog, responses
 
@@ -20,7 +20,7 @@ _MATH_ANSWERS = {"prompt": {"consistency_rate": 1}, "seed": {"non_greedy_accurac
 
 
 def score_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
-    return convert_each(records_of(log.path, notes), partial(_row, log), log.source, notes)
+    return convert_each(log.records(notes), partial(_row, log), log.source, notes)
 
 
 def _row(log: TaskLog, line: int, record: Record) -> Row:

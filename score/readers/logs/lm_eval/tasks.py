@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from .....archive.encoding import cluster_of
-from .....common.labels import strip_labels
-from .....common.tables import option_cells
-from ...base import Row
+from ...base import Notes, Row
+from ..prompts import prompt_text
+from ..records import records_in, records_of
 from ..runs import Log
-from ..values import Record, first_text, mapping, optional_text, required_text, response_text
+from ..values import Record, first_text, mapping, required_text, response_text
 from .results import Results
 
 # Datasets whose items go by their own ids, and the key that holds them.
@@ -21,17 +22,23 @@ _QUESTION_KEYS = ("question", "problem", "query", "Question", "Problem", "sent1"
 
 @dataclass(eq=False, kw_only=True)
 class TaskLog(Log):
-    """A `samples` file."""
+    """A `samples` file, or as `member` one task's samples within a `results` file."""
 
     task: str
     is_score: bool  # one of SCORE's tasks
     results: Results
+    filter: str | None = None  # the one whose records were read
 
     @property
     def config(self) -> Record:
         return mapping(self.results.section("configs").get(self.task))
 
-    def asked(self, line: int, record: Record, kind: str, gold: str) -> Row:
+    def records(self, notes: Notes) -> Iterator[tuple[int, Record]]:
+        if self.member:
+            return records_in(self.results.samples[self.member], self.source, notes)
+        return records_of(self.path, notes)
+
+    def asked(self, line: int, record: Record, kind: str, gold: str | None) -> Row:
         """A row with its key and its question, still without a response."""
         doc = record["doc"]
         question, passage = _question_and_passage(self.dataset, doc)
@@ -39,7 +46,7 @@ class TaskLog(Log):
         row = self.row(line, self._item(record), kind, gold)
         row.question, row.cluster = question, cluster_of(passage)
         row.category = category or first_text(doc, "category", "subject", "type")
-        row.prompt = optional_text(requests(record)[0][0])
+        row.prompt = prompt_text(requests(record)[0][0])
         return row
 
     def _item(self, record: Record) -> str:
@@ -76,12 +83,6 @@ def targets(record: Record) -> list[str]:
         except (SyntaxError, ValueError, MemoryError, RecursionError):
             return [target]
     return [str(answer) for answer in target] if isinstance(target, list) else [str(target)]
-
-
-def doc_options(doc: Record) -> list[str] | None:
-    """The options among a dataset's own columns, if they stand under a usual name."""
-    options = option_cells({key.lower(): value for key, value in doc.items()})
-    return strip_labels(options) if options else None
 
 
 def _question_and_passage(dataset: str, doc: Record) -> tuple[str | None, str | None]:
