@@ -3,6 +3,7 @@
 import json
 from types import SimpleNamespace
 
+from steady_eval.score.api import score
 from steady_eval.score.readers.base import Notes
 from steady_eval.score.readers.logs import log_readers
 from support.table_files import jsonl_text, write
@@ -11,15 +12,21 @@ TIME = "2025-01-02T03-04-05.678901"
 LATER = "2025-02-02T03-04-05.678901"
 
 
-def read_logs(path, *, skip_bad_rows=False):
+def read_logs(path, **options):
     """The rows and notes of a file or folder, and the files that no reader claimed."""
     left = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
-    rows, notes = [], Notes(skip_bad_rows=skip_bad_rows)
+    rows, notes = [], Notes(**options)
     for reader in log_readers():
         if claimed := reader.claim(left):
             rows += reader.read(claimed, notes)
             left = [file for file in left if file not in claimed]
     return SimpleNamespace(rows=rows, notes=notes, left=left, warnings="\n".join(notes.warnings))
+
+
+def accuracies(path, parser=None, **options):
+    """What `steady score` gives, by dataset and arm."""
+    results = score(path, parser=parser, **options).results
+    return {(result.dataset, result.arm): round(result.accuracy, 4) for result in results}
 
 
 def write_json(path, document):

@@ -1,4 +1,4 @@
-"""EvalScope: `reviews/MODEL/TASK_SUBSET.jsonl`, beside the same under `predictions/` and totals in `reports/`."""
+"""EvalScope: `reviews/MODEL/TASK_SUBSET.jsonl`, beside `predictions/` and the totals in `reports/`."""
 
 from __future__ import annotations
 
@@ -97,8 +97,12 @@ def _log(path: Path, first: Record) -> Log:
 
 def _task_rows(log: Log, notes: Notes) -> list[Row]:
     """In the benchmark's order. A resumed run may review a sample again, and then the last review counts."""
-    convert = partial(_rows, log, _finish_reasons(log.path))
-    by_index = dict(convert_each(records_of(log.path, notes), convert, log.source, notes))
+    records = list(records_of(log.path, notes))
+    if not any("index" in record for _, record in records):
+        # Early versions write reviews as they finish, so the order of lines differs between runs.
+        records.sort(key=lambda numbered: str(numbered[1].get("raw_input")))
+        records = [(line, record | {"index": place}) for place, (line, record) in enumerate(records)]
+    by_index = dict(convert_each(records, partial(_rows, log, _finish_reasons(log.path)), log.source, notes))
     rows = [row for index in sorted(by_index) for row in by_index[index]]
     samples = Counter[str]()
     for row in rows:
@@ -117,7 +121,7 @@ def _finish_reasons(review: Path) -> dict[int, str | None]:
 
 
 def _rows(log: Log, reasons: dict[int, str | None], line: int, record: Record) -> tuple[int, list[Row]]:
-    index = int(record.get("index", line - 1))
+    index = int(record["index"])
     item = first_text(mapping(record.get("sample_score")), "group_id") or str(index)
     row = log.row(line, f"{log.subset}/{item}" if log.subset else item, "", "")
     row.category = log.subset
@@ -137,14 +141,14 @@ def _rows(log: Log, reasons: dict[int, str | None], line: int, record: Record) -
 def _before_1_0(asked: Row, record: Record, choice: Record) -> Row:
     """Each of the model's choices carries its own review, and `raw_input` is the benchmark's record."""
     review, doc = choice["review"], mapping(record["raw_input"])
-    row = replace(asked, response=response_text(choice["message"]["content"]), options=doc_options(doc))
+    answer, said = optional_text(review.get("pred")), choice["message"]["content"]
+    # A task that ranks continuations logs their scores in place of a text.
+    response = answer if isinstance(said, list) else response_text(said)
+    row = replace(asked, response=response, options=doc_options(doc))
     row.question = first_text(doc, "question", "problem", "input")
     row.gold, *row.aliases = map(final_answer, _targets(review["gold"]))
     row.finish_reason = first_text(choice, "finish_reason")
-    row.logged_answer, row.logged_correct = (
-        optional_text(review.get("pred")),
-        _verdict(review["result"], None),
-    )
+    row.logged_answer, row.logged_correct = answer, _verdict(review["result"], None)
     return row
 
 

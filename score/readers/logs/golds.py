@@ -15,6 +15,7 @@ from .values import letter_at, letter_in
 
 _BOX_OR_BRACE = re.compile(r"\\(?:boxed|fbox)\s*\{|\\.|[{}]")
 _STATED_NUMBER = re.compile(r"The answer is (-?[\d,.]*\d)\.?\s*$")
+_NOT_COMPARED = re.compile(r"\b(?:an?|the)\b|[\s.,'\"-]")
 _MOST_LABELS = 5  # more different golds than this are no set of class labels
 
 
@@ -74,6 +75,8 @@ def verdicts_alone(rows: Sequence[Row], notes: Notes, reason: str) -> list[Row]:
 
 def _with_kinds(task: str, rows: list[Row], by_exact_match: bool) -> list[Row]:
     kind = kind_of(task, _golds(rows), has_options=any(row.options for row in rows))
+    if kind == "qa" and _golds_are_answers(rows) is False:
+        raise UngradableError("the responses that it logged as right do not hold their golds")
     if kind == "qa" or (kind == "math" and is_math_task(task)):
         return [_as_open(row, kind) for row in rows]
     shown = [_shown(row, LETTERED) for row in rows]
@@ -145,10 +148,8 @@ def _open_kind(task: str, rows: list[Row], by_exact_match: bool, *, has_options:
         if has_options or any(row.options for row in rows):
             raise UngradableError("its golds are numbers, which may count the options from 0 or from 1")
         return "qa" if set(golds) == {"0", "1"} else "math"
-    right = [row for row in rows if row.logged_correct]
-    if right:
-        is_answer = 2 * sum(map(_holds_gold, right)) > len(right)
-    else:
+    is_answer = _golds_are_answers(rows)
+    if is_answer is None:
         are_labels = 1 < len(set(golds)) <= min(_MOST_LABELS, len(golds) / 2)
         is_answer = (by_exact_match or are_labels) and not is_math_task(task)
     if not is_answer:
@@ -156,7 +157,16 @@ def _open_kind(task: str, rows: list[Row], by_exact_match: bool, *, has_options:
     return "qa"
 
 
+def _golds_are_answers(rows: list[Row]) -> bool | None:
+    """False where they are tests, references for a judge, or aliases run together. None if no row tells."""
+    right = [row for row in rows if row.logged_correct]
+    return 2 * sum(map(_holds_gold, right)) > len(right) if right else None
+
+
 def _holds_gold(row: Row) -> bool:
-    """False where the gold is a test, a program's name or a reference for a judge."""
-    said = "".join((row.response or "").casefold().split())
-    return any("".join(gold.casefold().split()) in said for gold in (row.gold, *(row.aliases or ())) if gold)
+    said = _bare(row.response or "")
+    return any(_bare(gold) in said for gold in (row.gold, *(row.aliases or ())) if gold)
+
+
+def _bare(text: str) -> str:
+    return _NOT_COMPARED.sub("", text.casefold())

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from .values import letter_in
 
 _MATH_TASK = re.compile(r"(?<![a-z])(m?gsm|math(?!qa)|aime|amc|hmmt|asdiv|svamp|olympiad)", re.IGNORECASE)
-_SHORT_ANSWER_TASK = re.compile(r"trivia_?qa|nq_?open|webqs", re.IGNORECASE)
+_SHORT_ANSWER_TASK = re.compile(r"trivia_?qa|nq_?open|^nq$|natural_qa|webqs", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*-?\d[\d,]*(\.\d+)?\s*")
 _TRUTH_VALUES = ({"Y", "N"}, {"T", "F"})  # letters that label no option
 LONGEST_USUAL_ANSWER = 100  # in characters; golds that are mostly longer are proofs or solutions

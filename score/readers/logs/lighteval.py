@@ -27,14 +27,15 @@ _TIME = r"\d{4}-\d\d-\d\dT[\d.:_-]*\d"
 _FILE = re.compile(rf"(?:details_)?(.*?)(?:_({_TIME}))?", re.DOTALL)
 _TASK = re.compile(r"(?:[^|]*\|(?=.*\|))?([^|:]*):?([^|]*)\|?(.*)", re.DOTALL)  # SUITE|NAME:SUBSET|SHOTS
 _FOOTER_BYTES = 2**16
-# Metrics that compare one answer with the gold, in order of preference.
-_EXACT = ("em", "qem", r"exact_match\w*")
+# Metrics that compare one answer with the gold, in order of preference. Their settings may follow the name.
+_SETTINGS = r"(?:(?::|_with_).*)?"
+_EXACT = rf"(?:q?em|exact_match\w*){_SETTINGS}"
+_ACCURACY = rf"acc(?!.*stderr)\w*{_SETTINGS}"
 _VERDICTS = (
-    "extractive_match",
-    *_EXACT,
-    r"\w*pass@(1|k)\b.*",
-    r"avg@.*",
-    r"acc\w*",
+    f"extractive_match{_SETTINGS}",
+    _EXACT,
+    rf"\w*(?:pass@[1k]|avg@[1kn]){_SETTINGS}",
+    _ACCURACY,
     "prompt_level_strict_acc",
 )
 # Before 0.10 a record was flat, and before 0.8 each of its values was written as Python prints it.
@@ -65,17 +66,23 @@ def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
     logs = [_log(path) for path in files if not _is_results(path)]
     name_runs(logs, notes)
     for log in logs:
-        with skipping_ungradable(f"{log.dataset} ({log.path})", notes):
-            records = read_records(log.path, on_bad_row=notes.bad_row, on_torn_line=notes.cut_short)
-            samples = list(convert_each(records, partial(_sample, log), log.source, notes))
-            seen = Counter[str]()  # each few-shot seed asks every question again
-            for sample in samples:
-                sample.row.seed = seen[sample.row.item]
-                seen[sample.row.item] += 1
-            if any(sample.texts for sample in samples):
-                yield from _generated(log, samples, notes)
-            else:
-                yield from _ranked(log, samples, notes)
+        records = read_records(log.path, on_bad_row=notes.bad_row, on_torn_line=notes.cut_short)
+        samples = list(convert_each(records, partial(_sample, log), log.source, notes))
+        # A task with both kinds of metric logs each question once for each.
+        ranked = [sample for sample in samples if sample.logprobs]
+        generated = [sample for sample in samples if not sample.logprobs]
+        for own, rows in ((generated, _generated), (ranked, _ranked)):
+            with skipping_ungradable(f"{log.dataset} ({log.path})", notes):
+                yield from rows(log, _seeded(own), notes) if own else ()
+
+
+def _seeded(samples: list[Sample]) -> list[Sample]:
+    """Each few-shot seed asks every question again."""
+    seen = Counter[str]()
+    for sample in samples:
+        sample.row.seed = seen[sample.row.item]
+        seen[sample.row.item] += 1
+    return samples
 
 
 def _is_results(path: Path) -> bool:
@@ -160,13 +167,10 @@ def _parts(record: Record) -> tuple[Record, Record, Record]:
         record = record | {key: _literal(record.get(key)) for key in _LISTS}
     said = [_listed(each) for each in _listed(record["predictions"])]
     texts = [text for each in said for text in each if isinstance(text, str)]
-    logprobs = (
-        [each[0] for each in said]
-        if len(said) > 1 or any(len(each) < 3 for each in said)
-        else said[0]
-        if said
-        else []
-    )
+    is_flat = (
+        len(said) == 1 and len(said[0]) > 2
+    )  # one request scored every option; otherwise each has a pair
+    logprobs = said[0] if is_flat else [each[0] for each in said if each]
     gold, places = record.get("gold"), record.get("gold_index")
     doc = {
         "query": record["example"],
@@ -201,16 +205,12 @@ def _generated(log: Log, samples: list[Sample], notes: Notes) -> list[Row]:
         rows += [replace(row, seed=seed, response=text) for seed, text in texts]
     if any(row.seed for row in rows):
         rows = [replace(row, arm="seed") for row in rows]
-    return settled(
-        log.dataset, rows, notes, by_exact_match=any(re.fullmatch(name, metric) for name in _EXACT)
-    )
+    return settled(log.dataset, rows, notes, by_exact_match=bool(re.fullmatch(_EXACT, metric)))
 
 
 def _ranked(log: Log, samples: list[Sample], notes: Notes) -> Iterator[Row]:
     """A variant for each accuracy. Its name does not say how it weighs length, so every way is tried."""
-    metrics = (
-        [name for name in samples[0].metrics if re.fullmatch(r"acc(?!.*stderr)\w*", name)] if samples else []
-    )
+    metrics = [name for name in samples[0].metrics if re.fullmatch(_ACCURACY, name)]
     if not metrics or not all(
         1 < len(sample.choices or sample.logprobs) <= min(26, len(sample.logprobs)) for sample in samples
     ):

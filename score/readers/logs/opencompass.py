@@ -1,4 +1,4 @@
-"""OpenCompass: `predictions/MODEL/DATASET.json`, an object keyed "0", "1"…, beside the same under `results/`."""
+"""OpenCompass: `predictions/MODEL/DATASET.json`, an object keyed "0", "1"…, beside `results/`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ....common.files import data_stem, read_json
 from ..base import Notes, Row
 from .golds import final_answer, settled, with_golds
 from .prompts import prompt_text
-from .rankings import logprobs_in, ranked_options, reproducing
+from .rankings import logprobs_in, ranked_options
 from .records import UngradableError, convert_each, head, keys_in, records_in, skipping_ungradable
 from .runs import Log, name_runs
 from .values import Record, letter_at, mapping, response_text, texts_in, verdict_in
@@ -117,11 +117,12 @@ def _task_rows(log: Predictions, notes: Notes) -> list[Row]:
     entries = [entry for path in log.shards for entry in _in_order(read_json(path))]
     results = _results_path(log.path, log.name)
     details = _details(mapping(read_json(results)) if results.is_file() else {}, len(entries))
+    _restore_zeros(entries)
     records, size = records_in(entries, log.source, notes), _questions(entries)
     convert = partial(_rows, log, size, details)
     rows = [row for rows in convert_each(records, convert, log.source, notes) for row in rows]
     if log.arm == "protocol":
-        return reproducing([with_golds(rows, notes)])
+        return with_golds(rows, notes)
     rows = [replace(row, arm="seed") for row in rows] if len(rows) > size else rows
     return settled(log.name, rows, notes, by_exact_match=log.dataset == "bbh")
 
@@ -129,6 +130,14 @@ def _task_rows(log: Predictions, notes: Notes) -> list[Row]:
 def _in_order(document: Any) -> list[Any]:
     """The values under numbers, which sorting by key may have put as 0, 1, 10."""
     return [document[key] for key in sorted(filter(str.isdecimal, mapping(document)), key=int)]
+
+
+def _restore_zeros(entries: list[Any]) -> None:
+    """OpenCompass leaves out a gold that is 0 or false."""
+    types = {type(entry["gold"]) for entry in entries if "gold" in mapping(entry)}
+    if types and types <= {int, float, bool}:
+        for entry in entries:
+            mapping(entry).setdefault("gold", False if bool in types else 0)
 
 
 def _questions(entries: list[Any]) -> int:
@@ -211,18 +220,20 @@ def _lawbench(row: Row) -> Row:
 
 
 def _ranked(row: Row, record: Record) -> Row:
-    """`PPL` is the mean loss of a token, over the whole prompt that ends in the option."""
-    scored = {key.removeprefix(_LABEL): value for key, value in record.items() if key.startswith(_LABEL)}
+    """`PPL` is the mean loss over a whole prompt, and no option's probability, so only the choice is kept."""
+    scored = {
+        key.removeprefix(_LABEL).strip(): value for key, value in record.items() if key.startswith(_LABEL)
+    }
     if not 1 < len(scored) <= 26:
         raise UngradableError("it does not score a choice among 2 to 26 options")
     letters = {label: letter_at(place) for place, label in enumerate(scored)}
     first = next(iter(scored.values()))
-    row.kind, row.variant = "mcq", "ppl" if "PPL" in first else "loglikelihood"
-    row.option_logprobs = logprobs_in(
-        -each["PPL"] if "PPL" in each else each["Loglikelihood"] for each in scored.values()
-    )
-    row.prompt = prompt_text(first.get("prompt"))
+    row.kind, row.prompt = "mcq", prompt_text(first.get("prompt"))
     row.options = ranked_options(list(scored), row.prompt)
-    row.gold, row.logged_answer = letters.get(row.gold or ""), letters.get(str(record["prediction"]).strip())
+    gold = str(record["gold"]) if isinstance(record.get("gold"), bool) else row.gold or ""
+    row.gold, row.logged_answer = letters.get(gold.strip()), letters[str(record["prediction"]).strip()]
     row.logged_correct = row.logged_answer == row.gold
-    return row
+    if "PPL" in first:
+        return replace(row, variant="ppl", response=row.logged_answer)
+    logprobs = logprobs_in(each["Loglikelihood"] for each in scored.values())
+    return replace(row, variant="loglikelihood", option_logprobs=logprobs)

@@ -17,6 +17,7 @@ from typing import Any
 from ..base import Notes, Row
 
 _LOCAL_PATH = re.compile(r"[/\\~.]|[A-Za-z]:[/\\]")
+_HUB_CACHE = re.compile(r"models--([^/\\]+?)--([^/\\]+)[/\\]snapshots[/\\]\w+[/\\]?$")
 # Only these pass into provenance: other settings may hold keys, addresses or paths.
 _SAMPLING = ("do_sample", "temperature", "top_p", "top_k", "max_tokens", "reasoning_effort")
 
@@ -108,7 +109,7 @@ def _grouped(logs: Iterable[Log], key: Callable[[Log], Hashable]) -> list[list[L
 
 
 def _short_names(models: set[str]) -> dict[str, str]:
-    """Hub names stay whole. A local path keeps as few of its last parts as tell it from the others."""
+    """Hub names stay whole, even from its cache. Other paths keep the last parts that tell them apart."""
     parts = {model: PurePosixPath(model.replace("\\", "/").lstrip("/")).parts for model in models}
     names = {model: model for model in models}
     for model in filter(_LOCAL_PATH.match, models):
@@ -116,7 +117,9 @@ def _short_names(models: set[str]) -> dict[str, str]:
         while size < len(own) and any(parts[other][-size:] == own[-size:] for other in models - {model}):
             size += 1
         names[model] = "/".join(own[-size:]) or model
-    return names
+    cached = {model: f"{match[1]}/{match[2]}" for model in models if (match := _HUB_CACHE.search(model))}
+    taken = [*cached.values(), *models]
+    return names | {model: name for model, name in cached.items() if taken.count(name) == 1}
 
 
 def _agreed(mappings: Iterable[dict[str, Any]]) -> dict[str, Any]:

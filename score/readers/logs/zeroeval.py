@@ -70,7 +70,7 @@ def _log(path: Path, first: Record) -> Log:
 def _rows(log: Log, line: int, record: Record) -> list[Row]:
     row = log.row(line, required_text(record["session_id"], "session_id"), "", "")
     row.question, row.prompt = first_text(record, "question", "problem"), prompt_text(record["chat_history"])
-    if "choices" in record:
+    if "choices" in record and "correct_answer" in record:
         row.options = option_texts(record["choices"])
         row.gold = letter_at(record["choices"].index(record["correct_answer"]))
         row.category = first_text(record, "category", "config")
@@ -83,14 +83,14 @@ def _rows(log: Log, line: int, record: Record) -> list[Row]:
 
 def _judged(row: Row) -> Row:
     """By the answer's letter, its first number, or for CRUX its text."""
-    answer, gold = _answer(row.response or "", may_box="Llama-3.1" in row.run), row.gold or ""
+    answer, gold = _answer(row), row.gold or ""
     if not gold:
         return row
     if row.options:
         letter = _LETTER.match(answer)
         row.logged_answer = letter[1] if letter else None
         row.logged_correct = row.logged_answer == gold
-    elif row.dataset == "crux" or not _first_number(gold):
+    elif row.dataset == "crux":
         row.logged_answer, row.logged_correct = answer or None, answer.strip("'\"") == gold.strip("'\"")
     else:
         number = row.logged_answer = _first_number(answer)
@@ -98,14 +98,16 @@ def _judged(row: Row) -> Row:
     return row
 
 
-def _answer(response: str, *, may_box: bool) -> str:
+def _answer(row: Row) -> str:
     """The `answer` of the response's JSON, even of broken JSON. One family of models may box it instead."""
-    with suppress(ValueError, KeyError, RecursionError):
-        document, _ = json.JSONDecoder(strict=False).raw_decode(response, response.index("{"))
-        return str(document["answer"])
+    response = row.response or ""
+    # Multiple choice takes the last object, and the other tasks the first.
+    start = max(response.rfind("\n{") + 1, response.find("{")) if row.options else response.find("{")
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        return str(json.JSONDecoder(strict=False).raw_decode(response, max(start, 0))[0]["answer"])
     if found := sorted(_ANSWER_KEY.finditer(response), key=lambda match: match.lastindex or 0):
         return found[0][found[0].lastindex or 0]
-    return (last_box(response) or "") if may_box and "boxed" in response[-30:] else ""
+    return (last_box(response) or "") if "Llama-3.1" in row.run and "boxed" in response[-30:] else ""
 
 
 def _first_number(text: str) -> str | None:

@@ -33,17 +33,22 @@ _OF_SUITE = {
     "costs",
     "schema",
 }
+_DATA = ("scenarios", "scenario_instances")  # the benchmarks, which lie beside `runs/`
 
 
 def claim(files: Sequence[Path]) -> list[Path]:
     runs = {path.parent for path in files if _holds_responses(path)}
     suites = {run.parent for run in runs}
+    downloads = (
+        suite.parent.with_name(name) for suite in suites if suite.parent.name == "runs" for name in _DATA
+    )
+    folders = {*downloads, *(suite / name for suite in suites for name in ("groups", "eval_cache"))}
     return [
         path
         for path in files
         if (path.parent in runs and (data_stem(path) in _OF_RUN or _holds_responses(path)))
         or (path.parent in suites and data_stem(path) in _OF_SUITE)
-        or any(folder.name == "groups" and folder.parent in suites for folder in path.parents)
+        or not folders.isdisjoint(path.parents)
     ]
 
 

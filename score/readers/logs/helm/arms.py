@@ -34,11 +34,12 @@ def _arms(read: dict[RunLog, list[Row]], notes: Notes) -> Iterator[Row]:
     prompts = _prompt_names(list(read))
     perturbed = [log for log, rows in read.items() if any(row.variant != ORIGINAL for row in rows)]
     has_trials = any(row.seed for rows in read.values() for row in rows)
+    has_prompts = len({name for log, name in prompts.items() if not log.is_ranked}) > 1
     for log, rows in read.items():
         for row in (row for row in rows if row.variant == ORIGINAL):
             if log.is_ranked:
                 yield replace(row, arm="protocol", variant=prompts[log])
-            elif len({name for other, name in prompts.items() if not other.is_ranked}) > 1:
+            elif has_prompts:
                 yield replace(row, arm="prompt", variant=prompts[log])
             elif has_trials:
                 yield replace(row, arm="fewshot", variant=f"trial {row.seed}", seed=0)
@@ -47,7 +48,7 @@ def _arms(read: dict[RunLog, list[Row]], notes: Notes) -> Iterator[Row]:
     names = sorted({prompts[log] for log in perturbed})
     for name in names:
         arm = "perturbation" if len(names) == 1 else f"perturbation ({name})"
-        rows = _perturbed({log: rows for log, rows in read.items() if prompts[log] == name}, notes)
+        rows = _perturbed({log: read[log] for log in perturbed if prompts[log] == name}, notes)
         yield from (replace(row, arm=arm) for row in rows)
 
 
@@ -93,14 +94,12 @@ def _perturbed(read: dict[RunLog, list[Row]], notes: Notes) -> Iterator[Row]:
     }
     yield from originals.values()
     # A later row replaces an earlier one of its key.
+    applied: dict[str | None, set[str]] = defaultdict(set)
     for log, rows in read.items():
-        if log.skips_unchanged:
-            yield from (
-                replace(row, variant=name)
-                for row in rows
-                if row.variant == ORIGINAL
-                for name in names.values()
-            )
+        applied[log.augmentation] |= {names[row.variant] for row in rows if row.variant in names}
+    for log, rows in read.items():
+        for name in sorted(applied[log.augmentation]) if log.skips_unchanged else ():
+            yield from (replace(row, variant=name) for row in rows if row.variant == ORIGINAL)
     for row in (row for rows in read.values() for row in rows if row.variant in names):
         original = originals.get((row.item, row.seed), row)
         # Some perturbations respell the options too, which are still the same choices.

@@ -1,10 +1,11 @@
-"""A run's requests as rows. Until they are put in arms, `variant` is the perturbation and `seed` the trial."""
+"""A run's requests as rows. Until they are in arms, `variant` is the perturbation and `seed` the trial."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from statistics import median
 from typing import Any
@@ -28,11 +29,11 @@ from ..values import (
 from .specs import RunLog, beside
 
 ORIGINAL = "original"
+_EXACT = ("exact_match", "quasi_exact_match")
 # Metrics that compare one answer with the gold, in order of preference.
 _VERDICTS = (
     "chain_of_thought_correctness", "math_equiv_chain_of_thought", "math_equiv", "final_number_exact_match",
-    "exact_match_indicator", "omni_math_accuracy", "ifeval_strict_accuracy", "pass", "exact_match",
-    "quasi_exact_match",
+    "exact_match_indicator", "omni_math_accuracy", "ifeval_strict_accuracy", "pass", "code_eval_acc", *_EXACT,
 )  # fmt: skip
 _NOT_OF_VARIANT = ("name", "robustness", "fairness", "computed_on")
 
@@ -57,22 +58,15 @@ def request_rows(log: RunLog, notes: Notes) -> list[Row]:
         return reproducing([with_golds(rows, notes)])
     if log.method.startswith("multiple_choice"):
         return with_golds(rows, notes)
-    # Every generation task gets an exact match, even where its references are summaries.
+    metrics = {_metric(each) for each in stats.values()} - {None}
+    is_exact = bool(metrics) and metrics <= set(_EXACT)
     is_short = bool(rows) and median(len(row.gold or "") for row in rows) <= LONGEST_USUAL_ANSWER / 2
-    if (
-        not is_short
-        and all(_metric(each) in ("exact_match", None) for each in stats.values())
-        and not any(row.logged_correct for row in rows)
-    ):
-        for row in rows:
-            row.logged_correct = None
-    return settled(
-        log.dataset,
-        rows,
-        notes,
-        by_exact_match=is_short
-        and all(_metric(each) in ("exact_match", "quasi_exact_match") for each in stats.values()),
-    )
+    # Every generation task gets an exact match, even where its references are summaries.
+    if is_exact and not is_short and not any(row.logged_correct for row in rows):
+        raise UngradableError("its references are free text")
+    if is_exact:  # then the whole response is the answer
+        rows = [replace(row, logged_answer=(row.response or "").strip() or None) for row in rows]
+    return settled(log.dataset, rows, notes, by_exact_match=is_exact)
 
 
 def _requested(log: RunLog) -> tuple[Any, dict[Key, Record]]:
@@ -166,14 +160,12 @@ def _answer(log: RunLog, row: Row, state: Record) -> None:
     row.response = response_text(best["text"])
     if mapping(state.get("request")).get("max_tokens") not in (1, 5):  # else the limit is what ends a letter
         row.finish_reason = first_text(mapping(best.get("finish_reason")), "reason")
-    said = (row.response or "").strip()
-    if row.options:
+    if row.options and not log.method.endswith("chain_of_thought"):
+        said = (row.response or "").strip()
         letters = [letter_at(place) for place in range(len(row.options))]
         labels = list(mapping(state.get("output_mapping"))) or letters
         row.option_labels = None if labels == letters else labels
         row.logged_answer = letter_at(labels.index(said)) if said in labels else None
-    elif row.logged_correct is not None and "\n" not in said and len(said) <= LONGEST_USUAL_ANSWER / 2:
-        row.logged_answer = said or None
 
 
 def _rank(row: Row, states: list[Record]) -> None:

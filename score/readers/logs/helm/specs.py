@@ -19,6 +19,7 @@ _PROMPT_ARGUMENTS = (
 )  # fmt: skip
 _NOT_OF_SUBSET = (*_PROMPT_ARGUMENTS, "dataset", "mode", "method")
 _NOT_OF_SCENARIO = ("model", "model_deployment", "groups", "data_augmentation", "temperature", "eval_split")
+_SAFE_COLON = re.compile(r"^([^:=]+)[-_](?=[a-z]+=)")  # a file system may not allow one
 _ARGUMENT = re.compile(r"(\w+)=([^,]*)")
 
 
@@ -49,14 +50,12 @@ def beside(path: Path, name: str) -> Any:
 def run_log(path: Path) -> RunLog:
     folder, spec = path.resolve().parent, mapping(beside(path, "run_spec"))
     adapter = mapping((spec or mapping(read_json(path))).get("adapter_spec"))
-    name = first_text(spec, "name") or re.sub(
-        r"[-_](?=[a-z]+=)", ":", folder.name, count=":" not in folder.name
-    )
+    name = first_text(spec, "name") or _SAFE_COLON.sub(r"\1:", folder.name)
     dataset, named = re.split("[:,]", name)[0], dict(_ARGUMENT.findall(name))
     scenario = mapping(mapping(spec.get("scenario_spec")).get("args"))
     if not spec:
         scenario = {key: value for key, value in named.items() if key not in _NOT_OF_SCENARIO}
-    dataset = "_".join(filter(None, (first_text(scenario, "dataset") or dataset, named.get("mode"))))
+    dataset = "_".join(filter(None, (named.get("dataset") or dataset, named.get("mode"))))
     return RunLog(
         path=path,
         model=first_text(adapter, "model") or named.get("model", folder.name),
