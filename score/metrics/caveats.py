@@ -49,6 +49,14 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
 
 
 def differences_from_logs(results: Sequence[Result], logged: Sequence[LoggedFigure]) -> Iterator[str]:
+    totals = {(f.run, f.dataset, f.arm): f.value for f in logged if f.name == "logged_accuracy"}
+    for result in results:
+        total = totals.get((result.run, result.dataset, result.arm))
+        if total is not None and result.accuracy is not None and abs(result.accuracy - total) > 0.02:
+            yield (
+                f"{_place(vars(result))}: accuracy is {result.accuracy:.1%} here, and its tool reported "
+                f"{total:.1%} and no verdicts. `steady audit` shows how the responses were read."
+            )
     rates = {
         (figure.run, figure.dataset, figure.arm): figure.value for figure in logged if figure.name == "cr"
     }

@@ -40,7 +40,7 @@ def test_reviews_are_read_once_with_the_options_of_their_prompts(tmp_path, asked
     assert [(row.run, row.dataset, row.item, row.gold, row.options) for row in read.rows] == [
         ("model", "trees", f"old_growth/{index}", "B", ["oak", "elm"]) for index in (0, 1)
     ]
-    assert ([row.finish_reason for row in read.rows], read.left) == ([None, "length"], [])
+    assert ([row.finish_reason for row in read.rows], read.left) == ([None, "max_tokens"], [])
 
 
 def test_repeats_are_seeds(tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.logs import TIME, accuracies, read_logs
+from support.logs import TIME, accuracies, read_logs, write_json
 from support.table_files import write_parquet
 
 
@@ -87,3 +87,8 @@ def test_the_flat_records_of_early_versions(tmp_path, write):
         ("mmlu", "law/0", "B", "B", True),
         ("math", "0", "4", None, False),
     ]
+
+
+def test_totals_alone_say_how_to_get_details(tmp_path):
+    write_json(tmp_path / f"results_{TIME}.json", {"config_general": {"model_name": "org/model"}})
+    assert "--save-details" in read_logs(tmp_path).warnings

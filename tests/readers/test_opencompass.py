@@ -3,6 +3,7 @@
 import pytest
 
 from steady_eval.common.errors import InputError
+from steady_eval.score.api import score
 from support.logs import accuracies, read_logs, write_json
 
 PROMPT = "Which tree?\nA. oak\nB. elm\nAnswer:"
@@ -61,6 +62,18 @@ def test_without_details_no_logged_figure_is_made_up(tmp_path):
         accuracies(tmp_path, "logged")
 
 
+@pytest.mark.parametrize(("reported", "warns"), [(100.0, False), (0.0, True)])
+def test_a_total_without_details_is_still_a_check(tmp_path, reported, warns):
+    write_task(tmp_path, "race-high", [answered("B")], {"accuracy": 100.0})
+    write_task(tmp_path, "race-middle", [answered("B")], {"accuracy": reported})
+    assert any("its tool reported 50.0%" in warning for warning in score(tmp_path).warnings) == warns
+
+
+def test_a_response_that_opens_like_a_ranked_label_is_still_text(tmp_path):
+    write_task(tmp_path, "trees", [answered("label: B")])
+    assert [(row.arm, row.response) for row in read_logs(tmp_path).rows] == [("default", "label: B")]
+
+
 def test_a_gold_of_zero_is_not_lost(tmp_path):
     records = [answered("It is 1.", gold, f"What is {gold} times 1?") for gold in (0, 1, 2)]
     write_task(tmp_path, "aime", records)
@@ -77,17 +90,17 @@ def test_a_dataset_listed_twice_is_two_seeds(tmp_path):
 
 
 @pytest.mark.parametrize("labels", [("A", "B"), (0, 1), (True, False)])
-@pytest.mark.parametrize(("score", "values"), [("PPL", (2.5, 2.4)), ("Loglikelihood", (-9.0, -1.0))])
-def test_ranked_options(tmp_path, labels, score, values):
+@pytest.mark.parametrize(("measure", "values"), [("PPL", (2.5, 2.4)), ("Loglikelihood", (-9.0, -1.0))])
+def test_ranked_options(tmp_path, labels, measure, values):
     scored = {
-        f"label: {label}": {"prompt": PROMPT, score: v} for label, v in zip(labels, values, strict=True)
+        f"label: {label}": {"prompt": PROMPT, measure: v} for label, v in zip(labels, values, strict=True)
     }
     write_task(tmp_path, "trees", [scored | {"prediction": labels[1], "gold": gold} for gold in labels])
     rows = read_logs(tmp_path).rows
     assert [(row.arm, row.gold, row.logged_answer) for row in rows] == [
         ("protocol", gold, "B") for gold in "AB"
     ]
-    assert (rows[0].option_logprobs is None) == (score == "PPL")  # a mean loss is no confidence
+    assert (rows[0].option_logprobs is None) == (measure == "PPL")  # a mean loss is no confidence
     if labels == (0, 1):
         assert accuracies(tmp_path) == {("trees", "protocol"): 0.5}
 

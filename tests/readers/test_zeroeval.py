@@ -48,3 +48,10 @@ def test_several_outputs_are_seeds(tmp_path):
 def test_puzzles_whose_solutions_are_withheld_are_skipped(tmp_path):
     read = read_one(tmp_path, "zebra-grid", ['{"solution": {}}'], solution={"rows": [["___"]]})
     assert (read.rows, "Skipped zebra-grid" in read.warnings) == ([], True)
+
+
+@pytest.mark.parametrize(("said", "right"), [("[1, 2]", True), ("(1, 2)", False)])
+def test_python_values_are_compared_exactly(tmp_path, said, right):
+    read = read_one(tmp_path, "crux", [f'{{"answer": "{said}"}}'], answer="[1, 2]")
+    assert "--parser logged compares them exactly" in read.warnings
+    assert [row.logged_correct for row in read_logs(tmp_path, verdicts_suffice=True).rows] == [right]

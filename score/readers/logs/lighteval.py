@@ -58,12 +58,16 @@ class Sample:
 
 
 def claim(files: Sequence[Path]) -> list[Path]:
-    details = [path for path in files if _is_details(path)]
-    return details + [path for path in files if details and _is_results(path)]
+    return [path for path in files if _is_results(path) or _is_details(path)]
 
 
 def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
     logs = [_log(path) for path in files if not _is_results(path)]
+    if not logs:
+        notes.warnings.append(
+            f"Skipped {files[0]}: only totals were found. "
+            "Pass the folder that holds details/, which lighteval writes under --save-details."
+        )
     name_runs(logs, notes)
     for log in logs:
         records = read_records(log.path, on_bad_row=notes.bad_row, on_torn_line=notes.cut_short)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ....common.files import data_stem, read_json
-from ..base import Notes, Row
+from ..base import LoggedFigure, Notes, Row
 from .golds import final_answer, settled, with_golds
 from .prompts import prompt_text
 from .rankings import logprobs_in, ranked_options
@@ -26,6 +26,8 @@ _NAME = re.compile(
     re.DOTALL,
 )
 _LABEL = "label: "
+_RANKED = re.compile(rf'(?<!\\)"{_LABEL}[^"]*"\s*:\s*\{{')
+_TOTAL = re.compile(r"(accuracy|score)( \(\d+ runs average\))?")
 _LAWBENCH_GOLD = re.compile(r"\[?正确答案[\]:：]\s*([A-E])(?:。|<eoa>)?\s*")
 
 
@@ -35,6 +37,8 @@ class Predictions(Log):
 
     name: str
     shards: list[Path]
+    reported: float | None = None  # the accuracy in its results file, if no verdicts stand behind it
+    rows: int = 0
 
 
 def claim(files: Sequence[Path]) -> list[Path]:
@@ -63,7 +67,22 @@ def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
     name_runs(logs, notes)
     for log in logs:
         with skipping_ungradable(f"{log.name} ({log.path})", notes):
-            yield from _task_rows(log, notes)
+            rows = _task_rows(log, notes)
+            log.rows = len(rows)
+            yield from rows
+    _note_totals([log for log in logs if log.rows], notes)
+
+
+def _note_totals(logs: list[Predictions], notes: Notes) -> None:
+    """Without details, a dataset's total is all that our figure can be checked against."""
+    pools: dict[tuple[str, str, str], list[Predictions]] = defaultdict(list)
+    for log in logs:
+        pools[log.run, log.dataset, log.arm].append(log)
+    for key, pool in pools.items():
+        right = [log.reported * log.rows for log in pool if log.reported is not None]
+        if len(right) == len(pool):
+            total = sum(right) / sum(log.rows for log in pool)
+            notes.logged.append(LoggedFigure(*key, "logged_accuracy", total))
 
 
 def _is_predictions(path: Path) -> bool:
@@ -71,7 +90,7 @@ def _is_predictions(path: Path) -> bool:
     start, stage = head(path), path.absolute().parent.parent
     if not _START.match(start) or (stage.name == "results" and (stage.parent / "predictions").is_dir()):
         return False
-    return {"origin_prompt", "prediction"} <= keys_in(start) or f'"{_LABEL}' in start
+    return {"origin_prompt", "prediction"} <= keys_in(start) or bool(_RANKED.search(start))
 
 
 def _results_path(path: Path, name: str) -> Path:
@@ -99,7 +118,7 @@ def _log(name: str, shards: dict[int, Path], notes: Notes) -> Predictions:
     assert parts is not None  # the pattern takes any text
     if absent < len(shards):
         notes.cut_short(f"{path}: part {absent} of {name} is missing, so the parts after it were left out.")
-    is_ranked = f'"{_LABEL}' in head(path)
+    is_ranked = _RANKED.search(head(path))
     return Predictions(
         path=path,
         name=name,
@@ -115,8 +134,11 @@ def _log(name: str, shards: dict[int, Path], notes: Notes) -> Predictions:
 
 def _task_rows(log: Predictions, notes: Notes) -> list[Row]:
     entries = [entry for path in log.shards for entry in _in_order(read_json(path))]
-    results = _results_path(log.path, log.name)
-    details = _details(mapping(read_json(results)) if results.is_file() else {}, len(entries))
+    path = _results_path(log.path, log.name)
+    results = mapping(read_json(path)) if path.is_file() else {}
+    details = _details(results, len(entries))
+    if log.arm != "protocol" and all(detail.get("verdict") is None for detail in details):
+        log.reported = _total(results)
     _restore_zeros(entries)
     records, size = records_in(entries, log.source, notes), _questions(entries)
     convert = partial(_rows, log, size, details)
@@ -172,16 +194,21 @@ def _details(results: Record, count: int) -> list[Record]:
         for detail in details
     ]
     # Most evaluators log no verdicts, but only compare the two texts, or take a judge's A for right.
-    total = next((value for key, value in results.items() if key.startswith(("accuracy", "score"))), None)
+    total = _total(results)
     equal = [each["answer"] is not None and each["answer"] == each["gold"] for each in read]
     judged = [str(detail.get("prediction")).strip() == "A" for detail in details]
     for verdicts in (equal, judged):
-        if isinstance(total, int | float) and abs(sum(verdicts) - total * count / 100) < 0.5:
+        if total is not None and abs(sum(verdicts) - total * count) < 0.5:
             return [
                 each | {"verdict": verdict} if each["verdict"] is None else each
                 for each, verdict in zip(read, verdicts, strict=True)
             ]
     return read
+
+
+def _total(results: Record) -> float | None:
+    total = next((value for key, value in results.items() if _TOTAL.fullmatch(key)), None)
+    return total / 100 if isinstance(total, int | float) else None
 
 
 def _first(record: Record, *keys: str) -> Any:

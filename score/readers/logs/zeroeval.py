@@ -37,6 +37,11 @@ def claim(files: Sequence[Path]) -> list[Path]:
 def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
     logs = [_log(path, first_record(path)) for path in files if _is_output(path)]
     name_runs(logs, notes)
+    if not notes.verdicts_suffice and any(log.dataset == "crux" for log in logs):
+        notes.warnings.append(
+            "crux: its golds are Python values, and short answers are compared without case or punctuation. "
+            "--parser logged compares them exactly."
+        )
     for log in logs:
         with skipping_ungradable(f"{log.dataset} ({log.path})", notes):
             by_record = convert_each(records_of(log.path, notes), partial(_rows, log), log.source, notes)
