@@ -3,6 +3,7 @@
 import pytest
 
 from steady_eval.score.api import score
+from steady_eval.score.session import Session
 
 GPT, QWEN, DUMMY = "gpt-4o", "qwen-7b-chat-hf", "eee-smoke/dummy-model"
 # By folder, then by run and dataset: right answers and items, by the source's verdicts or its rule.
@@ -50,3 +51,17 @@ def test_the_logged_figures(foreign, folder):
 def test_the_default_parser_agrees(foreign, folder):
     expected = {key: REPARSED.get(key, logged) for key, logged in LOGGED[folder].items()}
     assert counts(foreign / folder, None) == expected
+
+
+def test_lawbench_differs_only_where_one_side_reads_no_answer(foreign):
+    """Its rule takes a letter from anywhere, as long as the response holds no other, even in an explanation.
+
+    The default parser wants the letter stated as the answer, in a form that it knows.
+    """
+    answers = []
+    for parser in ("logged", None):
+        with Session(foreign / "opencompass", parser=parser) as session:
+            answers.append(session.sql("select answer from graded order by run, item").fetchall())
+    both = [(theirs, ours) for (theirs,), (ours,) in zip(*answers, strict=True) if theirs and ours]
+    assert len(both) > 50
+    assert all(theirs == ours for theirs, ours in both)

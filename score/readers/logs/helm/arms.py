@@ -48,8 +48,8 @@ def _arms(read: dict[RunLog, list[Row]], notes: Notes) -> Iterator[Row]:
     names = sorted({prompts[log] for log in perturbed})
     for name in names:
         arm = "perturbation" if len(names) == 1 else f"perturbation ({name})"
-        rows = _perturbed({log: read[log] for log in perturbed if prompts[log] == name}, notes)
-        yield from (replace(row, arm=arm) for row in rows)
+        asked = _perturbed({log: read[log] for log in perturbed if prompts[log] == name}, notes)
+        yield from (replace(row, arm=arm) for row in asked)
 
 
 def _prompt_names(logs: list[RunLog]) -> dict[RunLog, str]:

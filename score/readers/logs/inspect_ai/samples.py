@@ -104,7 +104,7 @@ def _show_as_shuffled(row: Row, sample: Record, listing: str) -> None:
         raise UngradableError(
             "its choices were shuffled, and the log does not keep the model's own responses"
         )
-    row.gold, row.logged_answer, row.response = as_shown[row.gold], answer, spoken
+    row.gold, row.logged_answer, row.response = as_shown[row.gold or ""], answer, spoken
     unshuffled = "\n".join(f"{letter_at(place)}) {option}" for place, option in enumerate(options))
     row.prompt = row.prompt.replace(unshuffled, listing) if row.prompt else None
 
