@@ -17,6 +17,7 @@ from typing import Any
 from ..base import Notes, Row
 
 _LOCAL_PATH = re.compile(r"[/\\~.]|[A-Za-z]:[/\\]")
+_HUB_CACHE = re.compile(r"models--([^/\\]+?)--([^/\\]+)[/\\]snapshots[/\\]\w+[/\\]?$")
 # Only these pass into provenance: other settings may hold keys, addresses or paths.
 _SAMPLING = ("do_sample", "temperature", "top_p", "top_k", "max_tokens", "reasoning_effort")
 
@@ -26,7 +27,7 @@ class Log:
     """One file of generations, and where it came from."""
 
     path: Path
-    member: str = ""  # where `path` is a zip file of several logs
+    member: str = ""  # where `path` holds several logs
     model: str  # as logged; may be a path
     dataset: str
     subset: str | None = None
@@ -53,7 +54,7 @@ class Log:
         """What it adds to its pool. No two logs of a run add the same."""
         return self.subset, self.seed
 
-    def row(self, line: int, item: str, kind: str, gold: str, response: str | None = None) -> Row:
+    def row(self, line: int, item: str, kind: str, gold: str | None, response: str | None = None) -> Row:
         return Row(
             self.source, line, self.run, self.dataset, item, kind, gold, response, self.arm, seed=self.seed
         )
@@ -108,7 +109,7 @@ def _grouped(logs: Iterable[Log], key: Callable[[Log], Hashable]) -> list[list[L
 
 
 def _short_names(models: set[str]) -> dict[str, str]:
-    """Hub names stay whole. A local path keeps as few of its last parts as tell it from the others."""
+    """Hub names stay whole, even from its cache. Other paths keep the last parts that tell them apart."""
     parts = {model: PurePosixPath(model.replace("\\", "/").lstrip("/")).parts for model in models}
     names = {model: model for model in models}
     for model in filter(_LOCAL_PATH.match, models):
@@ -116,7 +117,9 @@ def _short_names(models: set[str]) -> dict[str, str]:
         while size < len(own) and any(parts[other][-size:] == own[-size:] for other in models - {model}):
             size += 1
         names[model] = "/".join(own[-size:]) or model
-    return names
+    cached = {model: f"{match[1]}/{match[2]}" for model in models if (match := _HUB_CACHE.search(model))}
+    taken = [*cached.values(), *models]
+    return names | {model: name for model, name in cached.items() if taken.count(name) == 1}
 
 
 def _agreed(mappings: Iterable[dict[str, Any]]) -> dict[str, Any]:
