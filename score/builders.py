@@ -49,6 +49,11 @@ def parsed(catalog: sql.Catalog, parser: Parser) -> None:
             "--parser logged to use. In plain rows, name them with --map logged_answer=… or "
             "logged_correct=…."
         )
+    if parser.name != "logged" and (unread := catalog.records(sql.text("verdicts_alone.query"))):
+        raise InputError(
+            f"{unread[0]['run']}, {unread[0]['dataset']}: it has verdicts but no {unread[0]['lacks']}, so "
+            f"the parser {parser.name} cannot grade it. Pass --parser logged to count the verdicts."
+        )
     build_parsed(catalog, parser)
 
 

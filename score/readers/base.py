@@ -18,8 +18,8 @@ class Row:
     run: str
     dataset: str
     item: str
-    kind: str  # mcq, math or qa
-    gold: str  # mcq: the letter as this row showed it
+    kind: str  # mcq, math or qa; any other is allowed where there is no gold
+    gold: str | None  # mcq: the letter as this row showed it. None needs `logged_correct`
     response: str | None
     arm: str = "default"
     variant: str = "default"

@@ -6,6 +6,7 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ...common.cells import as_list, from_json, option_columns
@@ -67,22 +68,33 @@ def stage_plain_rows(stage: Stage, path: Path, run: str, renames: Mapping[str, s
     )  # fmt: skip
     records = stage.records(path, layout.columns, is_archive=False)
     head = list(itertools.islice(records, 20))
-    _check_columns(path, [record for _, record in head], layout)
+    if _has_verdicts_alone(path, [record for _, record in head], layout):
+        defaults = {name: value for name, value in layout.defaults.items() if name != "gold"}
+        layout = replace(layout, required=("item", "logged_correct"), defaults=defaults)
     seen = stage_table(stage, Source(str(path)), layout, itertools.chain(head, records))
     if absent := sorted(set(renames.values()) - seen):
         raise InputError(f"{path}: --map names the column {absent[0]!r}, but it has {_listed(seen)}.")
 
 
-def _check_columns(path: Path, head: list[Record], layout: Layout) -> None:
+def _has_verdicts_alone(path: Path, head: list[Record], layout: Layout) -> bool:
+    """Raises if the file has neither them nor responses and golds."""
     if not head:
         raise NotPlainRowsError(f"{path}: it holds no rows.")
     columns = {column for record in head for column in record}
+    if (
+        layout.column("gold") not in columns
+        and {layout.column("item"), layout.column("logged_correct")} <= columns
+    ):
+        return True
+    if {layout.column(name) for name in ("item", "gold", "logged_correct")} <= columns:
+        return False
     needed = ("item", "gold") if layout.column("option_logprobs") in columns else ("item", "response", "gold")
     if absent := [name for name in needed if layout.column(name) not in columns]:
         raise NotPlainRowsError(
             f"{path}: it has no column {layout.column(absent[0])!r}, only {_listed(columns)}. Plain rows "
             f"need item, response and gold: name yours with, say, --map {absent[0]}=COLUMN."
         )
+    return False
 
 
 def _listed(columns: Iterable[str]) -> str:

@@ -112,8 +112,10 @@ def _rows(cells: str, layout: Layout, present: Collection[str], doubt: str = "fa
     if "response" in layout.fields:
         message = f"it has no {layout.column('response')}. Write null where a model gave none"
         scores = "option_logprobs" if "option_logprobs" in values else "null"
+        verdict = "logged_correct" if "logged_correct" in values and "response" not in present else "null"
         faults.append(
-            f"when not has_response and response is null and {scores} is null then {literal(message)}"
+            f"when not has_response and response is null and {scores} is null and {verdict} is null "
+            f"then {literal(message)}"
         )
     for name, default in layout.defaults.items():
         settled[name] = f"coalesce({settled.get(name, 'null')}, {literal(str(default))})"

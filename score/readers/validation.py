@@ -29,6 +29,10 @@ def set_aside_bad_golds(stage: Stage) -> None:
 
 
 def _settle_kinds_and_golds(stage: Stage) -> None:
+    if stage.catalog.records(
+        "select 1 from staged_rows where logged_correct is not null and coalesce(gold, '') = '' limit 1"
+    ):
+        stage.catalog.execute(sql.text("goldless.update"))
     inferred = stage.catalog.records("from inferred_kinds order by run, dataset")
     for row in inferred:
         stage.notes.warnings.append(

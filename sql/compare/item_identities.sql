@@ -12,7 +12,7 @@ with described as (
     select run, dataset, arm, item, min(kind), min(question), min(gold),
         min(case when options is not null then options[ascii(gold) - 64] end)
     from usable_rows
-    where gold is not null
+    where gold is not null or logged_correct is not null
     group by run, dataset, arm, item
 ),
 
@@ -22,7 +22,7 @@ keyed as materialized (
         text_key(question) as question_key,
         coalesce(
             text_key(if(kind = 'mcq', gold_option, coalesce(math_golds.answer, described.gold))),
-            if(kind = 'mcq', null, 'unanswerable')
+            if(kind = 'mcq' or described.gold is null, null, 'unanswerable')
         ) as gold_key,
         if(kind = 'mcq', described.gold, null) as gold_letter
     from described

@@ -4,7 +4,9 @@ with judged as (
     select
         logged.rowid as row_id,
         case
-            when logged.gold is null and listed.item is null
+            when logged.gold is null and logged.logged_correct is null and logged.kind is not null
+                then 'it has neither a gold nor a verdict'
+            when logged.gold is null and logged.logged_correct is null and listed.item is null
                 then 'item ''' || logged.item || ''' of ''' || logged.dataset || ''' is not in items.jsonl'
             when logged.kind not in ('mcq', 'math', 'qa')
                 then 'kind ''' || left(logged.kind, 40) || ''' is not mcq, math or qa'

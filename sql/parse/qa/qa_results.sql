@@ -4,6 +4,7 @@ create or replace view qa_results as
 select result_id, exact_sum(weight * coalesce(f1, 0) / conditions) / exact_sum(weight / conditions) as f1
 from result_items
 join trials using (arm_item_id)
+semi join (select row_id from generations where gold is not null) using (row_id)
 left join qa_grades using (row_id)
 where kind = 'qa' and weight is not null and result_items.unparsed is not null
 group by result_id
