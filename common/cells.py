@@ -22,6 +22,10 @@ _SPACED_ELEMENT = re.compile(
 )
 _BRACKETED = re.compile(r"""\[.*\]|\(['"].*['"],?\)""", re.DOTALL)  # a list, or a tuple of texts
 _NUMPY_SCALAR = re.compile(rf"({_QUOTED})|np\.\w+\(({_QUOTED}|[^()]*)\)", re.DOTALL)
+_OBJECTS = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
+_NUMPY_ARRAY = re.compile(
+    rf"({_QUOTED})|array(?=\()|,\s*(?:dtype=(?:'[^']*'|\w+)|shape=\([\d, ]*\))", re.DOTALL
+)
 _NUMPY_NUMBERS = re.compile(r"(?:-?(?:\d[\d.]*(?:e[-+]\d+)?|inf|nan)(?:\s+|$))+")
 _WRITTEN_BY_PROGRAM = re.compile(r"\\u[0-9a-f]{4}")
 # Backslashes that no program would write as an escape, as in "\frac{1}{2}" typed into a spreadsheet.
@@ -61,6 +65,20 @@ def from_json(cell: Any) -> Any:
             listed = json.loads(cell, parse_float=str, parse_int=str)
             return [valid_text(each) if isinstance(each, str) else each for each in listed]
     return cell
+
+
+def answers_within(value: Any) -> list[str] | None:
+    """The texts of SQuAD's `{"text": [...], "answer_start": [...]}`, of a list of such, or TriviaQA's."""
+    if isinstance(value, str) and _OBJECTS.match(value):
+        value = _written_object(_NUMPY_ARRAY.sub(lambda match: match[1] or "", value))
+    objects = value if isinstance(value, list) else [value]
+    answers: list[str] = []
+    for each in objects:
+        if not (isinstance(each, dict) and ("text" in each or {"value", "aliases"} <= each.keys())):
+            return None
+        for texts in [each["text"]] if "text" in each else [each["value"], each["aliases"]]:
+            answers += [as_text(text) or "" for text in (texts if isinstance(texts, list) else [texts])]
+    return list(dict.fromkeys(answers)) if objects else None
 
 
 def option_cells(record: Mapping[str, Any]) -> list[str] | None:

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from .text import without_passwords
+
 
 class SteadyError(Exception):
     """A check failed, or work could not be finished."""
 
     exit_code = 1
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*(without_passwords(each) if isinstance(each, str) else each for each in args))
 
 
 class InputError(SteadyError):

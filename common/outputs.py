@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
 import uuid
@@ -15,6 +16,8 @@ from .errors import InputError
 
 def require_writable(out: Path, flag: str = "--out", *, make_folder: bool = False) -> None:
     """Refuse an output before the work, and not after it. `flag` is the option that named it."""
+    if re.match(r"(s3|gs|hf|ssh|sftp):/", str(out)):
+        raise InputError(f"{flag} must be on this machine. Only `steady pack` writes to a remote path.")
     try:
         if make_folder:
             out.absolute().parent.mkdir(parents=True, exist_ok=True)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from .metrics.results import Scores
-from .session import PathLike, Session
+from .session import PathLike, Session, Table
 
 
 def score(
-    paths: PathLike | Sequence[PathLike],
+    paths: PathLike | Table | Sequence[PathLike | Table],
     *,
     parser: str | None = None,
     profile: str | None = None,
@@ -20,6 +20,8 @@ def score(
     skip_bad_rows: bool = False,
     encoding: str | None = None,
     log_filter: str | None = None,
+    gold: PathLike | Table | None = None,
+    sheet: str | None = None,
 ) -> Scores:
     """What `steady score` computes, as plain records."""
     with Session(
@@ -31,5 +33,7 @@ def score(
         skip_bad_rows=skip_bad_rows,
         encoding=encoding,
         log_filter=log_filter,
+        gold=gold,
+        sheet=sheet,
     ) as session:
         return session.scores(by_category=by_category, average=average)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..common.errors import InputError
 from ..sql import catalog as sql
+from .grading.golds import insist_on_readable
 from .grading.parsers import Parser, build_parsed
 from .readers.archive import prompt_records
 from .readers.staging import Stage
@@ -55,6 +56,12 @@ def parsed(catalog: sql.Catalog, parser: Parser) -> None:
             f"the parser {parser.name} cannot grade it. Pass --parser logged to count the verdicts."
         )
     build_parsed(catalog, parser)
+
+
+def graded(stage: Stage) -> None:
+    stage.catalog.execute(sql.text("graded"))
+    if not stage.notes.keep_bad_golds:
+        insist_on_readable(stage.catalog)
 
 
 def staged_prompts(stage: Stage, archives: Mapping[str, Path]) -> None:

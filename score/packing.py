@@ -12,8 +12,8 @@ import duckdb
 import orjson
 
 from ..archive.columns import TABLES
-from ..archive.folder import LOCKS, inside, is_archive
-from ..common import files, limits
+from ..archive.folder import LOCKS, MANIFEST, inside, is_archive
+from ..common import files, limits, remote
 from ..common.errors import InputError, SteadyError
 from ..common.outputs import require_writable
 from ..sql import catalog as sql
@@ -32,10 +32,24 @@ class Packed:
 
 
 def pack(run: PathLike, out: PathLike) -> Packed:
-    """Write a packed copy of `run` to the new folder `out`, and check that it holds the same rows."""
-    run, out = Path(run), Path(out)
-    if not (run.is_dir() and is_archive(run)):
-        raise InputError(f"{run}: it is not a run. Give a folder that `steady generate` wrote.")
+    """Write a packed copy of `run` to the new folder `out`, and check that it holds the same rows.
+
+    Either may be remote.
+    """
+    folder = remote.local(run, every_file=True)
+    if not (folder.is_dir() and is_archive(folder)):
+        raise InputError(f"{remote.shown(run)}: it is not a run. Give a folder that `steady generate` wrote.")
+    if not remote.is_url(out):
+        return _pack(folder, Path(out))
+    remote.insist_on_new(out)
+    with tempfile.TemporaryDirectory(prefix="steady-") as scratch:
+        packed = _pack(folder, draft := Path(scratch, "run"))
+        # Until its manifest is there, no command takes the copy for a whole run.
+        remote.upload(draft, sorted(_files(draft), key=lambda path: path == draft / MANIFEST), out)
+    return packed
+
+
+def _pack(run: Path, out: Path) -> Packed:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: it already exists. Choose a new folder.")
     if out.resolve().is_relative_to(run.resolve()):

@@ -22,12 +22,14 @@ from .metrics import caveats
 from .metrics.permutation import build_permutation_tests
 from .metrics.results import ArmCalibration, Overall, Part, Result, Scores, Variant
 from .metrics.stability import Stability, read_stability
+from .readers import frames
 from .readers.base import Notes
-from .readers.loading import Loader, nothing_found
+from .readers.loading import Loader
 from .readers.staging import Stage
 from .readers.validation import validate
 
 PathLike = str | os.PathLike[str]
+Table = Any  # a pandas or Polars frame, an Arrow table, or a list of dicts
 
 VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "results", "missing_rows")
 
@@ -35,13 +37,13 @@ VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "re
 class Session:
     """Generations from archives, plain rows or other tools' logs, in a private DuckDB database.
 
-    `columns` renames the columns of plain rows, ours to theirs. With `apart`, runs under different
+    `columns` is `--map`, ours to theirs, and `gold` is `--gold`. With `apart`, runs under different
     paths are never joined, whatever their names, and `runs_by_path` says which came from where.
     """
 
     def __init__(
         self,
-        paths: PathLike | Sequence[PathLike],
+        paths: PathLike | Table | Sequence[PathLike | Table],
         *,
         parser: str | None = None,
         profile: str | None = None,
@@ -51,6 +53,8 @@ class Session:
         apart: bool = False,
         encoding: str | None = None,
         log_filter: str | None = None,
+        gold: PathLike | Table | None = None,
+        sheet: str | None = None,
     ) -> None:
         if profile not in (None, "lm-eval"):
             raise InputError(f"There is no profile {profile!r}. The only one is lm-eval.")
@@ -61,12 +65,12 @@ class Session:
         notes = Notes(skip_bad_rows, log_filter=log_filter, verdicts_suffice=self._parser.name == "logged")
         self._stage = Stage(self.catalog, Path(self._scratch.name), notes)
         try:
-            self._loader = Loader(self._stage, columns or {})
+            self._loader = Loader(self._stage, columns or {}, sheet)
             self._provide()
-            with decoding(encoding, self._stage.notes.warnings.append):
-                self.runs_by_path = self._load(
-                    [paths] if isinstance(paths, str | os.PathLike) else paths, apart
-                )
+            tables = Path(self._scratch.name, "tables")
+            with decoding(encoding, notes.warnings.append), frames.named_as_given(tables, notes):
+                self._loader.take_golds(None if gold is None else frames.as_path(gold, tables, "golds"))
+                self.runs_by_path = self._load(frames.as_paths(paths, tables, "table"), apart)
                 validate(self._stage, repeats_as_seeds=repeats_as_seeds)
             self._apply_profile()
         except BaseException:
@@ -226,7 +230,8 @@ class Session:
         for group in [[path] for path in paths] if apart else [list(paths)]:
             runs.append(self._loader.load(group, apart=apart))
             if not runs[-1]:
-                raise nothing_found(group, self._stage.notes)
+                raise self._loader.nothing_found(group)
+        self._loader.join_golds()
         return runs
 
     def _leaves_out_unshared(self) -> bool:
@@ -236,6 +241,7 @@ class Session:
         catalog = self.catalog
         catalog.provide("out_of_scope", lambda: scope.build_out_of_scope(catalog))
         catalog.provide("parsed", lambda: builders.parsed(catalog, self._parser))
+        catalog.provide("graded", lambda: builders.graded(self._stage))
         for name in builders.SHORTCUTS:
             catalog.provide(name, functools.partial(builders.unless_needless, catalog, name))
         catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))

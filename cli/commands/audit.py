@@ -60,6 +60,7 @@ def command(
     Compares the parsers' figures, shows where they disagree and what they leave unparsed, and checks
     them against labels.
     """
+    from ...common import remote
     from ...score.audit.findings import findings
     from ...score.audit.labels import load_labels
     from ...score.audit.session import AuditSession
@@ -68,7 +69,7 @@ def command(
     _check_sample_options(sample, out, output_format)
     with closing(AuditSession(paths, **reading)) as session:
         if labels:
-            load_labels(session, labels)
+            load_labels(session, remote.local(labels))
         if sample:
             _write_sample(session, sample, out)
             return

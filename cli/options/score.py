@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from pathlib import Path
+
 import click
 
 from ...common.encoding import decoding
+from ...common.errors import InputError
 from ..output import F, warn
 
 
@@ -19,6 +23,25 @@ def _decode_as(context: click.Context, _option: click.Parameter, encoding: str |
     """For every file that the command reads, labels and baselines too."""
     context.with_resource(decoding(encoding, lambda message: warn([message])))
     return encoding
+
+
+def _golds(_context: click.Context, _option: click.Parameter, spec: str | None) -> object:
+    """A file stays a path. A benchmark's items are loaded here, since the scorer knows no benchmarks."""
+    from ...common import remote
+
+    if spec is None or remote.is_url(spec) or Path(spec).expanduser().is_file():
+        return spec
+    from ...generate.datasets import BENCHMARKS, load_dataset
+
+    name, _, path = spec.partition("=")
+    if re.sub("[-_ ]", "", name.lower()) not in {re.sub("[-_]", "", each) for each in BENCHMARKS}:
+        raise InputError(
+            f"--gold {spec}: no such file or benchmark. Give a file, NAME=PATH for a copy of a benchmark, "
+            f"or one of {', '.join(sorted(BENCHMARKS))}."
+        )
+    dataset = load_dataset(f"{name}={remote.local(path)}" if path else name)
+    warn(dataset.warnings)
+    return dataset.items
 
 
 paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
@@ -68,6 +91,7 @@ encoding_option = click.option(
     "--encoding",
     metavar="NAME",
     callback=_decode_as,
+    is_eager=True,  # --gold may read a file
     help="Of files that are not UTF-8, such as cp1250.  [default: detected]",
 )
 
@@ -82,9 +106,16 @@ def reading_options(function: F) -> F:
             metavar="NAME",
             help="The lm-eval filter whose answers and verdicts count as logged.  [default: the first]",
         ),
+        click.option("--sheet", metavar="NAME", help="The sheet to read, where a workbook has several."),
         click.option("--skip-bad-rows", is_flag=True, help="Count damaged rows and go on without them."),
         click.option(
             "--repeats-as-seeds", is_flag=True, help="Number rows that repeat a key as seeds 1, 2, 3…"
+        ),
+        click.option(
+            "--gold",
+            metavar="FILE|BENCHMARK",
+            callback=_golds,
+            help="Join golds, options and categories to plain rows by id.",
         ),
         click.option(
             "--map",
@@ -92,7 +123,8 @@ def reading_options(function: F) -> F:
             multiple=True,
             metavar="OURS=YOURS",
             callback=_renames,
-            help="Take a column of plain rows from one of yours, such as response=output.",
+            help="Take a column of plain rows from a field of yours, such as response=choices[0].text, "
+            "response=answer_*, item=@row or run=const:llama.",
         ),
     ):
         function = option(function)

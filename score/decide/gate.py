@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
+from ...common import remote
 from ...common.errors import InputError
 from ...common.text import counted
 from ..metrics.results import Result
@@ -73,7 +73,7 @@ def check(
     given = {"accuracy": min_accuracy, "cr": min_cr, "accuracy_range": max_range}
     limits = {figure: limit for figure, limit in given.items() if limit is not None}
     _validate(limits, baseline, tolerance)
-    stored = [] if baseline is None else read_baseline(Path(baseline).expanduser())
+    stored = [] if baseline is None else read_baseline(remote.local(baseline))
     with Session(paths, **reading) as session:
         results = session.results(average=average)
         by_category = any(result.category is not None for result in stored)

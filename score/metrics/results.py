@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
+import importlib
 from dataclasses import dataclass
 from typing import Any
 
+from ...common.errors import InputError
 from .columns import column, columns_of, count, estimate, extremes, number, significance
 
 
@@ -125,6 +127,14 @@ class Scores:
     def to_dict(self) -> dict[str, Any]:
         """What `steady score --format json` prints."""
         return dataclasses.asdict(self)
+
+    def to_frame(self, library: str = "pandas") -> Any:
+        """The results, one a row, for `pandas`, `polars` or `pyarrow`, which you install yourself."""
+        if library not in ("pandas", "polars", "pyarrow"):
+            raise InputError(f"The library is pandas, polars or pyarrow, not {library!r}.")
+        rows, module = self.to_dict()["results"], importlib.import_module(library)
+        columns = {field.name: [row[field.name] for row in rows] for field in dataclasses.fields(Result)}
+        return module.table(columns) if library == "pyarrow" else module.DataFrame(columns)
 
 
 RESULT_COLUMNS = [each for each in columns_of(Result) if each.label]

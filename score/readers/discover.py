@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...archive.folder import is_archive, owning_archive
+from ...common import remote
 from ...common.errors import InputError
 
 
@@ -38,6 +39,9 @@ def discover(paths: Iterable[str | os.PathLike[str]]) -> list[Found]:
 
 
 def _expanded(written: str) -> Iterator[Path]:
+    if remote.is_url(written):
+        yield from remote.fetch(written)
+        return
     path = Path(written).expanduser()
     matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
     if not matches:

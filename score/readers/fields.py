@@ -19,7 +19,10 @@ def _text(value: Any) -> str | None:
     if type(value) is str:
         return value
     if isinstance(value, list | dict):
-        raise ValueError("is a list or an object, and must be text")
+        raise ValueError(
+            "is a list or an object, and must be text. --map takes a path into it, such as NAME[0] or "
+            "NAME.text, and reads NAME[*] as samples"
+        )
     return as_text(value)
 
 

@@ -13,10 +13,11 @@ from ...common.columns import Record
 from ...common.errors import InputError
 from ...common.tables import SUFFIXES
 from ...sql.catalog import literal
-from . import plain
+from . import guesses, mapping, plain
 from .archive import stage_archive
 from .base import Notes, Row
 from .discover import Found, discover
+from .gold_table import GOLD_ID, GoldTable
 from .logs import log_readers
 from .staging import Source, Stage
 
@@ -26,13 +27,35 @@ _ROW_FIELDS = [field.name for field in dataclasses.fields(Row)]
 
 
 class Loader:
-    def __init__(self, stage: Stage, columns: Mapping[str, str]) -> None:
+    def __init__(self, stage: Stage, columns: Mapping[str, str], sheet: str | None = None) -> None:
         self.stage = stage
         self.archives: dict[str, Path] = {}  # by run
-        self._renames = plain.renames_from(columns)
+        self._maps = mapping.checked(columns, {*plain.FIELDS, GOLD_ID})
+        self._sheet = sheet
+        self._golds: GoldTable | None = None
+        self._plain_sources: list[int] = []
+        self._advice = ""  # on a file that was skipped
         self._taken: set[str] = set()  # every run so far
         self._closed: set[str] = set()  # the runs that no more rows may join
         self._aliases: dict[str, str] = {}  # what this call renamed a run of plain rows to
+
+    def take_golds(self, path: Path | None) -> None:
+        """Before `load`: plain rows are to have their golds from this table."""
+        if path is not None:
+            self._golds = GoldTable(self.stage, path, self._maps, self._sheet)
+            self._maps = self._golds.row_maps
+        elif GOLD_ID in self._maps:
+            raise InputError(f"--map {GOLD_ID} names a field of the file of golds. Give that with --gold.")
+
+    def join_golds(self) -> None:
+        if self._golds:
+            self._golds.join(self._plain_sources)
+
+    def nothing_found(self, paths: Sequence[object]) -> InputError:
+        reasons = "".join(f"\n{warning}" for warning in self.stage.notes.warnings[:10])
+        return InputError(
+            f"Found no generations to score in {', '.join(map(str, paths))}.{reasons}{self._advice}"
+        )
 
     def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
         """Stage the paths and return the new runs. `apart` keeps them from joining a run already staged."""
@@ -83,22 +106,33 @@ class Loader:
             yield record
 
     def _stage_plain(self, path: Path, name: str, named: bool) -> None:
-        if not named and files.data_suffix(path) not in SUFFIXES:
+        is_gold = self._golds and self._golds.path.resolve() == path.resolve()
+        if not named and (is_gold or files.data_suffix(path) not in SUFFIXES):
             return
         first_source = len(self.stage.sources)
         try:
-            plain.stage_plain_rows(self.stage, path, self._unused(name), self._renames)
+            plain.stage_plain_rows(
+                self.stage,
+                path,
+                self._unused(name),
+                self._maps,
+                has_gold=bool(self._golds),
+                sheet=self._sheet,
+            )
         except plain.NotPlainRowsError as error:
             if named:
                 raise
             notes = self.stage.notes
-            (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error}")
+            (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error.problem}")
+            if error.advice and (not self._advice or self._advice.endswith(guesses.NO_GUESS)):
+                self._advice = f"\n{path}: {error.advice}"
         else:
+            self._plain_sources.append(first_source)
             self._aliases |= self._separate(first_source, set(), self._aliases)
 
     def _other_runs(self, first_source: int, notes: Notes) -> set[str]:
         """Runs in newly staged logs that clash, in a key or a setting, with the earlier run of their name."""
-        if first_source == 0:
+        if not self._taken:
             return set()
         keys = "select run, dataset, item, arm, variant, seed from staged_rows where source_id"
         overlap = f"select distinct run from ({keys} >= {first_source} intersect {keys} < {first_source})"
@@ -156,8 +190,3 @@ def _short_names(paths: Sequence[Path], *, is_file: bool) -> dict[Path, str]:
     return {
         path: names.get(path, whole.name).encode(errors="replace").decode() for path, whole in full.items()
     }
-
-
-def nothing_found(paths: Sequence[object], notes: Notes) -> InputError:
-    reasons = "".join(f"\n{warning}" for warning in notes.warnings[:10])
-    return InputError(f"Found no generations to score in {', '.join(map(str, paths))}.{reasons}")

@@ -24,6 +24,7 @@ class Source:
     name: str  # the file, for messages
     is_archive: bool = False
     columns: frozenset[str] = frozenset()  # those sought in it, if it is a table
+    sheet: str | None = None
 
 
 class Stage:
@@ -39,7 +40,7 @@ class Stage:
         return len(self.sources) - 1
 
     def records(
-        self, path: Path, known: Iterable[str], *, is_archive: bool = True
+        self, path: Path, known: Iterable[str], *, is_archive: bool = True, sheet: str | None = None
     ) -> Iterator[tuple[int, Record]]:
         """The file's records, with damage reported through the notes.
 
@@ -48,6 +49,7 @@ class Stage:
         return read_records(
             path,
             known_columns=set(known),
+            sheet=sheet,
             on_bad_row=self.notes.bad_row,
             on_torn_line=self.notes.warnings.append if is_archive else self.notes.cut_short,
         )
@@ -75,14 +77,29 @@ class Stage:
 
     def locate(self, row_id: int, table: str = "staged_rows") -> str:
         """The file and line of a staged row."""
+        source, line = self._place(row_id, table)
+        return f"{source.name}, line {line}"
+
+    def written(self, row_id: int) -> Record:
+        """The record that gave a staged row, if it is in a table that can be read again."""
+        source, line = self._place(row_id, "staged_rows")
+        if not (source.columns and Path(source.name).is_file()):
+            return {}
+        return next((record for number, record in _read_again(source) if number == line), {})
+
+    def _place(self, row_id: int, table: str) -> tuple[Source, int]:
         [row] = self.catalog.records(f"select source_id, line from {table} where rowid = {row_id}")
         source, line = self.sources[row["source_id"]], row["line"]
         if line is None:
             earlier = f"from {table} where source_id = {row['source_id']} and rowid < {row_id}"
             [count] = self.catalog.records(f"select count(*) as rows {earlier}")
-            records = read_records(Path(source.name), known_columns=source.columns)
-            line, _ = next(itertools.islice(records, count["rows"], None))
-        return f"{source.name}, line {line}"
+            line, _ = next(itertools.islice(_read_again(source), count["rows"], None))
+        return source, line
+
+
+def _read_again(source: Source) -> Iterator[tuple[int, Record]]:
+    path = Path(source.name)
+    return read_records(path, known_columns=source.columns, sheet=source.sheet, on_bad_row=lambda _: None)
 
 
 def _write_batch(path: Path, lines: Iterator[bytes]) -> int:

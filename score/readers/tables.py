@@ -27,9 +27,10 @@ def stage_table(stage: Stage, source: Source, layout: Layout, records: Records |
     that has begun to split it gives its `records`.
     """
     stage.catalog.require("cell_values", "cell_doubts", layout.table)
-    source_id, path = stage.add_source(replace(source, columns=layout.columns)), Path(source.name)
-    with closing(scans(stage.catalog, path, layout.columns, stage.scratch)) as ways:
-        for scan in ways:
+    source = replace(source, columns=source.columns or layout.columns)
+    source_id, path = stage.add_source(source), Path(source.name)
+    with closing(scans(stage.catalog, path, source.columns, stage.scratch)) as ways:
+        for scan in () if layout.needs_reshaping(()) else ways:
             columns = {column_key(column.name) for column in scan.columns}
             if len(columns) < len(scan.columns) or layout.needs_reshaping(tuple(columns)):
                 break

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from ...common.columns import Record
 from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
 from ..scope import set_aside
+from .repeats import settle_repeats
 from .staging import Stage
 
 
 def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
     _settle_kinds_and_golds(stage)
     _set_aside_faults(stage)
-    _settle_repeats(stage, repeats_as_seeds)
+    settle_repeats(stage, repeats_as_seeds)
     if bad_rows := stage.notes.bad_rows:
         if not stage.catalog.records("select 1 from usable_rows limit 1"):
             raise InputError(f"Every row is bad, so there is nothing to score. The first: {bad_rows[0]}")
@@ -39,9 +39,16 @@ def _settle_kinds_and_golds(stage: Stage) -> None:
             f"{row['run']}, {row['dataset']}: kind inferred as {row['kind']}, since {row['reason']}. "
             "A kind column (mcq, math or qa) overrides that."
         )
+    if any(row["kind"] == "math" for row in inferred):
+        for row in stage.catalog.records(sql.text("numbered_choices.query")):
+            raise InputError(
+                f"{row['run']}, {row['dataset']}: the golds are numbers, but the responses pick letters. "
+                "If the golds count options from 0, pass --map gold=from0:FIELD; if from 1, from1:FIELD."
+            )
     if inferred:
         stage.catalog.execute(sql.text("kinds.update"))
     stage.catalog.execute(sql.text("choice_golds.update"))
+    stage.catalog.execute(sql.text("final_golds.update"))
 
 
 def _set_aside_faults(stage: Stage) -> None:
@@ -51,34 +58,9 @@ def _set_aside_faults(stage: Stage) -> None:
     )
     if fault["total"]:
         stage.notes.bad_row(f"{stage.locate(fault['row_id'])}: {fault['fault']}.", fault["total"])
+        for row in stage.catalog.records(sql.text("faulty_golds.query")):
+            raise InputError(
+                f"Most golds of {row['run']}, {row['dataset']} cannot be read, so there is no score. "
+                f"The first: {stage.locate(row['row_id'])}: {row['fault']}."
+            )
         set_aside(stage.catalog, "rowid in (select row_id from row_faults)")
-
-
-def _settle_repeats(stage: Stage, repeats_as_seeds: bool) -> None:
-    """An archive may hold a row twice; elsewhere a repeated key means that a column is missing."""
-    catalog = stage.catalog
-    if not catalog.records("select 1 from repeated_rows limit 1"):
-        return
-    archived = [source_id for source_id, source in enumerate(stage.sources) if source.is_archive]
-    if repeats_as_seeds:
-        catalog.execute(sql.text("repeats_as_seeds.update"), [archived])
-        catalog.outdate("repeated_rows")
-    clashes = catalog.records(
-        "select * from repeated_rows where not (identical and list_contains($1::integer[], source_id)) "
-        "order by row_id limit 1",
-        [archived],
-    )
-    if clashes:
-        raise InputError(_clash(stage, clashes[0], clashes[0]["source_id"] in archived))
-    set_aside(catalog, "rowid in (select row_id from repeated_rows)")
-
-
-def _clash(stage: Stage, row: Record, in_archive: bool) -> str:
-    key = ", ".join(f"{name} {row[name]!r}" for name in ("dataset", "item", "arm", "variant", "seed"))
-    places = f"{stage.locate(row['first_row_id'])} and {stage.locate(row['row_id'])}"
-    if in_archive:
-        return f"{places} hold different rows for one key ({key}). Delete the one that is wrong."
-    return (
-        f"{places} have the same key ({key}). If a column tells them apart, name it with --map seed=COLUMN "
-        "(or variant=, or dataset= where ids restart). If they are repeated samples, pass --repeats-as-seeds."
-    )

@@ -34,4 +34,4 @@ coalesce(first_cell, '') = first_name or starts_with(first_cell, chr(65279));
 create macro may_hold_rows(cell) as contains(cell, chr(9)) and contains(cell, chr(10));
 
 create macro may_list_answers(gold, kind) as
-if(regexp_matches(gold, '^[\s\pZ]*[\[(]'), lower(kind) like '%qa%' or regexp_matches(gold, '["'']'), false)
+if(regexp_matches(gold, '^[\s\pZ]*[\[({]'), lower(kind) like '%qa%' or regexp_matches(gold, '["'']'), false)

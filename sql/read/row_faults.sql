@@ -14,7 +14,11 @@ with judged as (
                 then 'gold is empty'
             when logged.kind = 'mcq' and not (strlen(logged.gold) = 1 and logged.gold between 'A' and 'Z')
                 then 'gold ''' || left(logged.gold, 40) || ''' does not name one option. Write its capital letter'
-                    || if(regexp_full_match(logged.gold, '[\d.]+'), '; a number is never guessed at', '')
+                    || if(
+                        regexp_full_match(logged.gold, '[\d.]+'),
+                        '; a number is never guessed at. Say how it counts, with --map gold=from0:FIELD or from1:FIELD',
+                        ''
+                    )
             when len(logged.options) > 26
                 then 'it has more than 26 options'
             when logged.kind = 'mcq' and ascii(logged.gold) - 64 > len(logged.options)
