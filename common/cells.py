@@ -70,7 +70,7 @@ def from_json(cell: Any) -> Any:
 def answers_within(value: Any) -> list[str] | None:
     """The texts of SQuAD's `{"text": [...], "answer_start": [...]}`, of a list of such, or TriviaQA's."""
     if isinstance(value, str) and _OBJECTS.match(value):
-        value = _written_object(_NUMPY_ARRAY.sub(lambda match: match[1] or "", value))
+        value = written_object(value)
     objects = value if isinstance(value, list) else [value]
     answers: list[str] = []
     for each in objects:
@@ -123,7 +123,7 @@ def option_columns(record: Mapping[str, Any]) -> list[str]:
 
 def _listed_options(listed: Any) -> list[str] | None:
     if isinstance(listed, str) and listed.lstrip().startswith("{"):
-        listed = _written_object(listed)
+        listed = written_object(listed)
     if isinstance(listed, dict):
         by_key = {str(key).strip().lower(): value for key, value in listed.items()}
         if "text" in by_key:
@@ -135,11 +135,12 @@ def _listed_options(listed: Any) -> list[str] | None:
     return as_list(listed)
 
 
-def _written_object(text: str) -> Any:
+def written_object(text: str) -> Any:
+    """What a cell holds as JSON, or as Python or pandas print it. None if it holds neither."""
     with suppress(ValueError, RecursionError):
         return json.loads(text, parse_float=str, parse_int=str)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return ast.literal_eval(text.strip())
+        return ast.literal_eval(_NUMPY_ARRAY.sub(lambda match: match[1] or "", text.strip()))
     return None
 
 

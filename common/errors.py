@@ -20,6 +20,10 @@ class InputError(SteadyError):
     exit_code = 2
 
 
+class NoSuchSheetError(InputError):
+    """A workbook lacks the sheet that was named."""
+
+
 def how_to_install(extra: str) -> str:
     """steady is installed from its source: a package of its name on PyPI would be someone else's."""
     return f"In steady's source folder, run: pip install '.[{extra}]'"

@@ -142,11 +142,27 @@ def _wrapped_records(value: Any, known: Set[str]) -> list[Any] | None:
         return None
     if len(known & set(map(column_key, value))) > 1 and (rows := _transposed(value)):
         return rows
+    if "key" in known and not known & set(map(column_key, value)) and (rows := _keyed(value)):
+        return rows
     lists = [inner for inner in value.values() if type(inner) is list and inner and type(inner[0]) is dict]
     if known:
         own = len(known & set(map(column_key, value)))
         lists = [inner for inner in lists if not own or len(known & set(map(column_key, inner[0]))) > own]
     return lists[0] if len(lists) == 1 else None
+
+
+def _keyed(by_key: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """The rows of `{"q1": {...}}`, each with its `key`, or of `{"q1": "B"}`, with a `value` too."""
+    values = list(by_key.values())
+    if not any(isinstance(value, dict | list) for value in values):
+        return [{"key": key, "value": value} for key, value in by_key.items()]
+    if len(values) < 2 or not all(
+        type(value) is dict and value.keys() & values[0].keys() for value in values
+    ):
+        return None
+    if all(map(str.isdecimal, values[0])):  # pandas' row numbers
+        return _transposed(by_key)
+    return [{"key": key, **value} for key, value in by_key.items()]
 
 
 def _transposed(columns: dict[str, Any]) -> list[dict[str, Any]] | None:

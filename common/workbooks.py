@@ -19,7 +19,7 @@ from openpyxl.utils.escape import unescape
 from . import files, limits
 from .cells import is_option_column
 from .columns import Reject, column_key
-from .errors import InputError
+from .errors import InputError, NoSuchSheetError
 from .json_text import valid_text
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -66,7 +66,9 @@ def _chosen_sheet(book: _Book, sheet: str | None, known: Set[str]) -> str:
     if sheet is not None:
         named = [name for name in book.sheets if name.strip().lower() == sheet.strip().lower()]
         if not named:
-            raise InputError(f"{book.path}: it has no sheet {sheet!r}, only {_listed(list(book.sheets))}.")
+            raise NoSuchSheetError(
+                f"{book.path}: it has no sheet {sheet!r}, only {_listed(list(book.sheets))}."
+            )
         return named[0]
     likeness = {
         name: max(

@@ -8,7 +8,7 @@ from ...sql import catalog as sql
 _REMEDIES = {
     "lists or objects": "Name the answer within them, as in --map gold=FIELD.KEY or --map 'gold=FIELD[0]'",
     "labelled options": "Give the rows their options, or write each gold as its letter",
-    "words": "If they are short answers, pass --map kind=const:qa",
+    **dict.fromkeys(("words", "marks"), "If they are short answers, pass --map kind=const:qa"),
 }
 _OTHERWISE = "Name the field that holds the bare answer with --map gold=FIELD, or take them from --gold"
 

@@ -21,7 +21,12 @@ _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 
 def as_paths(given: Any, folder: Path, name: str) -> list[str | os.PathLike[str]]:
     """A path, a table, or a list of these, as paths. Each table becomes a file in `folder`."""
-    is_one = _is_path(given) or _rows_of_frame(given) is not None or isinstance(given, Mapping)
+    is_one = (
+        _is_path(given)
+        or _is_record(given)
+        or _rows_of_frame(given) is not None
+        or not isinstance(given, Iterable)
+    )
     listed = [given] if is_one else list(given)
     if listed and _is_record(listed[0]) and not is_one:
         listed = [listed]

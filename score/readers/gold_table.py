@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 import shlex
 from collections.abc import Collection, Mapping, Sequence
@@ -10,16 +9,17 @@ from pathlib import Path
 
 from ...common.cells import as_text
 from ...common.columns import Record
-from ...common.errors import InputError
+from ...common.errors import InputError, NoSuchSheetError
 from ...common.text import counted, listing
 from ...sql import catalog as sql
 from ..scope import set_aside
 from . import guesses, plain
 from .mapping import ROW_NUMBER, Mapper, sought_columns
-from .staging import Source, Stage
+from .staging import OpenTable, Source, Stage
 
 GOLD_ID = "gold_id"
 DESCRIBES_ITEM = ("gold", "options", "aliases", "kind", "question", "category", "cluster")
+_GOLDS = (*guesses.GOLDS, *guesses.MAYBE_GOLDS, "value")
 _NUMBERED = re.compile(r"(.*?)(0|[1-9]\d{0,8})", re.DOTALL)
 
 
@@ -30,18 +30,19 @@ class GoldTable:
         self._stage, self.path = stage, path
         self._is_id_stated = GOLD_ID in maps
         wanted = {name: text for name, text in maps.items() if name in (*DESCRIBES_ITEM, "item")}
-        known = {*plain.FIELDS, *guesses.IDS, *guesses.GOLDS, *guesses.MAYBE_GOLDS, *sought_columns(maps)}
-        source = Source(str(path), columns=frozenset(known), sheet=sheet)
-        records = stage.records(path, known, is_archive=False, sheet=sheet)
-        first = list(itertools.islice(records, plain.HEAD_ROWS))
-        if not (head := [record for _, record in first]):
+        known = {*plain.FIELDS, *guesses.IDS, *_GOLDS, *sought_columns(maps)}
+        try:
+            table = OpenTable(stage, Source(str(path), columns=frozenset(known), sheet=sheet))
+        except NoSuchSheetError:  # --sheet was meant for the rows
+            table = OpenTable(stage, Source(str(path), columns=frozenset(known)))
+        if not (head := table.head):
             raise InputError(f"{path}: it holds no golds.")
         trial = Mapper(wanted, path, head, plain.FIELDS)
         own = {name: text for name, text in wanted.items() if name == "gold" or trial.finds(name)}
         self.row_maps = {k: v for k, v in maps.items() if k == "item" or k not in (*own, GOLD_ID)}
         if "category" not in own and (names := _filled(head, guesses.CATEGORIES)):
             own["category"] = names[0]
-        own["gold"] = own.get("gold") or self._only(head, "gold", (*guesses.GOLDS, *guesses.MAYBE_GOLDS))
+        own["gold"] = own.get("gold") or self._only(head, "gold", _GOLDS)
         own["item"] = self._id = (
             maps.get(GOLD_ID) or own.get("item") or self._only(head, GOLD_ID, guesses.IDS)
         )
@@ -50,7 +51,7 @@ class GoldTable:
             raise InputError(f"{path}: it has no column {absent[0]!r}. {_described(head)}")
         fields = ("dataset", "item", *DESCRIBES_ITEM)
         layout = plain.layout_of(stage, path, head, mapper, fields, ("item",), {}, "staged_golds")
-        plain.stage_mapped(stage, source, layout, mapper, first, records)
+        plain.stage_mapped(stage, table, layout, mapper)
 
     def join(self, source_ids: Sequence[int]) -> None:
         """Give the rows of these sources their golds, and set aside those that have none."""
@@ -77,7 +78,7 @@ class GoldTable:
         set_aside(catalog, "rowid in (select row_id from joined_golds where gold_row is null)")
 
     def _warn(self, run: Record, problem: str, ids: Sequence[str]) -> None:
-        self._stage.notes.warnings.append(f"{run['run']}: {problem} in {self.path.name}: {listing(ids)}.")
+        self._stage.notes.warnings.append(f"{run['run']}: {problem} in {self.path}: {listing(ids)}.")
 
     def _insist_on_a_match(self, run: Record, gold_ids: Sequence[str]) -> None:
         ids, place = run["ids"], f"{run['run']} and {self.path}"
@@ -109,7 +110,8 @@ class GoldTable:
         if not (ours and theirs) or prefix != gold_prefix or {min(ours), min(theirs)} != {0, 1}:
             return False
         fits_if_moved = {number + min(theirs) - min(ours) for number in ours} <= theirs
-        return fits_if_moved and not (self._is_id_stated and ours <= theirs)
+        # Ids that all match may be a part of the golds. Only bare numbers are likely to be miscounted ones.
+        return fits_if_moved and not (ours <= theirs and (self._is_id_stated or prefix))
 
     def _remedy(self, ids: Collection[str], gold_ids: Collection[str]) -> str:
         prefix, numbers = _numbered(ids)

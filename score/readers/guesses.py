@@ -20,7 +20,7 @@ Fields = Mapping[str, Sequence[Any]]  # by path: the values in the first records
 # The likeliest first. A name matches the end of a path, with any index left out.
 IDS = (
     *("item", "custom_id", "item_id", "question_id", "problem_id", "task_id", "example_id", "doc_id"),
-    *("qid", "id", "uid", "unique_id", "idx", "index"),
+    *("qid", "id", "uid", "unique_id", "idx", "index", "key"),
 )
 GOLDS = (
     *("gold", "gold_answer", "gold_label", "correct_answer", "ground_truth", "groundtruth", "true_answer"),
@@ -103,6 +103,8 @@ def probable_command(path: Path, head: Sequence[Record], maps: Mapping[str, str]
     guess = {**_keys(fields, guess, len(head)), **guess}
     words = [word for name, text in guess.items() if name != text for word in ("--map", f"{name}={text}")]
     remarks = [f"\n{remark}" for mark, remark in _TO_FILL_IN.items() if mark in " ".join(words + flags)]
+    if not words + flags:
+        return NO_GUESS
     if has_gold:
         return f"If these are the right fields, pass these with --gold:\n  {shlex.join(words + flags)}"
     command = shlex.join(["steady", "score", str(path), *words, *flags])

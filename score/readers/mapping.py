@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -121,7 +121,7 @@ class Mapper:
         self._parts: dict[Marks, None] = {}  # the marks so far, in order
         self._found: set[tuple[str, str]] = set()
         self._unanswered: list[int] = []
-        self._rows_read = 0
+        self._row_number = 0
         self._unused = self._blank_throughout(head) if len(head) >= _ROWS_TO_CALL_UNUSED else set()
 
     @property
@@ -143,18 +143,16 @@ class Mapper:
             for part in source.braced or [source]
         )
 
-    def apply(self, records: Records, notes: Notes) -> Records:
+    def apply(self, records: Iterable[tuple[int, int, Record]], notes: Notes) -> Records:
         """Each row is its record, with the computed values under the names in `renames`."""
-        skipped = len(notes.bad_rows)
-        for line, record in records:
-            self._rows_read += 1 + len(notes.bad_rows) - skipped  # a damaged row keeps its number
+        for line, number, record in records:
+            self._row_number = number
             try:
-                rows = list(self._rows(record, line))
+                rows = list(self._rows(record, line)) if self._computed else [record]
             except ValueError as error:
                 notes.bad_row(f"{self._path}, line {line}: {error}.")
             else:
                 yield from ((line, row) for row in rows)
-            skipped = len(notes.bad_rows)
 
     def unfound(self, columns: Collection[str]) -> list[str]:
         """Once the file is read, the columns and paths that none of its records had."""
@@ -248,7 +246,7 @@ class Mapper:
                 raise ValueError(f"it has no {source.text}")
             return text
         if source.text in ROW_NUMBERS:
-            return str(self._rows_read - (source.text != ROW_NUMBER))
+            return str(self._row_number - (source.text != ROW_NUMBER))
         if source.text == "@file":
             return data_stem(self._path)
         return self._label(marks) if source.text == STAR and marks else source.text.removeprefix(CONSTANT)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from ...common.cells import as_list, from_json
+from ...common.cells import as_list, from_json, written_object
 from ...common.columns import column_key
 from ...common.json_text import BadJson, parse_record
 
@@ -79,5 +79,5 @@ def _opened(value: Any) -> Any:
         return value
     with suppress(BadJson):
         return parse_record(value.encode())
-    listed = as_list(from_json(value))
-    return value if listed is None else listed
+    listed = as_list(from_json(value)) if "{" not in value[:9] else None
+    return listed if listed is not None else written_object(value) or value

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import re
 import shlex
 from collections.abc import Collection, Mapping, Sequence, Set
 from pathlib import Path
 
 from ...common.cells import answers_within, as_list, as_text, from_json, option_columns
-from ...common.columns import Record, Records
+from ...common.columns import Record
 from ...common.errors import InputError
 from ...common.labels import option_letter
 from ...common.tables import UNTYPED_SUFFIXES, format_of, option_cells
 from . import fields, guesses
 from .fields import Layout
 from .mapping import ROW_NUMBERS, Mapper, sought_columns
-from .staging import Source, Stage
+from .staging import OpenTable, Source, Stage
 from .tables import stage_table
 
 FIELDS = {
@@ -39,7 +38,6 @@ FIELDS = {
     "token_logprobs": fields.NUMBERS,
     "logged_correct": fields.TRUTH,
 }
-HEAD_ROWS = 100  # how many of a file's records show its layout
 _LISTS_TEXTS = re.compile(r"""\s*\[\s*(np\.str_\()?["']""")
 
 
@@ -55,11 +53,9 @@ def stage_plain_rows(
     stage: Stage, path: Path, run: str, maps: Mapping[str, str], *, has_gold: bool, sheet: str | None
 ) -> None:
     """With `has_gold`, the golds are in another file."""
-    known = FIELDS.keys() - maps.keys() | sought_columns(maps)
-    source = Source(str(path), columns=frozenset(known), sheet=sheet)
-    records = stage.records(path, known, is_archive=False, sheet=sheet)
-    first = list(itertools.islice(records, HEAD_ROWS))
-    if not (head := [record for _, record in first]):
+    known = FIELDS.keys() - maps.keys() | sought_columns(maps) | {"key"}
+    table = OpenTable(stage, Source(str(path), columns=frozenset(known), sheet=sheet))
+    if not (head := table.head):
         raise NotPlainRowsError(f"{path}: it holds no rows.")
     mapper = Mapper(maps, path, head, FIELDS)
     if absent := _absent(mapper, maps, has_gold):
@@ -74,7 +70,7 @@ def stage_plain_rows(
         layout = layout_of(stage, path, head, mapper, FIELDS, ("item",), {**defaults, "gold": ""})
     else:
         layout = layout_of(stage, path, head, mapper, FIELDS, ("item", "logged_correct"), defaults)
-    stage_mapped(stage, source, layout, mapper, first, records)
+    stage_mapped(stage, table, layout, mapper)
     if maps.get("item") in ROW_NUMBERS:
         _warn_of_repeated_questions(stage, path, layout.column("question"))
     responses = [record.get(layout.column("response")) for record in head]
@@ -126,18 +122,10 @@ def layout_of(
     return layout
 
 
-def stage_mapped(
-    stage: Stage,
-    source: Source,
-    layout: Layout,
-    mapper: Mapper,
-    first: Sequence[tuple[int, Record]],
-    rest: Records,
-) -> None:
-    path, records = Path(source.name), iter(itertools.chain(first, rest))
-    rows = records if mapper.only_renames else mapper.apply(records, stage.notes)
-    if absent := mapper.unfound(stage_table(stage, source, layout, rows)):
-        found = guesses.described(guesses.fields_of([record for _, record in first]))
+def stage_mapped(stage: Stage, table: OpenTable, layout: Layout, mapper: Mapper) -> None:
+    path, rows = table.source.name, mapper.apply(table.records, stage.notes)
+    if absent := mapper.unfound(stage_table(stage, table.source, layout, rows)):
+        found = guesses.described(guesses.fields_of(table.head))
         raise InputError(f"{path}: --map names the column {absent[0]!r}, which it lacks. {found}")
     stage.notes.warnings += [f"{path}: {remark}" for remark in mapper.remarks()]
 

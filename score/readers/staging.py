@@ -17,6 +17,7 @@ from ..database import file_literal
 from .base import Notes
 
 _BATCH_BYTES = 64 * 2**20
+_HEAD_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,28 @@ class Stage:
             [count] = self.catalog.records(f"select count(*) as rows {earlier}")
             line, _ = next(itertools.islice(_read_again(source), count["rows"], None))
         return source, line
+
+
+class OpenTable:
+    """A user's table, being read. Its first records show its layout."""
+
+    def __init__(self, stage: Stage, source: Source) -> None:
+        self.source = source
+        rest = self._numbered(stage)
+        first = list(itertools.islice(rest, _HEAD_ROWS))
+        self.head = [record for _, _, record in first]
+        self.records = itertools.chain(first, rest)
+
+    def _numbered(self, stage: Stage) -> Iterator[tuple[int, int, Record]]:
+        """Each record after its line, and its number among the rows. A damaged row keeps its number."""
+        path, bad_rows = Path(self.source.name), stage.notes.bad_rows
+        number, skipped = 0, len(bad_rows)
+        for line, record in stage.records(
+            path, self.source.columns, is_archive=False, sheet=self.source.sheet
+        ):
+            number += 1 + len(bad_rows) - skipped
+            yield line, number, record
+            skipped = len(bad_rows)
 
 
 def _read_again(source: Source) -> Iterator[tuple[int, Record]]:

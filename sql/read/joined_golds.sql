@@ -6,10 +6,12 @@ with asking as (
 ),
 
 naming as (
-    select
-        (select count(distinct lower(dataset)) from asking where dataset <> 'default') as of_rows,
-        (select count(distinct lower(dataset)) from staged_golds) as of_golds,
-        least(of_rows, of_golds) > 0 and greatest(of_rows, of_golds) > 1 as by_dataset
+    select min(datasets) > 0 and max(datasets) > 1 as by_dataset
+    from (
+        select count(distinct lower(dataset)) as datasets from asking where dataset <> 'default'
+        union all
+        select count(distinct lower(dataset)) from staged_golds
+    )
 ),
 
 keyed as (

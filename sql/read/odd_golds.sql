@@ -19,6 +19,7 @@ described as (
             when kind = 'qa' then null
             when regexp_matches(answer, '^\(?[A-J][).] \S') then 'labelled options'
             when regexp_full_match(answer, '[\pL.,''’-]*\pL\pL[\pL.,''’-]*( [\pL.,''’-]+){1,9}') then 'words'
+            when not regexp_matches(answer, '[\pL\pN∞∅]') then 'marks'
             when regexp_matches(answer, '(?s)(\pL{2,}[ ,].*){6}') then 'prose'
             when try_cast(answer as double) is null and answer in (select answer from failed) then 'not math'
         end as looks_like

@@ -1,0 +1,155 @@
+"""`--gold`, and golds that cannot be read."""
+
+import json
+
+import pytest
+
+from steady_eval.common.errors import InputError
+from steady_eval.score import Session, score
+from support.rows import order_rows, write_jsonl
+from support.table_files import csv_text, write
+
+GOLDS = [
+    {"id": f"q{n}", "answer": gold, "choices": ["x", "y"], "subject": "s"} for n, gold in enumerate("ABBA")
+]
+
+
+def answers(ids, letters="ABBA"):
+    return [{"item": item, "response": letter} for item, letter in zip(ids, letters, strict=False)]
+
+
+def accuracy(rows, **options):
+    return score(rows, **options).results[0].accuracy
+
+
+def test_batch_output_is_joined_by_id_and_the_unmatched_are_shown(tmp_path, steady):
+    said = {"q2": "y", "extra": "A", "q0": "A", "q1": "A"}
+    rows = [{"custom_id": item, "response": {"choices": [{"text": text}]}} for item, text in said.items()]
+    write_jsonl(tmp_path / "output.jsonl", rows)
+    maps = ["--map", "item=custom_id", "--map", "response=response.choices[0].text"]
+    golds = write_jsonl(tmp_path / "golds.jsonl", GOLDS)
+    run = steady("score", tmp_path, *maps, "--gold", golds, "--by", "category", "--format", "json")
+    [result] = json.loads(run.stdout)["results"]
+    assert (result["category"], result["items"], result["accuracy"]) == ("s", 3, pytest.approx(2 / 3))
+    assert f"left out 1 id with no gold in {golds}: extra." in run.stderr
+    assert f"no response for 1 id in {golds}: q3." in run.stderr
+
+
+def test_a_benchmark_gives_golds(tmp_path, steady):
+    copy = write_jsonl(
+        tmp_path / "test.jsonl", [{"question": f"Q{n}", "answer": f"So\n#### {n}"} for n in (5, 6)]
+    )
+    rows = write_jsonl(tmp_path / "rows.jsonl", answers([1, 0], ["6", "4"]))
+    [result] = json.loads(steady("score", rows, "--gold", f"gsm8k={copy}", "--format", "json").stdout)[
+        "results"
+    ]
+    assert (result["dataset"], result["accuracy"]) == ("gsm8k", 0.5)
+    assert "no such file or benchmark" in steady("score", rows, "--gold", "gsm9k", status=2).stderr
+
+
+def test_answers_and_golds_may_be_objects_keyed_by_id(tmp_path):
+    said = write(tmp_path / "said.json", '{"q1": "A", "q2": "A"}')
+    golds = write(tmp_path / "golds.json", '{"q2": "B", "q1": "A"}')
+    assert accuracy(said, gold=golds, columns={"item": "key", "response": "value"}) == 0.5
+
+
+@pytest.mark.parametrize("ids", [[1, 2, 3, 4], [1, 2], [f"request-{n}" for n in (1, 2, 3, 4)]])
+def test_ids_that_may_be_off_by_one_stop_with_a_remedy(ids):
+    golds = [{**gold, "id": n} for n, gold in enumerate(GOLDS)]
+    remedy = "request-{@row}" if "request-1" in ids else "@row"
+    with pytest.raises(InputError, match=f"gold_id={remedy}'? +if .* counted from 1"):
+        score(answers(ids), gold=golds)
+    assert accuracy(answers(ids), gold=golds, columns={"gold_id": remedy}) == 1
+
+
+def test_rows_without_ids_are_matched_by_position_unless_their_questions_object():
+    golds = [{"question": f"Q{gold}", "answer": gold} for gold in "AB"]
+    rows = [{"question": f"Q{letter}", "response": letter} for letter in "AB"]
+    assert accuracy(rows, gold=golds, columns={"item": "@row"}) == 1
+    with pytest.raises(InputError, match="the question of another id"):
+        score(rows[::-1], gold=golds, columns={"item": "@row"})
+    assert accuracy(rows[::-1], gold=golds, columns={"item": "question"}) == 1
+
+
+def test_the_gold_follows_reordered_options():
+    rows = [
+        {**row, "gold": None} for row in order_rows(lambda shown: "AB"[shown.index("y")], "q1", ["x", "y"])
+    ]
+    assert accuracy(rows, gold=GOLDS) == 1
+    with pytest.raises(InputError, match="reordered"):
+        score([{**row, "options": None} for row in rows], gold=GOLDS)
+
+
+def test_ids_that_restart_need_their_dataset():
+    golds = [{"dataset": name, "id": 1, "answer": gold} for name, gold in ("xA", "yB")]
+    rows = [{"dataset": name, "item": 1, "response": "A"} for name in "xy"]
+    assert [result.accuracy for result in score(rows, gold=golds).results] == [1, 0]
+    with pytest.raises(InputError, match=r"golds, line 1 and golds, line 2 give the id '1' different golds"):
+        score(answers([1]), gold=golds)
+    with pytest.raises(InputError, match="stands in several datasets"):
+        score(rows, gold=[{"id": 1, "answer": "A"}])
+
+
+def test_an_ambiguous_table_of_golds_needs_a_map():
+    golds = [{**gold, "label": 2} for gold in GOLDS]
+    with pytest.raises(InputError, match="answer or label may be the gold"):
+        score(answers(["q0", "q1"]), gold=golds)
+    assert accuracy(answers(["q0", "q1"], "BB"), gold=golds, columns={"gold": "from1:label"}) == 1
+
+
+@pytest.mark.parametrize(
+    "gold",
+    [
+        "{'text': ['Denver Broncos', 'Broncos'], 'answer_start': [177, 184]}",
+        "{'text': array(['Denver Broncos', 'Broncos'],\n dtype=object), 'at': array([1], dtype=int32)}",
+        '[{"text": "Denver Broncos", "answer_start": 1}, {"text": "Broncos", "answer_start": 2}]',
+        '{"value": "Denver Broncos", "aliases": ["Broncos"]}',
+    ],
+)
+@pytest.mark.parametrize("kind", ["", "qa"])
+def test_a_gold_may_be_an_object_of_answers(tmp_path, gold, kind):
+    path = write(
+        tmp_path / "x.csv", csv_text([["item", "kind", "gold", "response"], [1, kind, gold, "Broncos"]])
+    )
+    assert accuracy(path) == 1
+
+
+def test_an_object_with_no_answers_means_that_there_is_none():
+    assert accuracy([{"item": 1, "gold": {"text": [], "answer_start": []}, "response": "unanswerable"}]) == 1
+
+
+@pytest.mark.parametrize("gold", ["# 18", "She makes 9 * 2 = 18 a day.\nA: 18"])
+def test_a_math_gold_may_end_in_its_answer(gold):
+    assert accuracy([{"item": 1, "gold": gold, "response": "The answer is 18."}]) == 1
+
+
+@pytest.mark.parametrize(
+    ("gold", "response", "remedy"),
+    [
+        ("New York City", "New York City", {"kind": "const:qa"}),
+        ("{'n': 18}", "18", {"gold": "gold.n"}),
+        ("['18']", "18", {"gold": "gold[0]"}),
+        ("1", "The answer is (B).", {"gold": "from0:gold"}),
+    ],
+)
+def test_golds_that_cannot_be_read_give_no_score_and_their_remedy_works(gold, response, remedy):
+    rows = [{"item": 1, "gold": gold, "response": response}]
+    with pytest.raises(InputError, match=f"--map {next(iter(remedy))}="):
+        score(rows)
+    assert accuracy(rows, columns=remedy) == 1
+
+
+def test_unreadable_golds_stop_every_call_but_not_logged_verdicts():
+    gold = "She sells the nine eggs that are left, and so makes 18 in 1 day"
+    with Session([{"item": 1, "gold": gold, "response": "18", "logged_correct": True}]) as session:
+        for _ in range(2):
+            with pytest.raises(InputError, match="most golds cannot be read"):
+                session.results()
+        session.use_parser("logged")
+        assert session.results()[0].accuracy == 1
+
+
+def test_most_golds_cannot_be_skipped():
+    rows = [{"item": n, "kind": "mcq", "gold": gold, "response": "A"} for n, gold in enumerate("A12")]
+    with pytest.raises(InputError, match="Most golds of table, default cannot be read"):
+        score(rows, skip_bad_rows=True)
