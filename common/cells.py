@@ -22,6 +22,10 @@ _SPACED_ELEMENT = re.compile(
 )
 _BRACKETED = re.compile(r"""\[.*\]|\(['"].*['"],?\)""", re.DOTALL)  # a list, or a tuple of texts
 _NUMPY_SCALAR = re.compile(rf"({_QUOTED})|np\.\w+\(({_QUOTED}|[^()]*)\)", re.DOTALL)
+_OBJECTS = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
+_NUMPY_ARRAY = re.compile(
+    rf"({_QUOTED})|array(?=\()|,\s*(?:dtype=(?:'[^']*'|\w+)|shape=\([\d, ]*\))", re.DOTALL
+)
 _NUMPY_NUMBERS = re.compile(r"(?:-?(?:\d[\d.]*(?:e[-+]\d+)?|inf|nan)(?:\s+|$))+")
 _WRITTEN_BY_PROGRAM = re.compile(r"\\u[0-9a-f]{4}")
 # Backslashes that no program would write as an escape, as in "\frac{1}{2}" typed into a spreadsheet.
@@ -61,6 +65,20 @@ def from_json(cell: Any) -> Any:
             listed = json.loads(cell, parse_float=str, parse_int=str)
             return [valid_text(each) if isinstance(each, str) else each for each in listed]
     return cell
+
+
+def answers_within(value: Any) -> list[str] | None:
+    """The texts of SQuAD's `{"text": [...], "answer_start": [...]}`, of a list of such, or TriviaQA's."""
+    if isinstance(value, str) and _OBJECTS.match(value):
+        value = written_object(value)
+    objects = value if isinstance(value, list) else [value]
+    answers: list[str] = []
+    for each in objects:
+        if not (isinstance(each, dict) and ("text" in each or {"value", "aliases"} <= each.keys())):
+            return None
+        for texts in [each["text"]] if "text" in each else [each["value"], each["aliases"]]:
+            answers += [as_text(text) or "" for text in (texts if isinstance(texts, list) else [texts])]
+    return list(dict.fromkeys(answers)) if objects else None
 
 
 def option_cells(record: Mapping[str, Any]) -> list[str] | None:
@@ -105,7 +123,7 @@ def option_columns(record: Mapping[str, Any]) -> list[str]:
 
 def _listed_options(listed: Any) -> list[str] | None:
     if isinstance(listed, str) and listed.lstrip().startswith("{"):
-        listed = _written_object(listed)
+        listed = written_object(listed)
     if isinstance(listed, dict):
         by_key = {str(key).strip().lower(): value for key, value in listed.items()}
         if "text" in by_key:
@@ -117,11 +135,12 @@ def _listed_options(listed: Any) -> list[str] | None:
     return as_list(listed)
 
 
-def _written_object(text: str) -> Any:
+def written_object(text: str) -> Any:
+    """What a cell holds as JSON, or as Python or pandas print it. None if it holds neither."""
     with suppress(ValueError, RecursionError):
         return json.loads(text, parse_float=str, parse_int=str)
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return ast.literal_eval(text.strip())
+        return ast.literal_eval(_NUMPY_ARRAY.sub(lambda match: match[1] or "", text.strip()))
     return None
 
 

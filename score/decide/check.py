@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+from ...common import remote
 from ...common.errors import InputError
 from ...common.text import counted
 from ..session import PathLike, Session
@@ -41,7 +41,7 @@ def check(
     given = {"accuracy": min_accuracy, "cr": min_cr, "accuracy_range": max_range}
     thresholds = {figure: limit for figure, limit in given.items() if limit is not None}
     limits, choice = Limits(tolerance or 0, max_changed), Choice(datasets, arms)
-    is_paired = baseline is not None and not paired.is_stored_result(Path(baseline).expanduser())
+    is_paired = baseline is not None and not paired.is_stored_result(remote.local(baseline))
     if max_changed is not None or baseline_run is not None:
         paired.require_responses(baseline, "--baseline-run" if max_changed is None else "--max-changed")
     _validate(thresholds, baseline, tolerance)
@@ -52,7 +52,7 @@ def check(
             verdicts, warnings = _by_item(session, pairs, limits, thresholds, choice, average)
         criteria = list(dict.fromkeys(each for verdict in verdicts for each in verdict.criteria))
     else:
-        stored = [] if baseline is None else read_baseline(Path(baseline).expanduser())
+        stored = [] if baseline is None else read_baseline(remote.local(baseline))
         with Session(paths, **reading) as session:
             criteria, noise = hold_figures(
                 session, runs, thresholds, choice, average, stored, baseline, limits.tolerance
