@@ -15,13 +15,18 @@ votes as (
     group by run, dataset, item, kind, choice
 ),
 
+lent as (
+    select run, dataset, item, equal as choice, sum(answers) as equal_answers
+    from votes
+    join math_equals using (choice)
+    where kind = 'math'
+    group by run, dataset, item, equal
+),
+
 supported as (
-    select run, dataset, item, own.choice, own.correct, sum(other.answers) as support
-    from votes as own
-    join votes as other using (run, dataset, item, kind)
-    left join math_verdicts on a = least(own.choice, other.choice) and b = greatest(own.choice, other.choice)
-    where own.choice = other.choice or kind = 'math' and verdict = 'equal'
-    group by run, dataset, item, own.choice, own.correct
+    select run, dataset, item, choice, correct, answers + coalesce(equal_answers, 0) as support
+    from votes
+    left join lent using (run, dataset, item, choice)
 ),
 
 winners as (

@@ -4,13 +4,15 @@ with math_choices as (
     from choice_counts semi join (from arm_items where kind = 'math') using (arm_item_id)
 ),
 
+-- Materialized, so that no plan pairs each of an item's choices with every other.
+lent as materialized (
+    select arm_item_id, equal as choice, answers from math_choices join math_equals using (choice)
+),
+
 support as (
-    select arm_item_id, own.choice, sum(other.answers)::bigint as equal_answers
-    from math_choices as own
-    join math_choices as other using (arm_item_id)
-    join math_verdicts on a = least(own.choice, other.choice) and b = greatest(own.choice, other.choice)
-    where verdict = 'equal'
-    group by arm_item_id, own.choice
+    select arm_item_id, choice, sum(answers)::bigint as equal_answers
+    from lent
+    group by arm_item_id, choice
 )
 
 select choice_counts.*, answers + coalesce(equal_answers, 0) as votes
