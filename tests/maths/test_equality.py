@@ -283,12 +283,12 @@ def test_different_in_both_directions(a, b):
     ["3 4", "1.000.000", "5!!", "x'", r"1 + 2 + \dots + n", "12_3 + 1", "(1 + 2", r"\vec{a}\times\vec{b}"],
 )
 def test_what_the_parser_would_misread_is_refused(answer):
-    assert reply_to([answer]) == "error"
+    assert reply_to("read", [answer]) == "error"
 
 
 def test_the_limit_on_length():
-    assert reply_to(["x".center(10_000)]) == "read"
-    assert reply_to(["x".center(10_001)]) == "error"
+    assert reply_to("read", ["x".center(10_000)]) == "read"
+    assert reply_to("read", ["x".center(10_001)]) == "error"
 
 
 def test_factorials_cancel_by_algebra_and_not_to_600_digits(monkeypatch):
@@ -298,5 +298,5 @@ def test_factorials_cancel_by_algebra_and_not_to_600_digits(monkeypatch):
     monkeypatch.setattr(
         gammazeta, "gamma_taylor_coefficients", lambda bits: precisions.append(bits) or coefficients(bits)
     )
-    assert reply_to([r"\frac{m!}{j!(m-j)!}", r"\binom{m}{j}"]) == "equal"
+    assert reply_to("weigh", [r"\frac{m!}{j!(m-j)!}", r"\binom{m}{j}"]) == "equal"
     assert 0 < max(precisions) < 500

@@ -112,12 +112,13 @@ def test_text_is_never_run(tmp_path):
 def test_an_unguarded_script_leaves_no_worker_behind(tmp_path, ending):
     script = tmp_path / "unguarded.py"
     script.write_text(
-        "import signal, sys\n"
+        "import contextlib, signal, sys\n"
         "from steady_eval.score.grading.maths import pool\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "pool.CPU_SECONDS = 1\n"
         "def report(pair, verdict): print(verdict, 'sympy' in sys.modules, flush=True)\n"
-        f"pool.compare_pairs([('1', '1.0'), ('2', {TOWER!r})], report)\n"
+        "with contextlib.closing(pool.Pool()) as workers:\n"
+        f"    workers.answer([('1', '1.0'), ('2', {TOWER!r})], report)\n"
     )
     with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as parent:
         assert parent.stdout.readline() == b"equal False\n"

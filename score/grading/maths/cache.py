@@ -1,9 +1,10 @@
-"""Verdicts from earlier runs, in SQLite. Trouble with the cache costs time, never a result."""
+"""Fingerprints and verdicts from earlier runs, in SQLite. Trouble with the cache costs time, never a result."""
 
 from __future__ import annotations
 
 import functools
 import hashlib
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -15,12 +16,15 @@ import orjson
 
 from ....common.cache import cache_folder
 
-Pair = tuple[str, str]
+# One answer, for its fingerprints, or two, for their verdict.
+Request = tuple[str, ...]
+
+FAILURES = ("timeout", "error")
 
 # A timeout or an error may be the machine's fault, so it is tried again after this long.
 RETRY_AFTER_SECONDS = 3600
 _LOCK_WAIT_SECONDS = 2
-_VERDICTS = ("equal", "different", "timeout", "error")
+_REPLY = re.compile(r"equal|different|timeout|error|\*|(?:[0-9a-f]{12} ?)+")
 
 
 @functools.cache
@@ -34,8 +38,8 @@ def comparison_version() -> str:
     return digest.hexdigest()[:16]
 
 
-def _key(pair: Pair) -> bytes:
-    return hashlib.sha256(orjson.dumps(sorted(pair))).digest()[:16]
+def _key(request: Request) -> bytes:
+    return hashlib.sha256(orjson.dumps(sorted(request))).digest()[:16]
 
 
 class VerdictCache:
@@ -44,24 +48,24 @@ class VerdictCache:
         """Raises RuntimeError for a user who has no home folder."""
         return cache_folder("math") / f"verdicts-{comparison_version()}.sqlite"
 
-    def load(self, pairs: Sequence[Pair]) -> dict[Pair, str]:
-        found: dict[Pair, str] = {}
+    def load(self, requests: Sequence[Request]) -> dict[Request, str]:
+        found: dict[Request, str] = {}
         query = (
             "select verdict from verdicts where pair = ? "
-            "and (verdict in ('equal', 'different') or abs(? - saved) < ?)"
+            "and (verdict not in ('timeout', 'error') or abs(? - saved) < ?)"
         )
         with self._forgiving(), closing(self._connect("ro")) as database:
             database.execute("begin")
-            for pair in pairs:
-                row = database.execute(query, (_key(pair), time.time(), RETRY_AFTER_SECONDS)).fetchone()
-                if row and row[0] in _VERDICTS:
-                    found[pair] = row[0]
+            for request in requests:
+                row = database.execute(query, (_key(request), time.time(), RETRY_AFTER_SECONDS)).fetchone()
+                if row and _REPLY.fullmatch(str(row[0])):
+                    found[request] = row[0]
         return found
 
-    def save(self, verdicts: Sequence[tuple[Pair, str]]) -> None:
+    def save(self, verdicts: Sequence[tuple[Request, str]]) -> None:
         if not verdicts:
             return
-        rows = [(_key(pair), verdict, time.time()) for pair, verdict in verdicts]
+        rows = [(_key(request), verdict, time.time()) for request, verdict in verdicts]
         with self._forgiving():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with closing(self._connect("rwc")) as database, database:

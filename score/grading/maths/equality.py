@@ -14,7 +14,7 @@ from .regions import points_of, same_points, variables_of
 _T = TypeVar("_T")
 
 # Units that are themselves numbers: 50% is 50 or one half, and 30° is 30 or π/6.
-_FACTORS = {"%": sympy.Rational(1, 100), "°": sympy.pi / 180}
+UNIT_FACTORS = {"%": sympy.Rational(1, 100), "°": sympy.pi / 180}
 
 
 def same_answer(a: Answer, b: Answer) -> bool:
@@ -93,9 +93,9 @@ def _same_quantity(a: Quantity, b: Quantity) -> bool:
     if (a.unit == b.unit or not (a.unit and b.unit)) and same_value(a.value, b.value):
         return True
     return any(
-        x.unit in _FACTORS
+        x.unit in UNIT_FACTORS
         and y.unit in (None, "rad" if x.unit == "°" else None)
-        and same_value(x.value * _FACTORS[x.unit], y.value)
+        and same_value(x.value * UNIT_FACTORS[x.unit], y.value)
         for x, y in ((a, b), (b, a))
     )
 

@@ -61,7 +61,7 @@ def parse_formula(latex: str) -> Expr:
         raise ValueError("no formula")
     parsed = plain.parse(latex)
     value = _evaluate(_library().parse(latex) if parsed is None else parsed)
-    _value_at(value, 0)  # A formula too costly to evaluate then times out once, not once a pair.
+    value_at(value, 0)  # A formula too costly to evaluate then times out once, not once a pair.
     return value
 
 
@@ -83,7 +83,7 @@ def _evaluate(node: Expr) -> Expr:
 
 
 @functools.lru_cache(maxsize=100_000)
-def _value_at(formula: Expr, sample: int) -> Expr | None:
+def value_at(formula: Expr, sample: int) -> Expr | None:
     """A formula's value at a fixed sample point, or None unless all its digits are certain."""
     point = {
         symbol: sympy.Rational(random.Random(f"{symbol.name} {sample}").uniform(*_SAMPLE_RANGES[sample]))
@@ -105,11 +105,11 @@ def _samples(a: Expr, b: Expr) -> range:
 
 def _differ_in_value(a: Expr, b: Expr) -> bool:
     for sample in _samples(a, b):
-        x, y = _value_at(a, sample), _value_at(b, sample)
+        x, y = value_at(a, sample), value_at(b, sample)
         if x is None or y is None:
             continue
         # Values that share their first digits can still differ, however little.
-        if abs(x - y) * 10 ** (_DIGITS // 2) > abs(x) + abs(y) or _value_at(_difference(a, b), sample):
+        if abs(x - y) * 10 ** (_DIGITS // 2) > abs(x) + abs(y) or value_at(_difference(a, b), sample):
             return True
     return False
 
@@ -128,7 +128,7 @@ def _agree_in_value(a: Expr, b: Expr) -> bool:
     numbers = (a - b).atoms(sympy.Rational)
     if (a - b).has(*_PIECEWISE) or any(max(abs(number.p), number.q) > 10**50 for number in numbers):
         return False
-    points = [sample for sample in _samples(a, b) if _value_at(a, sample) and _value_at(b, sample)]
+    points = [sample for sample in _samples(a, b) if value_at(a, sample) and value_at(b, sample)]
     return len(points) > bool(a.free_symbols or b.free_symbols)
 
 
@@ -152,7 +152,7 @@ def constant_ratio(a: Expr, b: Expr) -> Expr | None:
     """The non-zero number that turns `b` into `a`, if there is one."""
     if not a.free_symbols or a.free_symbols != b.free_symbols:
         return None
-    x0, y0, x1, y1 = (_value_at(formula, sample) for sample in (0, 1) for formula in (a, b))
+    x0, y0, x1, y1 = (value_at(formula, sample) for sample in (0, 1) for formula in (a, b))
     if x0 and y0 and x1 and y1 and abs((x0 * y1 / (x1 * y0)).evalf() - 1) > 1e-9:
         return None
     ratio = sympy.simplify(a / b)

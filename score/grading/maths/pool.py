@@ -7,6 +7,7 @@ so a busy machine does not bring it nearer.
 
 from __future__ import annotations
 
+import itertools
 import os
 import queue
 import subprocess
@@ -22,7 +23,7 @@ import orjson
 import psutil
 
 from ....common.errors import SteadyError
-from .cache import Pair
+from .cache import FAILURES, Request
 
 CPU_SECONDS = 5.0
 MEMORY_BYTES = 2**30
@@ -38,81 +39,92 @@ _START = (
     f"from {__package__}.worker import serve; serve(float(sys.argv[1]))"
 )
 
-# Yields a request, which is one answer to read or two to compare, and is sent the reply.
-_Script = Generator[Sequence[str], str, None]
+# Yields a task and its answers, and is sent the reply.
+_Task = tuple[str, Request]
+_Script = Generator[_Task, str, None]
 
 
-def compare_pairs(pairs: Sequence[Pair], record: Callable[[Pair, str], None]) -> None:
-    """Call `record` with each pair and its verdict, in no particular order."""
-    groups = _group(pairs)
-    count = min(-(-len(groups) // _GROUPS_PER_WORKER), _cores(), _MAX_WORKERS)
-    remaining = iter(groups)
-    failures: dict[str, str] = {}
-    replies: queue.SimpleQueue[tuple[_Worker, bytes]] = queue.SimpleQueue()
-    scripts = [_script(remaining, failures, record) for _ in range(count)]
-    workers: list[_Worker] = []
-    try:
-        for script in scripts:
-            if request := next(script, None):
-                workers.append(_Worker(script, request, replies))
-        while workers:
+class Pool:
+    """Workers start when first needed, and stay until `close`."""
+
+    def __init__(self) -> None:
+        self._lines: queue.SimpleQueue[tuple[_Worker, bytes]] = queue.SimpleQueue()
+        self._idle: list[_Worker] = []
+        self._busy: dict[_Worker, _Script] = {}
+        self._readings: dict[str, str] = {}  # by answer: "read", or why it could not be
+
+    def answer(self, requests: Sequence[Request], record: Callable[[Request, str], None]) -> None:
+        """Call `record` with each request and its reply, in no particular order."""
+        groups = _group(requests)
+        remaining = iter(groups)
+        wanted = min(-(-len(groups) // _GROUPS_PER_WORKER), _cores(), _MAX_WORKERS)
+        for _ in range(max(wanted, len(self._idle))):
+            script = self._script(remaining, record)
+            if task := next(script, None):
+                self._assign(script, task)
+        while self._busy:
             with suppress(queue.Empty):
-                worker, line = replies.get(timeout=_POLL_SECONDS)
-                _advance(worker, line, workers)
-            for worker in workers:
+                self._advance(*self._lines.get(timeout=_POLL_SECONDS))
+            for worker in self._busy:
                 worker.enforce_limits()
-    finally:
-        for worker in workers:
+
+    def close(self) -> None:
+        for worker in [*self._idle, *self._busy]:
             worker.close()
+        self._idle, self._busy = [], {}
+
+    def _script(self, groups: Iterator[list[Request]], record: Callable[[Request, str], None]) -> _Script:
+        """Read each answer before weighing it, so that one that hangs costs one deadline, not one a pair."""
+        for request in itertools.chain.from_iterable(groups):
+            for text in request:
+                if text not in self._readings:
+                    self._readings[text] = yield "read", (text,)
+            if failures := [self._readings[text] for text in request if self._readings[text] in FAILURES]:
+                record(request, failures[0])
+            else:
+                reply = yield "weigh", request
+                # An answer that can be read may yet equal another, though it has no fingerprint.
+                record(request, "*" if len(request) == 1 and reply in FAILURES else reply)
+
+    def _assign(self, script: _Script, task: _Task) -> None:
+        if self._idle:
+            worker = self._idle.pop()
+            worker.ask(task)
+        else:
+            worker = _Worker(task, self._lines)
+        self._busy[worker] = script
+
+    def _advance(self, worker: _Worker, line: bytes) -> None:
+        """Act on one line from a worker. An empty line means that it has died."""
+        if worker in self._idle:
+            self._idle.remove(worker)
+            worker.close()
+        if worker not in self._busy:
+            return
+        if not worker.started:
+            worker.greet(line)
+            return
+        if line.startswith(b"broken "):
+            raise _cannot_start(line.decode(errors="replace").removeprefix("broken ").strip())
+        script = self._busy.pop(worker)
+        if line and not worker.killed_for and worker.requests < _REQUESTS_PER_WORKER:
+            self._idle.append(worker)
+        else:
+            worker.close()
+        with suppress(StopIteration):
+            self._assign(script, script.send(line.decode().strip() or worker.killed_for or "error"))
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _group(pairs: Iterable[Pair]) -> list[list[Pair]]:
-    """Pairs by their longer answer, so that a costly answer is seldom read by two workers."""
+def _group(requests: Iterable[Request]) -> list[list[Request]]:
+    """Requests by their longer answer, so that a costly answer is seldom read by two workers."""
     groups = defaultdict(list)
-    for pair in sorted(pairs):
-        groups[max(pair, key=len)].append(pair)
+    for request in sorted(requests):
+        groups[max(request, key=len)].append(request)
     return list(groups.values())
-
-
-def _script(
-    groups: Iterator[list[Pair]], failures: dict[str, str], record: Callable[[Pair, str], None]
-) -> _Script:
-    """Read each answer before comparing it, so that one that hangs costs one deadline, not one a pair."""
-    read = set()
-    for group in groups:
-        for pair in group:
-            for text in pair:
-                if text not in read and text not in failures:
-                    read.add(text)
-                    if (reply := (yield [text])) != "read":
-                        failures[text] = reply
-            record(pair, failures.get(pair[0]) or failures.get(pair[1]) or (yield pair))
-
-
-def _advance(worker: _Worker, line: bytes, workers: list[_Worker]) -> None:
-    """Act on one line from a worker. An empty line means that it has died."""
-    if worker not in workers:
-        return
-    if not worker.started:
-        worker.greet(line)
-        return
-    if line.startswith(b"broken "):
-        raise _cannot_start(line.decode(errors="replace").removeprefix("broken ").strip())
-    try:
-        request = worker.script.send(line.decode().strip() or worker.killed_for or "error")
-    except StopIteration:
-        request = None
-    if request and line and not worker.killed_for and worker.requests < _REQUESTS_PER_WORKER:
-        worker.ask(request)
-        return
-    worker.close()
-    workers.remove(worker)
-    if request:
-        workers.append(_Worker(worker.script, request, worker.replies))
 
 
 def _cannot_start(reason: str) -> SteadyError:
@@ -123,10 +135,7 @@ def _cannot_start(reason: str) -> SteadyError:
 
 
 class _Worker:
-    def __init__(
-        self, script: _Script, request: Sequence[str], replies: queue.SimpleQueue[tuple[_Worker, bytes]]
-    ) -> None:
-        self.script = script
+    def __init__(self, request: _Task, replies: queue.SimpleQueue[tuple[_Worker, bytes]]) -> None:
         self.replies = replies
         self.requests = 0
         self.killed_for: str | None = None
@@ -168,7 +177,7 @@ class _Worker:
             self._usage = psutil.Process(int(line.split()[1]))
             self.ask(self._first_request)
 
-    def ask(self, request: Sequence[str]) -> None:
+    def ask(self, request: _Task) -> None:
         assert self._process.stdin
         self.requests += 1
         self._next_check = time.monotonic() + _POLL_SECONDS

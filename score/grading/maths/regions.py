@@ -72,7 +72,7 @@ def _combined(collection: Collection) -> Expr | None:
 
 
 def same_points(a: Expr, b: Expr) -> bool:
-    first, second = _pieces(a), _pieces(b)
+    first, second = pieces_of(a), pieces_of(b)
     if first is None or second is None:
         return bool(a == b)
     return all(
@@ -82,7 +82,7 @@ def same_points(a: Expr, b: Expr) -> bool:
     )
 
 
-def _pieces(points: Expr) -> list[tuple[Expr, Expr, tuple[bool, bool]]] | None:
+def pieces_of(points: Expr) -> list[tuple[Expr, Expr, tuple[bool, bool]]] | None:
     """Each interval or point of a set, as its ends and which of them are open."""
     pieces = []
     for part in points.args if isinstance(points, sympy.Union) else [points]:

@@ -14,6 +14,7 @@ import orjson
 
 from .equality import same_answer
 from .expressions import LibraryBroken, forbid_evaluation
+from .fingerprints import fingerprints
 from .reading import read_answer
 
 _WINDOWS_ORPHAN_SECONDS = 300
@@ -21,12 +22,17 @@ _WINDOWS_ORPHAN_SECONDS = 300
 _read = functools.lru_cache(maxsize=20_000)(read_answer)
 
 
-def reply_to(texts: Sequence[str]) -> str:
-    """Read one answer, or compare two. Their order cannot matter, since they are sorted."""
+def reply_to(task: str, texts: Sequence[str]) -> str:
+    """`read` one answer, or `weigh` it for its fingerprints, or two for their verdict.
+
+    Their order cannot matter, since they are sorted.
+    """
     try:
         answers = [_read(text) for text in sorted(texts)]
-        if len(answers) == 1:
+        if task == "read":
             return "read"
+        if len(answers) == 1:
+            return " ".join(fingerprints(*answers)) or "*"
         return "equal" if same_answer(*answers) else "different"
     except Exception:  # Sympy and its LaTeX parser raise every kind, the base class included.
         return "error"
@@ -51,7 +57,7 @@ def serve(cpu_seconds: float) -> None:
     for line in sys.stdin.buffer:
         _end_after(2 * cpu_seconds + 1)
         try:
-            reply = reply_to(orjson.loads(line))
+            reply = reply_to(*orjson.loads(line))
         except LibraryBroken as error:
             reply = "broken " + " ".join(str(error).split())
         print(reply, file=replies, flush=True)
