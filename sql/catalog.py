@@ -3,7 +3,9 @@
 A file `NAME.sql`, in any folder here, creates the one table, view or macro called NAME; tables
 and views use `create or replace`. A query depends on NAME when it says `from NAME`, `join NAME` or
 `NAME(`, so never give a CTE a file's name.
-A file of macros that change together is named for the group, and its user must `require` it.
+A file of macros that change together is named for the group, and is run when any of them is needed.
+A file may end in a query with the one column `statement`, whose rows are then run: that is how rows of
+rules become macros, since DuckDB compiles a pattern once only if it is a constant.
 Files with a dot in their stem are bare queries, read with `text` and never built: parsers, mostly.
 """
 
@@ -26,6 +28,7 @@ Rows = list[Sequence[Cell]]
 
 _COMMENT_OR_STRING = re.compile(r"--[^\n]*|'[^']*'")
 _REFERENCE = re.compile(r"\b(?:from|join)\s+(\w+)|\b(\w+)\(", re.IGNORECASE)
+_MACRO = re.compile(r"\bcreate (?:or replace )?macro (\w+)\(")
 _LISTS_TABLES = re.compile(
     r"(?i)\b(show[\s_]+(all|tables)|information_schema|duckdb_(tables|views|columns))\b"
 )
@@ -40,6 +43,13 @@ def files() -> Mapping[str, Path]:
 
 def text(name: str) -> str:
     return files()[name].read_text(encoding="utf-8")
+
+
+@functools.cache
+def homes() -> Mapping[str, str]:
+    """The file that creates each name."""
+    macros = {macro: name for name in files() for macro in _MACRO.findall(text(name))}
+    return macros | {name: name for name in files()}
 
 
 def literal(value: Cell) -> str:
@@ -96,7 +106,9 @@ class Catalog:
             if self._filled.get(name, []) != self._wanted.get(name, []):
                 self._filled[name] = self._wanted.get(name, [])
                 self.outdate(name)
-        for name in names:
+        for name in (homes().get(name, name) for name in names):
+            if [name] == self._building[-1:]:
+                continue
             self._dependents[name].update(self._building[-1:])
             if name in self._built:
                 continue
@@ -106,7 +118,9 @@ class Catalog:
                 if name in self._builders:
                     self._builders[name]()
                 else:
-                    self.execute(text(name))
+                    for row in self.records(text(name)):
+                        if "statement" in row:
+                            self.execute(row["statement"])
                 if rows := self._filled.get(name):
                     values = ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
                     self.execute(f"insert into {name} values {values}")
@@ -157,7 +171,7 @@ class Catalog:
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def _knows(self, name: str) -> bool:
-        return name in self._builders or name in files()
+        return name in self._builders or name in homes()
 
     def _bound(self, statement: duckdb.Statement) -> duckdb.DuckDBPyRelation | None:
         while True:
@@ -165,7 +179,7 @@ class Catalog:
                 return self.connection.sql(statement)
             except (duckdb.CatalogException, duckdb.BinderException) as error:
                 name = missing[1].lower() if (missing := _MISSING.search(str(error))) else ""
-                if name in self._built or not self._knows(name):
+                if homes().get(name, name) in self._built or not self._knows(name):
                     raise
             self.require(name)
 

@@ -15,7 +15,7 @@ with opinions as (
 ),
 
 -- A response that an item drew twice needs one label.
-candidates as (
+drawable as (
     select opinions.*, sample_id
     from opinions
     join audit_sample_ids using (row_id)
@@ -36,7 +36,7 @@ turns as (
         row_number() over (partition by disputed, conflict, silences, rule, cause order by sample_id, row_id)
             * if(disputed or conflict or cause = 'unknown', 1, 5) as turn,
         disputed
-    from candidates
+    from drawable
 ),
 
 chosen as (

@@ -155,8 +155,8 @@ def assert_shortcut_changes_nothing(rows):
     )
     usual, thorough = with_responses(rows), with_responses(rows)
     thorough.provide(
-        "mcq_after_first_thought",
-        lambda: thorough.connection.execute("create macro mcq_after_first_thought(response) as response"),
+        "after_first_thought",
+        lambda: thorough.connection.execute("create macro after_first_thought(response) as response"),
     )
     thorough.provide(
         "mcq_up_to_first_event",

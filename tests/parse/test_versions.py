@@ -30,7 +30,8 @@ def digest(parser, text=catalog.text):
     """Of the parser's file and all that it uses, directly or not, apart from comments and white space."""
     used = [parser]
     for name in used:
-        used += sorted(set(catalog.references(text(name))) & catalog.files().keys() - set(used))
+        needed = {catalog.homes().get(each) for each in catalog.references(text(name))}
+        used += sorted(needed - {None, *used})
     tokens = [quoted or bare for name in used for quoted, bare in TOKEN.findall(text(name)) if quoted or bare]
     tokens += re.findall(
         r"^-- grades: .*", text(parser), re.MULTILINE

@@ -9,12 +9,12 @@ create macro mcq_up_to_first_event(response) as
             '(?:(?:answer |\b)is:?\s*(?:\\[(\[]|\$+)\s*)?'
                 || regexp_replace(mcq_simple_ending(), mcq_other_script(), replace(mcq_other_script(), '\', '\\'), 'g'),
             regexp_replace(
-                concat_ws('|', mcq_think_start(), mcq_think_end(), mcq_run_on(), mcq_candidate('[A-Za-z]')),
+                concat_ws('|', thinking_start_pattern(), thinking_end_pattern(), mcq_run_on(), mcq_candidate('[A-Za-z]')),
                 mcq_other_script(),
                 chr(1),
                 'g'
             ),
             mcq_other_script(),
-            mcq_wide_character()
+            wide_pattern()
         ) || ')'
     );

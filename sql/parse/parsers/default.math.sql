@@ -2,15 +2,15 @@
 -- version: 2
 
 with replies as not materialized (
-    select row_id, finish_reason, mcq_after_first_thought(response) as response
+    select row_id, finish_reason, after_first_thought(response) as response
     from responses
 ),
 
 -- Few responses hold wide characters. Those that do keep their own spelling, to quote from.
 wide as materialized (
-    select row_id, response, mcq_narrow(response) as narrow
+    select row_id, response, narrow_text(response) as narrow
     from replies
-    where strlen(response) > length(response) and regexp_matches(response, mcq_wide_character())
+    where strlen(response) > length(response) and regexp_matches(response, wide_pattern())
 ),
 
 visible as (

@@ -5,7 +5,7 @@
 with replies as (
     select
         row_id, options, n_options, option_labels, question, finish_reason,
-        mcq_after_first_thought(response) as response
+        after_first_thought(response) as response
     from responses
 ),
 
@@ -90,7 +90,7 @@ cleaned as (
 ),
 
 widths as (
-    select *, case when has_event and strlen(text) > length(text) then regexp_matches(text, mcq_wide_character()) end as is_wide
+    select *, case when has_event and strlen(text) > length(text) then regexp_matches(text, wide_pattern()) end as is_wide
     from cleaned
 ),
 
@@ -98,16 +98,16 @@ widths as (
 narrowed as (
     select
         * replace (
-            if(is_wide, mcq_narrow(text), text) as text,
-            if(is_wide, list_transform(options, lambda option: mcq_narrow(option)), options) as options,
-            if(is_wide, mcq_narrow(question), question) as question
+            if(is_wide, narrow_text(text), text) as text,
+            if(is_wide, list_transform(options, lambda option: narrow_text(option)), options) as options,
+            if(is_wide, narrow_text(question), question) as question
         ),
         if(is_wide, text, null) as wide_text
     from widths
 ),
 
 spoken as (
-    select * replace (if(has_event, mcq_without_thinking(text), text) as text)
+    select * replace (if(has_event, without_thinking(text, finish_reason), text) as text)
     from narrowed
 ),
 
@@ -142,7 +142,7 @@ cut as (
     where has_event
 ),
 
-candidates as (
+pieces_of_text as (
     select
         * exclude (pieces),
         unnest(range(1, len(pieces))) as place,
@@ -153,7 +153,7 @@ candidates as (
 
 phrased as (
     select *, mcq_phrase(lead_up, place, trail) as phrase
-    from candidates
+    from pieces_of_text
 ),
 
 labelled as (
@@ -367,7 +367,7 @@ quoted as (
         if(
             wide_text is null,
             reading.matched,
-            substring(wide_text, instr(mcq_narrow(wide_text), reading.matched), length(reading.matched))
+            substring(wide_text, instr(narrow_text(wide_text), reading.matched), length(reading.matched))
         ) as matched
     from read_in_full
 )
