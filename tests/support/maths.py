@@ -24,10 +24,10 @@ def _catalog_with(table, columns, rows):
     return catalog
 
 
-def parse(responses, parser="default", finish_reason=None):
+def parse(responses, parser="default", finish_reason=None, question=None):
     """Each response's row from a parser, or None where it has none."""
-    columns = {"row_id": "bigint", "response": "varchar", "finish_reason": "varchar"}
-    rows = [(number, response, finish_reason) for number, response in enumerate(responses)]
+    columns = {"row_id": "bigint", "response": "varchar", "finish_reason": "varchar", "question": "varchar"}
+    rows = [(number, response, finish_reason, question) for number, response in enumerate(responses)]
     found = _catalog_with("responses", columns, rows).records(sql.text(f"{parser}.math"))
     by_id = {row["row_id"]: row for row in found}
     assert len(by_id) == len(found)

@@ -1,7 +1,7 @@
 -- One row per response that holds a box outside its thinking: the last complete one.
--- version: 1
+-- version: 2
 with found as materialized (
-    select row_id, regexp_extract_all(math_visible(response), math_box_pattern()) as boxes
+    select row_id, regexp_extract_all(without_thinking(response, finish_reason), math_box_pattern()) as boxes
     from responses
 )
 

@@ -1,0 +1,86 @@
+-- One row per finished response in `source(row_id, body, question, finish_reason)` that may be its own answer,
+-- or may end by stating it. The columns are those of math_candidates, with places within `body`.
+create macro math_endings(source) as table
+with wholes as materialized (
+    select row_id, body, math_unwrap(trim(body, E' \t\r\n')) as answer
+    from query_table(source)
+    where regexp_matches(body, math_bare_pattern())
+),
+
+bare as materialized (
+    from wholes
+    where regexp_full_match(answer, '[a-zA-Z]{1,20}') or (
+        math_is_formula(answer)
+        and not regexp_matches(answer, '(?i)\.\s|[a-z]{2}.* [a-z]+ [a-z]+ [a-z]|^[a-z]{2} [a-z]|=.*\n')
+    )
+),
+
+-- A check that follows the conclusion is no part of it, unless it finds fault.
+unchecked as materialized (
+    select
+        *,
+        regexp_extract(body, '(?s)\n[#* ]*(?:To|Let.s) (?:verify|check|confirm)\b.*|\n[#* ]*(?:Verification|Check)\b.*')
+            as checking,
+        if(
+            regexp_matches(checking, '\b(?:correct|confirm(?:s|ed)|checks out|matches|satisfied)\b[^\d]*$')
+                and not regexp_matches(checking, '(?i)\b(?:not|however|wait|mistake)\b|n.t\b'),
+            left(body, length(body) - length(checking)),
+            body
+        ) as text,
+        right(text, 1000) as tail
+    from query_table(source)
+    anti join bare using (row_id)
+),
+
+-- The last sentence with a digit, and what follows it.
+sentences as materialized (
+    select
+        *,
+        regexp_extract(
+            tail,
+            '(?:^|[.!?]\** +|\n)\s*(' || math_leads_on('?') || '\.?|' || math_display_pattern() || '|'
+            || math_within_sentence('?') || '*\d' || math_within_sentence('?') || '*\.?[*$]*)(\s\D*)?$',
+            ['sentence', 'after']
+        ) as found,
+        found['sentence'] as sentence,
+        length(text) - length(sentence) - length(found['after']) as start,
+        right(left(text, start), 1000) as lead
+    from unchecked
+),
+
+-- After a conclusion may come a courtesy, but no doubt, plan or unfinished sentence.
+closings as materialized (
+    select row_id, start, sentence, question, lead, found['after'] as after
+    from sentences
+    where regexp_matches(sentence, '\d')
+        and not regexp_matches(sentence, '^\d+\.(?:\s|$)')
+        and (finish_reason is not null or regexp_matches(sentence || after, '(?:[.!]["*$]*|\*\*|\\[)\]]|\$)[^\w:]*$'))
+        and not regexp_matches(
+            regexp_replace(after, '(?i)[^.!\n]*\b(?:let me know|feel free|hope th\w+ helps)\b[^\n]*', '', 'g'),
+            '(?i)\b(?:however|but|not|cannot|no|error|need|needs|let|next|now|then|wait|please|therefore|so|thus)\b|n.t\b|[?:]'
+        )
+)
+
+select row_id, 0 as start, length(body) as stop, 'bare' as rule, answer, null as veto
+from bare
+
+union all
+
+select
+    row_id,
+    start,
+    start + length(sentence),
+    'conclusion',
+    answer,
+    coalesce(veto, case
+        when regexp_matches(sentence, '^\W*' || math_opener_pattern()) or is_stressed then null
+        when regexp_matches(after, '\w') or regexp_matches(sentence, '^\s*[-*] ') then 'working'
+        -- A paragraph of its own, that works nothing out.
+        when regexp_matches(lead, '^\s*$|\n\s*\n\s*$') and regexp_matches(sentence, '^\W*[A-Z][^=]*$') then null
+        -- It speaks of what was asked.
+        when len(list_intersect(math_topic(sentence), math_topic(regexp_extract(question, '[^.,]*[.?]?\s*$'))))
+            >= greatest(2, len(math_topic(regexp_extract(question, '[^.,]*[.?]?\s*$'))) * 0.6) then null
+        else 'working'
+    end)
+from closings
+join math_sentence_values('closings') using (row_id, start)
