@@ -19,7 +19,7 @@ unreadable as (
     select text from math_fingerprints where fingerprints is null
 ),
 
-candidates as (
+paired as (
     select one.text as one, other.text as other
     from keyed as one
     join keyed as other using (problem, key)
@@ -38,5 +38,5 @@ candidates as (
 )
 
 select distinct least(one, other) as a, greatest(one, other) as b
-from candidates
+from paired
 where one <> other
