@@ -24,7 +24,8 @@ SHORTCUTS = {
     "math_verdicts": (_MATH, "select '' as a, '' as b, '' as verdict where false"),
     "qa_grades": (
         _QA,
-        "select 0::bigint as row_id, '' as normal, false as exact, 0::double as f1 where false",
+        "select 0::bigint as row_id, '' as normal, false as exact, 0::double as f1, "
+        "false as contained where false",
     ),
 }
 

@@ -37,6 +37,13 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
             "to every item that has all its rows, so sampling probably did not happen and CR is inflated. "
             "Try `steady engine check`."
         )
+    if catalog.records("from qa_grades limit 1"):
+        for row in catalog.records(sql.text("qa_sentences.query")):
+            yield (
+                f"{row['run']}, {row['dataset']}: {row['share']:.1%} of responses give an accepted answer "
+                "within a sentence, which accuracy, an exact match, counts as wrong. Read the figure "
+                "`contains` instead. --parser contains makes it the accuracy."
+            )
     for row in catalog.records(
         "select verdict, count(*) as pairs, min((a, b)) as example from math_verdicts "
         "where verdict in ('timeout', 'error') group by verdict order by verdict"

@@ -46,6 +46,12 @@ class Result:
     f1: float | None = column(
         "for short answers, the mean [token F1](parsing-short-answers.md).", "F1", legend="", under="accuracy"
     )
+    contains: float | None = column(
+        "for short answers, the share of responses that hold an accepted answer. Read it for sentences.",
+        "contains",
+        legend="",
+        under="accuracy",
+    )
     accuracy_min: float | None = column(
         "the lowest accuracy of a condition.", "min-max", extremes, legend="over the arm's conditions."
     )

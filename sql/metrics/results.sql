@@ -55,6 +55,7 @@ select
     round(accuracy.low, 12) as accuracy_low,
     round(accuracy.high, 12) as accuracy_high,
     round(qa_results.f1, 12) as f1,
+    round(qa_results.contained, 12) as contains,
     round(accuracy_min, 12) as accuracy_min,
     round(accuracy_max, 12) as accuracy_max,
     if(k > 1, round(accuracy_max - accuracy_min, 12), null) as accuracy_range,

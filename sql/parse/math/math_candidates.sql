@@ -147,7 +147,7 @@ prose as materialized (
         lead
     from shapes
     join bodies using (row_id)
-    where shape = 'sentence' and length(content) <= 1000
+    where shape = 'sentence' and length(content) <= if(is_mark, 120, 1000)
 ),
 
 -- A mark's sentence that states no one value is compared as it stands.
@@ -169,7 +169,7 @@ judged as materialized (
             -- "Answer:" before prose, a numbered step or a sum opens a derivation if more follows.
             when shape = 'sentence' and not regexp_matches(matched, '(?:[.!。।]|\*\*|\\[)\]]|[^\x00-\x7f])[\s*]*$') then 'working'
             when (shape = 'sentence' or regexp_matches(matched, '^(?:(?i:answer)\**|\nA):[\s*]*(?:1\.$|.*\d *[-+*/x×] *\$?\d.*=)'))
-                and regexp_matches(substring(body, stop + 1), '\d') then 'working'
+                and regexp_matches(substring(body, stop + 1), '\d|^\s*(?:Then|Next|Now)\b') then 'working'
         end as fault,
         not is_mark and regexp_matches(lead, quotation_pattern() || '$') as is_quoted,
         coalesce(fault, if(is_quoted and regexp_matches(rtrim(matched, '.') || trail, rejection_pattern()), 'quoted', null))

@@ -23,7 +23,7 @@ unchecked as materialized (
             as checking,
         if(
             regexp_matches(checking, '\b(?:correct|confirm(?:s|ed)|checks out|matches|satisfied)\b[^\d]*$')
-                and not regexp_matches(checking, '(?i)\b(?:not|however|wait|mistake)\b|n.t\b'),
+                and not regexp_matches(checking, '(?i)\b(?:not|however|wait|mistake)\b|n[''’]t\b'),
             left(body, length(body) - length(checking)),
             body
         ) as text,
@@ -57,7 +57,8 @@ closings as materialized (
         and (finish_reason is not null or regexp_matches(sentence || after, '(?:[.!]["*$]*|\*\*|\\[)\]]|\$)[^\w:]*$'))
         and not regexp_matches(
             regexp_replace(after, '(?i)[^.!\n]*\b(?:let me know|feel free|hope th\w+ helps)\b[^\n]*', '', 'g'),
-            '(?i)\b(?:however|but|not|cannot|no|error|need|needs|let|next|now|then|wait|please|therefore|so|thus)\b|n.t\b|[?:]'
+            '(?i)\b(?:however|but|not|cannot|no|error|need|needs|let|next|now|then|wait|please|therefore|so|thus'
+            || '|still|must|find|calculate|add|subtract|multiply|divide)\b|n[''’]t\b|[?:]'
         )
 )
 

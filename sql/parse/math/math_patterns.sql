@@ -21,7 +21,7 @@ bodies as (
 ),
 
 vetoes as (
-    select string_agg(format('when regexp_matches(marked, ''{}'') then ''{}''', pattern, name), ' ' order by name) as vetoes
+    select string_agg(format('when regexp_matches(marked, ''{}'') then ''{}''', replace(pattern, '''', ''''''), name), ' ' order by name) as vetoes
     from math_vetoes
     where pattern is not null
 )

@@ -9,10 +9,16 @@ with plain as materialized (
         row_id,
         start,
         math_plain_sentence(sentence) as text,
-        coalesce(math_given_numbers(question), []) as given,
-        math_digits(regexp_extract(
-            regexp_replace(lead, '<<[^<>]*>>', '', 'g'), '(?s)^.*=[\s*$\\]*(-?\d(?:[\d,./]*\d)?)', 1
-        )) as last_result
+        math_digits(regexp_replace(lead, '<<[^<>]*>>|\{,\}', '', 'g')) as working,
+        regexp_extract_all(working, '=[\s*$\\]*(-?\d(?:[\d./]*\d)?)', 1) as results,
+        coalesce(results[-1], '') as last_result,
+        -- With no question at hand, its numbers are those that the working uses and never works out.
+        coalesce(math_given_numbers(question), if(
+            list_contains(math_given_numbers(text), last_result),
+            list_filter(math_given_numbers(working), lambda number: not list_contains(results, number)),
+            []
+        )) as given,
+        regexp_extract(lower(question), '.*(?:how many|, in) (?:more )?([a-z]{3})', 1) as asked_unit
     from query_table(source)
 ),
 
@@ -37,7 +43,7 @@ pieces as materialized (
         case
             when regexp_matches(closing, '(?:^|[^\\{a-zA-Z])(?:[b-zA-Z][a-z]{2}|a[a-mo-z][a-z])') then null
             when regexp_matches(unstyled, '\b(?:is|are|has) \d.*\b(?:and|while)\b.* (?:is|are) ') then null
-            when math_is_formula(closing) then regexp_replace(closing, '^(?:[^a-zA-Z]| x |\\times|\\frac|\\div)*= *', '')
+            when math_is_formula(closing) then regexp_replace(closing, '^(?:[^a-zA-Z]| x |x\d|\\times|\\frac|\\div)*= *', '')
         end as formula,
         if(regexp_matches(focus, '=.*\b(?:and|or)\b.*='), focus, regexp_replace(focus, '^.*=', ''))
             .regexp_replace(
@@ -59,14 +65,16 @@ numbers as materialized (
         trim(turns[place], ' .,:"') .regexp_replace('^([\d,.]+)(?: ?[gL]| m|°[CF]|/)$', '\1') as value,
         math_digits(value) = last_result as is_result,
         list_contains(given, math_digits(value)) as is_given,
-        array_to_string(turns[:place - 1], '') as words_before,
+        rtrim(array_to_string(turns[:place - 1], '')) || ' ' as words_before,
         regexp_matches(
             words_before,
             '(?i)\b(?:after|for|in|over|within|during|on|per|each|every|the|all|from|his|her|their|these|those) $'
         ) and regexp_matches(turns[place + 1], '^[a-z]')
             or regexp_matches(words_before, '(?i)\b(?:if|when)\b[^,]*$')
+            or regexp_matches(words_before || value, '\b(?:at|by) \d\d?(?::\d\d| [ap]\.m)')
             or coalesce(starts_with(turns[place + 1], '-'), false) as is_circumstance,
-        regexp_matches(words_before, '(?i)\btotal(?: of|l?ing| is)? $') as is_total
+        regexp_matches(words_before, '(?i)\btotal(?: of|l?ing| is)? $') as is_total,
+        coalesce(starts_with(turns[place + 1], nullif(asked_unit, '')), false) as is_asked
     from (select *, unnest(range(1, least(len(turns), 400) + 1, 2)) as place from pieces where formula is null)
     where regexp_matches(turns[place], '\d')
 ),
@@ -76,7 +84,7 @@ foremost as (
     from numbers
     qualify rank() over (
         partition by row_id, start
-        order by is_given and not is_result, coalesce(is_circumstance, false), is_given, not is_total
+        order by is_given and not is_result, not is_asked, is_circumstance is true and (is_given or not is_result), is_given, not is_total
     ) = 1
 ),
 

@@ -7,15 +7,16 @@ from (values
     ('no_value', 'No value follows the cue.', 'This answer is reasonable.', null),
     ('vague', 'It is given in words, and another candidate is exact.', '\boxed{5}. The answer is odd.', null),
     ('working', 'It is a step of the derivation.', 'Answer: The cost is 5. Then we add 2.',
-        '(?i)^\W*(?:(?:so|thus),? )?(?:first|second|next|then|now|step|note|check)\b|\blet(?:.s| us| me| [a-z] )'
+        '(?i)^\W*(?:(?:(?:so|thus),? )?(?:first,|next|then|now|step|note|check)|first|second|so far)\W|\blet(?:.s| us| me| [a-z] )'
         || '|\b(?:we|I) (?:\w+ )?(?:need to|must|should|have to|want to|add|subtract|multiply|divide|substitute'
         || '|(?:will|can) (?:now )?(?:use|find|calculate|solve|write|set))\b[^=]*$'),
     ('several', 'The sentence holds several values, and nothing singles one out.',
         'So Ann has 5 and Bob has 7.', null),
     ('given', 'Its number only repeats the question.', 'So the tank is empty after 5 days.', null),
     ('denied', 'The sentence denies it, or finds fault with the problem.', 'So the total is not 5.',
-        '(?i)(?:\bnot|n.t|\bnever|\bno) (?:\w+ )?⟦|\b(?:can ?not|can.t|unable|impossible|not possible|error'
-        || '|mistake|contradict\w*|incorrect|wrong|however|no (?:real )?solutions?)\b'),
+        '(?i)(?:\bnot|n[''’]t|\bnever|\bno) (?:\w+ )?⟦|\b(?:(?:we|I|it|this) can(?: ?not|[''’]t)|can(?:not|[''’]t) be'
+        || '|unable|impossible|not possible|(?:an?|some|my) (?:error|mistake)|(?:is|was|be|went) (?:incorrect|wrong)'
+        || '|contradict\w*|however|no (?:real |specific )?(?:solutions?|minimum|maximum))\b'),
     ('qualified', 'Words beside the number change what it claims.', 'So x is the square root of 5.',
         '(?i)\b(?:than|twice|half|negative|minus|plus|except|between|divisible by|divided by|mod|modulo|base'
         || '|(?:half|root|square|cube|multiples?|factors?|divisors?|powers?) of|or equal to) ⟦'

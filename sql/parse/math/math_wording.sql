@@ -71,7 +71,9 @@ create macro math_plain_sentence(sentence) as
         .regexp_replace('(?:\s|\\[,; ]|\\q?quad\b)+', ' ', 'g')
         .regexp_replace(' \((?:[^()]*=[^()]*|(?:[^()]* )?[a-z]{2,}[ ,][^()]*|[^()]* [a-z]{2,})\)', '', 'g')
         .regexp_replace('(?:\d*[./]\d+|\\frac\{\d+\}\{\d+\})\** ?,? (?:or|which is) (\**[\d.]+%)', '\1')
-        .regexp_replace('(\d.*?),? (?:because|since)\b.*', '\1')
+        .regexp_replace('^((?:\w+, )?)(?i:since|because) .*?, ((?:he|she|they|it|the|there|[A-Z])\D*\d)', '\1\2')
+        .replace(' and since ', ' and as ')
+        .regexp_replace('(\d.*?),? (?:because|since|including|which includes)\b.*', '\1')
         .regexp_replace('(\d.*?),? (?:if|when|for|at|where|with) [a-z] ?= ?[^ ]+', '\1')
         .regexp_replace('\\approx|≈|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
         .regexp_replace('^[ #>]+|[ .!。।]+$', '', 'g');

@@ -1,15 +1,15 @@
--- One row per short answer that was read: its normal form, and its exact match and F1 against the best of
--- the accepted answers. An abstention earns no partial credit, and neither does an answer where none exists.
+-- One row per short answer that was read: its normal form, and its exact match, F1 and containment against the
+-- best of the accepted answers. An abstention earns no partial credit, nor does an answer where none exists.
 create or replace table qa_grades as
 with answered as materialized (
-    select row_id, gold, aliases, qa_normal(parsed.answer) as normal
+    select row_id, gold, aliases, response, finish_reason, qa_normal(parsed.answer) as normal
     from parsed
     join generations using (row_id, kind)
     where kind = 'qa'
 ),
 
 matched as materialized (
-    select row_id, normal, accepted, list_contains(accepted, normal) as exact
+    select * exclude (gold, aliases), list_contains(accepted, normal) as exact
     from answered
     join qa_accepted('answered') using (row_id)
     where normal is not null
@@ -33,7 +33,11 @@ word_scores as (
     group by row_id, wanted
 )
 
-select row_id, normal, exact, coalesce(max(f1), exact::double) as f1
+select
+    row_id,
+    normal,
+    exact,
+    coalesce(f1, exact::double) as f1,
+    if(response is null, null, row_id in (from qa_contains('matched'))) as contained
 from matched
-left join word_scores using (row_id)
-group by row_id, normal, exact
+left join (select row_id, max(f1) as f1 from word_scores group by row_id) using (row_id)
