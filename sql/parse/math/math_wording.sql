@@ -4,8 +4,6 @@ create macro math_answer_is_pattern() as
     '(?i:\banswer\b\**(?:(?: to (?:the|this) (?:problem|question))?'
     || ' (?:is|would be|should be|must be|will be)\b[ *]*?:?| *[:=]))';
 
-create macro translated_cue_pattern() as '(?:答案(?:是|为)?:?|Antwort ist)';
-
 -- One character of a sentence. The stop of a title or an abbreviation does not end one.
 create macro math_within_sentence(stops) as
     '(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|sq)\. |[^\n.。।' || stops || ']|\.[^\s"])';
