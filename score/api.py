@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from .grading.rules import Rules
 from .metrics.results import Scores
 from .session import PathLike, Session
 
@@ -19,6 +20,7 @@ def score(
     repeats_as_seeds: bool = False,
     skip_bad_rows: bool = False,
     encoding: str | None = None,
+    rules: Rules = (),
 ) -> Scores:
     """What `steady score` computes, as plain records."""
     with Session(
@@ -29,5 +31,6 @@ def score(
         repeats_as_seeds=repeats_as_seeds,
         skip_bad_rows=skip_bad_rows,
         encoding=encoding,
+        rules=rules,
     ) as session:
         return session.scores(by_category=by_category, average=average)

@@ -17,7 +17,9 @@ from ..common.errors import InputError
 from ..sql import catalog as sql
 from . import builders, database, export, scope
 from .decide import pairing
+from .grading.explain import Change, Explanation, explain, try_rule
 from .grading.parsers import find_parser
+from .grading.rules import Rules, provide_macros, read_rules
 from .metrics import caveats
 from .metrics.permutation import build_permutation_tests
 from .metrics.results import ArmCalibration, Overall, Part, Result, Scores, Variant
@@ -29,7 +31,10 @@ from .readers.validation import validate
 
 PathLike = str | os.PathLike[str]
 
-VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "results", "missing_rows")
+VIEWS = (
+    *("generations", "prompts", "graded", "candidates", "unparsed_rows"),
+    *("item_scores", "results", "missing_rows"),
+)
 
 
 class Session:
@@ -50,11 +55,15 @@ class Session:
         skip_bad_rows: bool = False,
         apart: bool = False,
         encoding: str | None = None,
+        rules: Rules = (),
     ) -> None:
         if profile not in (None, "lm-eval"):
             raise InputError(f"There is no profile {profile!r}. The only one is lm-eval.")
         self._profile = profile
-        self._parser = find_parser(parser or profile or "default")
+        self._rules = read_rules(rules)
+        self._parser = find_parser(parser or profile or "default", self._rules)
+        if self._rules and not self._parser.has_rules:
+            raise InputError(f"--rule adds to the default parser, and cannot be used with {self.parser}.")
         self._scratch = tempfile.TemporaryDirectory(prefix="steady-")
         self.catalog = sql.Catalog(database.connect(Path(self._scratch.name)))
         self._stage = Stage(self.catalog, Path(self._scratch.name), Notes(skip_bad_rows))
@@ -109,8 +118,16 @@ class Session:
 
     def use_parser(self, parser: str) -> None:
         """Read the responses again with another parser."""
-        self._parser = find_parser(parser)
+        self._parser = find_parser(parser, self._rules)
         self.catalog.outdate("parsed")
+
+    def explain(self, row_id: int) -> Explanation:
+        """The candidates that `default` finds in one row's response, and where the model was thinking."""
+        return explain(self.catalog, [row_id])[row_id]
+
+    def try_rule(self, pattern: str) -> list[Change]:
+        """The rows that one more rule would read otherwise. The session's results stay as they are."""
+        return try_rule(self.catalog, pattern)
 
     def results(self, *, by_category: bool = False, average: str | None = None) -> list[Result]:
         """One result for each run, dataset and arm, or for each category of one."""
@@ -234,6 +251,8 @@ class Session:
         catalog = self.catalog
         catalog.provide("out_of_scope", lambda: scope.build_out_of_scope(catalog))
         catalog.provide("parsed", lambda: builders.parsed(catalog, self._parser))
+        catalog.fill("added_rules", [(rule,) for rule in self._rules])
+        provide_macros(catalog)
         for name in builders.SHORTCUTS:
             catalog.provide(name, functools.partial(builders.unless_needless, catalog, name))
         catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))

@@ -19,9 +19,14 @@ from ..output import emit, format_option, warn
 @click.option("--seed", type=int, help="Only this seed.")
 @parsers_option
 @click.option("--full", is_flag=True, help="Print prompts and responses whole. JSON and CSV always do.")
+@click.option(
+    "--explain", is_flag=True, help="List the default parser's candidates, and why each won or was set aside."
+)
 @reading_options
 @format_option
-def command(paths: tuple[str, ...], item: str, full: bool, output_format: str, **options: Any) -> None:
+def command(
+    paths: tuple[str, ...], item: str, full: bool, explain: bool, output_format: str, **options: Any
+) -> None:
     """Print one item's prompts, responses and readings side by side."""
     from ...score.audit.item import item_generations
     from ...score.audit.session import AuditSession
@@ -29,7 +34,8 @@ def command(paths: tuple[str, ...], item: str, full: bool, output_format: str, *
 
     filters = {name: options.pop(name) for name in ("run", "dataset", "arm", "variant", "seed")}
     with closing(AuditSession(paths, **options)) as session:
-        generations = item_generations(session, item.strip().encode(errors="replace").decode(), filters)
+        item = item.strip().encode(errors="replace").decode()
+        generations = item_generations(session, item, filters, explain)
         warnings = list(dict.fromkeys(session.notes))
     records = (
         {**{key: value for key, value in row.items() if key != "readings"}, **reading}

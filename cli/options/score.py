@@ -23,13 +23,21 @@ def _decode_as(context: click.Context, _option: click.Parameter, encoding: str |
 
 paths_argument = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 
-parser_option = click.option(
+rule_option = click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="PATTERN|FILE",
+    help="Add a rule to the default parser: a pattern whose one group is the answer, or a file of them.",
+)
+
+_parser_option = click.option(
     "--parser",
     metavar="PARSER",
     help="default, strict, lm-eval, mmlu-pro, contains, logged, regex:PATTERN, or a .sql file.",
 )
 
-parsers_option = click.option(
+_parsers_option = click.option(
     "--parser",
     "parsers",
     multiple=True,
@@ -37,6 +45,16 @@ parsers_option = click.option(
     help="A parser's name, regex:PATTERN or a .sql file; repeat it to compare. Without it: default, strict, "
     "and the source's own where there is one.",
 )
+
+
+def parser_option(function: F) -> F:
+    """Adds `parser` and `rules`, which a Session takes."""
+    return _parser_option(rule_option(function))
+
+
+def parsers_option(function: F) -> F:
+    return _parsers_option(rule_option(function))
+
 
 profile_option = click.option(
     "--profile",

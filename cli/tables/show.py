@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 
 from ...common.labels import LETTERS
 from ...common.text import counted
-from ...score.audit.excerpts import excerpt
+from ...score.audit.excerpts import CLOSE, OPEN, excerpt
 from ..output import Table, clipped
 from .audit import Record, condition
 
 _CONTEXT = 100
+_AROUND = 20
 _LONGEST_PROMPT = 1500
 
 
@@ -31,8 +32,33 @@ def show_tables(generations: Sequence[Record], full: bool) -> Iterator[Table]:
         if new:
             yield _prompts(new, names, full)
         yield _responses(f"{run} / {dataset}", rows, names, full)
+        for row in rows:
+            if "candidates" in row and row["response"]:
+                title = " / ".join(filter(None, (run, dataset, condition(row))))
+                yield _candidates(f"Candidates of default in {title}", row["response"], row)
     legend = "»Marks« show what a parser matched." + ("" if full else " --full prints every text whole.")
     yield Table(notes=[legend])
+
+
+def parse_tables(response: str, reading: Record) -> Iterator[Table]:
+    yield _candidates("", response, reading)
+    answer = f"Answer: {reading['answer']}, by the rule {reading['rule']}."
+    yield Table(notes=[answer if reading["rule"] else "No answer."])
+
+
+def _candidates(title: str, response: str, explanation: Record) -> Table:
+    rows = []
+    for found in explanation["candidates"]:
+        start, stop = found["start"], found["stop"]
+        before, after = response[max(start - _AROUND, 0) : start], response[stop : stop + _AROUND]
+        text = " ".join(f"{before}{OPEN}{clipped(found['matched'], _CONTEXT)}{CLOSE}{after}".split())
+        outcome = f"{found['veto'] or 'won'}: {found['why']}"
+        answer = found["answer"] and clipped(found["answer"], 20)
+        rows.append([f"{start}-{stop}", text, clipped(found["rule"], 20), answer, outcome])
+    notes = [f"Characters {start}-{stop} are thinking." for start, stop in explanation["thinking"]]
+    if not rows:
+        return Table(title=title, notes=[*notes, "No rule matches. Add your own with --rule."])
+    return Table(("place", "text", "rule", "answer", "outcome"), rows, title, notes)
 
 
 def _shortened(text: str, full: bool) -> str:

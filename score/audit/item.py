@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping
 
 from ...common.errors import InputError
 from ...sql import catalog as sql
+from ..grading.explain import explain
 from ..scope import set_aside
 from .session import AuditSession, Record
 
 
 def item_generations(
-    session: AuditSession, item: str, filters: Mapping[str, str | int | None]
+    session: AuditSession, item: str, filters: Mapping[str, str | int | None], explained: bool = False
 ) -> list[Record]:
     """`filters` narrows the other parts of the key. All other rows are set aside, unparsed."""
     catalog = session.catalog
@@ -31,7 +33,12 @@ def item_generations(
         set_aside(catalog, f"{column} <> {sql.literal(wanted)}")
     for parser in session.parsers:
         session.read_with(parser)
-    return catalog.records(sql.text("audit_item.query"))
+    rows = catalog.records(sql.text("audit_item.query"))
+    row_ids = [row.pop("row_id") for row in rows]
+    if explained:
+        for row, explanation in zip(rows, explain(catalog, row_ids).values(), strict=True):
+            row.update(dataclasses.asdict(explanation))
+    return rows
 
 
 def _no_such_item(session: AuditSession, item: str) -> InputError:

@@ -28,6 +28,8 @@ class AuditSession(Session):
     def __init__(self, paths: Sequence[PathLike], parsers: Sequence[str] = (), **reading: Any) -> None:
         for name in parsers:
             find_parser(name)  # a mistyped name should not wait for the files to load
+        if reading.get("rules") and parsers and "default" not in parsers:
+            raise InputError("--rule adds to the default parser: add --parser default.")
         super().__init__(paths, **reading)
         self.notes = self.reading_warnings
         self.parsers = list(dict.fromkeys(parsers)) or self._usual_parsers()
@@ -47,7 +49,7 @@ class AuditSession(Session):
     def read_with(self, parser: str) -> None:
         """Make `parser` the current one, and add its readings to `audit_readings`."""
         self.use_parser(parser)
-        found = find_parser(parser)
+        found = self._parser
         # Unlike a score, an audit can use `logged` on just the runs that have it.
         self.catalog.provide("parsed", lambda: build_parsed(self.catalog, found))
         place = self.parsers.index(parser) + 1 if parser in self.parsers else None

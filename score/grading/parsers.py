@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
@@ -40,6 +40,7 @@ class Parser:
     name: str
     queries: Mapping[str, Query]  # by kind
     pattern: str | None = None
+    has_rules: bool = False
 
     def query(self, kind: str) -> Query:
         """A parser made for one kind of question leaves the others to `default`."""
@@ -51,7 +52,12 @@ def parser_names() -> list[str]:
     return sorted({stem.split(".")[0] for stem in stems} - {"regex"})
 
 
-def find_parser(name: str) -> Parser:
+def find_parser(name: str, rules: Sequence[str] = ()) -> Parser:
+    """`rules` add to `default` alone, and enter its version."""
+    if name == "default" and rules:
+        mark = _digest("\n".join(sorted(rules)))
+        queries = {kind: replace(q, version=f"{q.version}.{mark}") for kind, q in _built_in(name).items()}
+        return Parser(name, queries, has_rules=True)
     if name.startswith("regex:"):
         pattern = name.removeprefix("regex:")
         query = Query(name, _digest(pattern), sql.text("regex.any"))
@@ -76,6 +82,12 @@ def build_parsed(catalog: sql.Catalog, parser: Parser) -> None:
             _parse(catalog, query, row["kind"])
         except (duckdb.ProgrammingError, duckdb.DataError) as error:
             raise InputError(f"The parser {query.name} failed: {str(error).splitlines()[0]}") from error
+    if parser.has_rules:
+        catalog.execute(
+            "merge into parsed using (with responses as (from generations) "
+            f"from ({sql.text('added_readings.query')}\n)) using (row_id) when matched then update by name "
+            "when not matched then insert by name"
+        )
     if parser.name != "logged":
         catalog.execute(f"insert into parsed by name {sql.text('likelihood.query')}")
 

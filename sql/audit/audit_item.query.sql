@@ -14,7 +14,7 @@ with read_as as (
 )
 
 select
-    run, dataset, item, arm, variant, seed, kind, question, options, gold,
+    row_id, run, dataset, item, arm, variant, seed, kind, question, options, gold,
     prompt, response, option_logprobs, finish_reason, coalesce(read_as.readings, []) as readings
 from generations
 left join prompts using (row_id)

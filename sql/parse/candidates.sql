@@ -21,7 +21,6 @@
 --     veto         why it was set aside, or null. One with no veto that did not win was outranked.
 --     won          true for the one candidate, if any, that gives the parser's answer
 --
--- It need only look at the response's own text. To explain the rest, it is run on the thinking and
--- run-on as if they were responses. No CTE may be called `candidates`.
+-- It need only look at the response's own text: explained.sql runs it on the rest. No CTE may be called `candidates`.
 create or replace view candidates as
-select * from mcq_candidates(generations)
+from explained(generations)

@@ -8,5 +8,7 @@ from (values
     ('quoted', 'It is somebody else''s answer.'),
     ('doubted', 'The model turned on it, and was cut off before it settled.'),
     ('echoed', 'It only repeats the instruction.'),
-    ('hedged', 'Another answer is offered beside it.')
+    ('hedged', 'Another answer is offered beside it.'),
+    ('outranked', 'A later or firmer candidate takes precedence.'),
+    ('agrees', 'It gives the same answer as the candidate that won.')
 ) as vetoes(name, meaning)
