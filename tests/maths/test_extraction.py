@@ -96,6 +96,24 @@ READ = [
     ("Sure.\n**Problem:** Find 2 + 7.\n**Solution:** \\boxed{9}\nProblem 2: \\boxed{1}", "9", "box"),
     ("Step 1.\nQuestion: what is 2 + 7? It is \\boxed{9}.", "9", "box"),
     ("\\boxed{4}<|im_end|>\\boxed{9}", "4", "box"),
+    ("Therefore, Janet makes $18 a day.", "18", "conclusion"),
+    ("Therefore, Rosie can run 50 miles in 7 hours.", "50", "conclusion"),
+    ("8 * $1.50 = $12.\n\nTherefore, 8 pens will cost $12.", "12", "conclusion"),
+    ("Since he cannot buy part of a box, he needs **48 boxes**.", "48", "conclusion"),
+    ("Thus, the number of pupils who cannot swim is 48.", "48", "conclusion"),
+    ("Therefore, she got 4 questions wrong.", "4", "conclusion"),
+    ("Thus, it costs $48, including the $4 tip.\n\nLet me know if that helps!", "48", "conclusion"),
+    ("So he uses .44 inches of chalk.", ".44", "conclusion"),
+    ("Thus, the total is:\n\\[\n\\text{Total} = 40 + 8 = 48 \\text{ sheep}\n\\]", "48", "conclusion"),
+    ("Hence, the perimeter is $2x + 2y = 80$.", "80", "conclusion"),
+    ("Hence, the line is $2x + 2y = 80$.", "2x + 2y = 80", "conclusion"),
+    ("Therefore, $a = 1$ and $b = 2$, so $a + b = 3$.", "a + b = 3", "conclusion"),
+    ("Thus, there are 10 sets such that a * b = 2310.", "10", "conclusion"),
+    (r"So the answer is $\frac{7x}{x} = \frac{7}{1} = 7$.", "7", "answer_is"),
+    ("3 + 4 = 7\nA: 7", "7", "answer_is"),
+    ("Prices:\nA: 5\nB: 7\nTherefore, the total is 12.", "12", "conclusion"),
+    ("La respuesta es 2,5 euros.", "2.5", "answer_is"),
+    ("उत्तर है १८।", "18", "answer_is"),
 ]
 
 UNREAD = [
@@ -123,6 +141,12 @@ UNREAD = [
     '{"answer": "___"}',
     '{"answer": "Cannot be determined"}',
     "I cannot solve this.",
+    "So each box has 48 apples. To find the total, multiply by the number of boxes.",
+    "So the cost is 48.\n\n### Step 3: Add the tax",
+    "So far, they have 105 + 45 = 150 apples.",
+    "So the total is 48 * 2 = 9",
+    "Therefore, $(x-7)^2 - 46$ is least when $x = 7$.",
+    "La respuesta es correcta.",
     "x is 5, I think\n\nProblem: Find 2 + 7.\nSolution: \\boxed{9}",
 ]
 
@@ -133,6 +157,13 @@ def test_default_reads():
         (case[0], row and row["answer"], row and row["rule"]) for case, row in zip(READ, rows, strict=True)
     ] == READ
     assert all(row["matched"] in case[0] for case, row in zip(READ, rows, strict=True))
+
+
+def test_the_question_singles_out_a_value():
+    question = "A trip has 3 legs of 40 minutes. How many hours does it take?"
+    responses = ["So it takes 120 minutes, which makes 2 hours.", "So the 3 legs take 2 hours."]
+    assert [row["answer"] for row in parse(responses, question=question)] == ["2", "2"]
+    assert parse(["So it is over after 3 legs."], question=question) == [None]
 
 
 def test_windows_line_ends_change_nothing():

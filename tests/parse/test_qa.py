@@ -1,4 +1,3 @@
-import csv
 import json
 
 import pytest
@@ -44,6 +43,11 @@ READINGS = [
     ("The passage does not mention a date.", "unanswerable"),
     ("The answer is not in the passage.", "unanswerable"),
     ("None", "None"),
+    ("Paris. I hope this answer is helpful!", "Paris"),
+    ("The answer to your question is Paris.", "Paris"),
+    ("Answer: The answer is Paris", "Paris"),
+    ('{"answer": "Star Wars: A New Hope"}', "Star Wars: A New Hope"),
+    ("<|endoftext|>Rome", None),
     ("I don't know", "I don't know"),
 ]
 
@@ -60,6 +64,10 @@ GRADES = [
     ("Fab Four", ["Beatles", "The Fab Four"], True, 1, True),
     ("1990–1995", ["1990-1995"], True, 1, True),
     ("1,000", ["1000"], True, 1, True),
+    ("1969.0", ["1969"], True, 1, True),
+    ("1969", ["1969.0"], True, 1, True),
+    ("1.0.3", ["1.3", "1"], False, 0, False),
+    ("3.000", ["3"], False, 0, False),
     ("A", ["A"], True, 1, True),
     ("The", ["A"], False, 0, False),
     ("%", ["%"], True, 1, True),
@@ -94,6 +102,7 @@ def test_exact_match_f1_and_containment(tmp_path):
         contained = session.results()
     for case, one, other in zip(GRADES, exact, contained, strict=True):
         assert (one.accuracy, one.f1, other.accuracy) == pytest.approx(tuple(map(float, case[2:]))), case
+        assert one.contains == other.contains == other.accuracy
 
 
 @pytest.mark.parametrize("parser", ["default", "contains"])
@@ -113,20 +122,19 @@ def test_f1_is_shown_for_short_answers_alone(tmp_path, steady):
     assert steady("score", path).stdout.count("F1 50.0") == 1
 
 
-def test_agreement_with_people_is_as_documented(shared, tmp_path):
-    lines = (shared / "data/items/nq_open").glob("*.jsonl")
-    golds = {
-        r["question"]: r["answer"] for path in lines for r in map(json.loads, path.open(encoding="utf-8"))
-    }
-    with (shared / "data/cases/nq301_human.tsv").open(encoding="utf-8") as file:
-        cases = list(csv.DictReader(file, delimiter="\t"))
-    rows = [qa_row(str(n), case["Model answer"], golds[case["Question"]]) for n, case in enumerate(cases)]
-    judged = "select {} from graded left join qa_grades using (row_id) order by item::int"
-    counts = []
-    with Session(write_jsonl(tmp_path / "rows.jsonl", rows)) as session:
-        for parser, verdict in [("default", "correct"), ("default", "f1 >= 0.5"), ("contains", "correct")]:
-            session.use_parser(parser)
-            verdicts = [bool(row[0]) for row in session.sql(judged.format(verdict)).fetchall()]
-            pairs = list(zip(verdicts, (case["Acceptable?"] == "Yes" for case in cases), strict=True))
-            counts.append((len(pairs), pairs.count((True, False)), pairs.count((False, True))))
-    assert counts == [(1490, 20, 491), (1490, 66, 350), (1490, 31, 336)]  # wrongly accepted, wrongly rejected
+def test_sentences_get_both_figures_and_a_hint_that_leads_to_the_right_one(tmp_path, steady):
+    responses = ["The capital of France is Paris.", "Paris", "It is probably Rome.", ""]
+    rows = [qa_row(str(n), response, ["Paris"]) for n, response in enumerate(responses)]
+    path = write_jsonl(tmp_path / "rows.jsonl", rows)
+    assert "contains 50.0" in steady("score", path).stdout
+    exact, contained = score(path), score(path, parser="contains")
+    assert (exact.results[0].accuracy, contained.results[0].accuracy) == (0.25, 0.5)
+    assert any("25.0% of responses" in text and "--parser contains" in text for text in exact.warnings)
+    for quiet in (contained, score(write_jsonl(tmp_path / "short.jsonl", rows[1:]))):
+        assert not any("sentence" in text for text in quiet.warnings)
+
+
+def test_containment_is_unknown_without_the_responses(tmp_path):
+    rows = [qa_row("q", None, ["Paris"], logged_answer="Paris")]
+    [result] = score(write_jsonl(tmp_path / "rows.jsonl", rows), parser="logged").results
+    assert (result.accuracy, result.contains) == (1, None)

@@ -131,7 +131,7 @@ shapes as materialized (
             when is_mark then 'formula'
             when math_is_formula(clause) and (regexp_matches(matched, '(?i)answer') or not regexp_matches(clause, '\pL\pL|\p{Lo}'))
                 then 'formula'
-            when math_is_word_answer(clause) then 'word'
+            when math_is_word_answer(clause) and regexp_matches(matched, '(?i)answer') then 'word'
             else 'sentence'
         end as shape
     from clauses
@@ -154,7 +154,11 @@ prose as materialized (
 judged as materialized (
     select
         row_id, start, stop, rule, is_mark, shape, lead,
-        if(shape = 'sentence' and stated.veto is null, coalesce(stated.answer, clause), clause) as reading,
+        case
+            when shape = 'sentence' and stated.veto is null then coalesce(stated.answer, clause)
+            when shape = 'formula' and not is_mark then math_outcome(clause, 'answer')
+            else clause
+        end as reading,
         case
             when regexp_matches(matched, '^' || echoed_tags_pattern()) then 'echoed'
             when math_is_blank(reading) then 'blank'
@@ -168,7 +172,7 @@ judged as materialized (
             when rule = 'final_answer' then null
             -- "Answer:" before prose, a numbered step or a sum opens a derivation if more follows.
             when shape = 'sentence' and not regexp_matches(matched, '(?:[.!。।]|\*\*|\\[)\]]|[^\x00-\x7f])[\s*]*$') then 'working'
-            when (shape = 'sentence' or regexp_matches(matched, '^(?:(?i:answer)\**|\nA):[\s*]*(?:1\.$|.*\d *[-+*/x×] *\$?\d.*=)'))
+            when (shape = 'sentence' or regexp_matches(matched, '^\nA:|^(?i:answer)\**:[\s*]*(?:1\.$|.*\d *[-+*/x×] *\$?\d.*=)'))
                 and regexp_matches(substring(body, stop + 1), '\d|^\s*(?:Then|Next|Now)\b') then 'working'
         end as fault,
         not is_mark and regexp_matches(lead, quotation_pattern() || '$') as is_quoted,

@@ -38,7 +38,7 @@ sentences as materialized (
         *,
         regexp_extract(
             tail,
-            '(?:^|[.!?]\** +|\n)\s*(' || math_leads_on('?') || '\.?|' || math_display_pattern() || '|'
+            '(?:^|[.!?][*$]* +|\n)\s*(' || math_leads_on('?') || '\.?|' || math_display_pattern() || '|'
             || math_within_sentence('?') || '*\d' || math_within_sentence('?') || '*\.?[*$]*)(\s\D*)?$',
             ['sentence', 'after']
         ) as found,
@@ -58,11 +58,11 @@ closings as materialized (
         and not regexp_matches(
             regexp_replace(after, '(?i)[^.!\n]*\b(?:let me know|feel free|hope th\w+ helps)\b[^\n]*', '', 'g'),
             '(?i)\b(?:however|but|not|cannot|no|error|need|needs|let|next|now|then|wait|please|therefore|so|thus'
-            || '|still|must|find|calculate|add|subtract|multiply|divide)\b|n[''’]t\b|[?:]'
+            || '|still|must|solv\w+|find|calculate|add|subtract|multiply|divide)\b|n[''’]t\b|[?:]'
         )
 )
 
-select row_id, 0 as start, length(body) as stop, 'bare' as rule, answer, null as veto
+select row_id, 0 as start, length(body) as stop, 'bare' as rule, math_outcome(answer, '') as answer, null as veto
 from bare
 
 union all
@@ -75,7 +75,8 @@ select
     answer,
     coalesce(veto, case
         when regexp_matches(sentence, '^\W*' || math_opener_pattern()) or is_stressed then null
-        when regexp_matches(after, '\w') or regexp_matches(sentence, '^\s*[-*] ') then 'working'
+        when regexp_matches(after, '\w') or regexp_matches(sentence, '^\s*[-*] |\balso\b') then 'working'
+        when list_contains(math_given_numbers(question), math_digits(answer)) then 'given'
         -- A paragraph of its own, that works nothing out.
         when regexp_matches(lead, '^\s*$|\n\s*\n\s*$') and regexp_matches(sentence, '^\W*[A-Z][^=]*$') then null
         -- It speaks of what was asked.

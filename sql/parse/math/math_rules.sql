@@ -39,7 +39,7 @@ from (values
             math_answer_is_pattern(),
             '(?:#+ |\*\*)(?i:answer)\** *\r?\n',
             '\nA: ',
-            translated_cue_pattern()
+            math_translated_pattern()
         ],
         map {
             'The answer is 3.5, because 7/2 is the mean.': '3.5',

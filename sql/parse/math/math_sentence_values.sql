@@ -26,8 +26,8 @@ focused as materialized (
     select
         *,
         replace(text, '**', '') as unstyled,
-        regexp_extract(unstyled, '^(?:.* (?:is equal to|is|are|be)(?: approximately| about)?:?|\w+,) (.*)', 1).trim(' .')
-            as closing,
+        regexp_extract(unstyled, '^(?:.* (?:is equal to|is|are|be)(?: approximately| about)?:?|\w+,) (.*)', 1)
+            .regexp_replace('^ *(?:a (\d))?|[ .]+$', '\1', 'g') as closing,
         list_filter(
             regexp_extract_all(text, '\*\*[^*]+\*\*(?: (?:thousand|[mb]illion))?'),
             lambda span: regexp_matches(span, '\d')
@@ -41,9 +41,10 @@ pieces as materialized (
     select
         *,
         case
-            when regexp_matches(closing, '(?:^|[^\\{a-zA-Z])(?:[b-zA-Z][a-z]{2}|a[a-mo-z][a-z])') then null
+            when regexp_matches(closing, '(?:^|[^\\{a-zA-Z])(?:[b-zA-Z][a-z]{2}|a[a-mo-z][a-z]|[A-Z]{2,}s\b)') then null
+            when list_contains(given, math_digits(closing)) and math_digits(closing) <> last_result then null
             when regexp_matches(unstyled, '\b(?:is|are|has) \d.*\b(?:and|while)\b.* (?:is|are) ') then null
-            when math_is_formula(closing) then regexp_replace(closing, '^(?:[^a-zA-Z]| x |x\d|\\times|\\frac|\\div)*= *', '')
+            when math_is_formula(closing) then math_without_unit(math_outcome(closing, unstyled))
         end as formula,
         if(regexp_matches(focus, '=.*\b(?:and|or)\b.*='), focus, regexp_replace(focus, '^.*=', ''))
             .regexp_replace(
@@ -62,7 +63,7 @@ numbers as materialized (
     select
         row_id,
         start,
-        trim(turns[place], ' .,:"') .regexp_replace('^([\d,.]+)(?: ?[gL]| m|°[CF]|/)$', '\1') as value,
+        math_without_unit(regexp_replace(turns[place], '^(?:[ ,:"]|\. )+|[ .,:"]+$', '', 'g')) as value,
         math_digits(value) = last_result as is_result,
         list_contains(given, math_digits(value)) as is_given,
         rtrim(array_to_string(turns[:place - 1], '')) || ' ' as words_before,
@@ -73,7 +74,7 @@ numbers as materialized (
             or regexp_matches(words_before, '(?i)\b(?:if|when)\b[^,]*$')
             or regexp_matches(words_before || value, '\b(?:at|by) \d\d?(?::\d\d| [ap]\.m)')
             or coalesce(starts_with(turns[place + 1], '-'), false) as is_circumstance,
-        regexp_matches(words_before, '(?i)\btotal(?: of|l?ing| is)? $') as is_total,
+        regexp_matches(words_before, '(?i)\b(?:total(?: of|l?ing| is)?|there (?:are|were|will be)) $') as is_total,
         coalesce(starts_with(turns[place + 1], nullif(asked_unit, '')), false) as is_asked
     from (select *, unnest(range(1, least(len(turns), 400) + 1, 2)) as place from pieces where formula is null)
     where regexp_matches(turns[place], '\d')
@@ -116,7 +117,7 @@ select
             when answer is null then 'no_value'
             when is_several then 'several'
             when only_repeats then 'given'
-            when not math_is_formula(answer) or regexp_matches(answer, '^(?:[+*/×^]|- |\\times|x \d)') then 'working'
+            when not math_is_formula(answer) or regexp_matches(answer, '^(?:[+*/×^}]|- |\\times|\\cdot|x \d)') then 'working'
         end
     ) as veto
 from marked

@@ -5,7 +5,7 @@ create macro math_is_blank(answer) as
     answer is null or answer not in ('<', '>') and regexp_matches(
         answer,
         '(?i)^(?:\\boxed|\\text|\\[lc]?dots|[\s_.?…{}<>\[\]$*]|\\[ _]|your|final|answer|here)*$'
-        || '|^(?:null|n/a|unknown|sorry)$'
+        || '|^(?:null|n/a|unknown|sorry|\\begin\{[a-z*]+\})$'
         || '|\b(?:can ?not|can.t|unable|not enough|insufficient|not computable|requires)\b|^error\b'
     );
 

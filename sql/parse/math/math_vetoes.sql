@@ -7,9 +7,10 @@ from (values
     ('no_value', 'No value follows the cue.', 'This answer is reasonable.', null),
     ('vague', 'It is given in words, and another candidate is exact.', '\boxed{5}. The answer is odd.', null),
     ('working', 'It is a step of the derivation.', 'Answer: The cost is 5. Then we add 2.',
-        '(?i)^\W*(?:(?:(?:so|thus),? )?(?:first,|next|then|now|step|note|check)|first|second|so far)\W|\blet(?:.s| us| me| [a-z] )'
+        '(?i)^\W*(?:(?:(?:so|thus),? )?(?:first,|next|then|now|step|note|check)|first|second|so far|notice|alternatively)\W|\blet(?:.s| us| me| [a-z] )'
         || '|\b(?:we|I) (?:\w+ )?(?:need to|must|should|have to|want to|add|subtract|multiply|divide|substitute'
-        || '|(?:will|can) (?:now )?(?:use|find|calculate|solve|write|set))\b[^=]*$'),
+        || '|(?:will|can) (?:now )?(?:use|find|calculate|solve|write|set))\b[^=]*$'
+        || '|\b(?:equation|polynomial)\b.*= ?⟦|⟦[^⟧]*\b[a-z](?:\b|_)[^⟧]*⟧ (?:is|are) '),
     ('several', 'The sentence holds several values, and nothing singles one out.',
         'So Ann has 5 and Bob has 7.', null),
     ('given', 'Its number only repeats the question.', 'So the tank is empty after 5 days.', null),

@@ -4,11 +4,13 @@ create macro math_answer_is_pattern() as
     '(?i:\banswer\b\**(?:(?: to (?:the|this) (?:problem|question))?'
     || ' (?:is|would be|should be|must be|will be)\b[ *]*?:?| *[:=]))';
 
-create macro translated_cue_pattern() as '(?:答案(?:是|为)?:?|Antwort ist)';
+create macro math_translated_pattern() as
+    '(?:(?i:antwort|respuesta|réponse|risposta|resposta|jawaban(?:nya)?|jibu)(?: final[e]?)?(?: (?:ist|lautet|es|est|è|é|adalah|ni) | ?:)'
+    || '|[Оо]твет ?[:—]|答案[是为為:]:?|答えは|(?:정답|답)(?:은|:)|คำตอบคือ|(?:उत्तर|উত্তর|సమాధానం|الإجابة) ?(?:है|হল[ো]?|هي|:))';
 
 -- One character of a sentence. The stop of a title or an abbreviation does not end one.
 create macro math_within_sentence(stops) as
-    '(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|sq)\. |[^\n.。।' || stops || ']|\.[^\s"])';
+    '(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|sq)\. |[^\n.。।' || stops || ']|\.(?:[^\s"$]|\$+[^\s$]))';
 
 create macro math_display_pattern() as '(?:\$\$[^$]+\$\$|\\\[(?:[^\\]|\\[^\]])+\\\])';
 
@@ -19,7 +21,7 @@ create macro math_leads_on(stops) as
 
 -- The rest of a sentence, or one displayed formula.
 create macro math_sentence_pattern() as
-    '(?:' || math_display_pattern() || '|' || math_leads_on('"') || '|' || math_within_sentence('"') || '+[.。।]?)';
+    '(?:' || math_display_pattern() || '|' || math_leads_on('"') || '|' || math_within_sentence('"') || '+(?:\.\$*|[。।])?)';
 
 -- What a cue announces, up to the clause that explains it. A list's bullet is no minus sign, and the stars of
 -- `2**3` are not bold type.
@@ -29,7 +31,7 @@ create macro math_clause(sentence) as
             .regexp_replace('^(?i:indeed|therefore|thus|simply|exactly|equal to|approximately|about)\b[ ,]*', '')
             .regexp_replace('(?s)[,;]? (?i:because|since|which|as|so|but|when|i hope)\b.*', '')
             .regexp_replace('(?s)(?:, not | \((?:[a-zA-Z]{2,} [^()]*|[a-z-]{4,})\)|\*\*!| *[✅✔✓🎉]|</|<\|).*', '')
-            .regexp_replace('(?s)(\.\$+)\s.*|(!) +[A-Z].*', '\1\2')
+            .regexp_replace('(?s)! +[A-Z].*', '!')
             .regexp_replace('(\b|\))\*\*(-?\d|\(|[knx]\b)', '\1^\2', 'g')
             .replace('**', '')
             .rtrim(',; ')
@@ -63,20 +65,39 @@ create macro math_local_digits(sentence, matched) as
 -- delimiters go, and a share that is restated as a percentage is that percentage.
 create macro math_plain_sentence(sentence) as
     sentence
-        .regexp_replace('<<[^<>]*>>|\\?[$€£¥₹]|\\[()\[\]!]|\\(?:left|right)\b', '', 'g')
+        .regexp_replace('<<[^<>]*>>|\\?[$€£¥₹]|\\[()\[\]!]|\\(?:left|right|displaystyle)\b', '', 'g')
         .replace('{,}', ',')
         .replace('\%', '%')
         .regexp_replace('\\(?:text|textit|textrm|mathrm|mbox) *\{([^{}]*)\}', ' \1 ', 'g')
         .regexp_replace('\\(?:textbf|mathbf|boldsymbol) *\{([^{}]*)\}', '**\1**', 'g')
-        .regexp_replace('(?:\s|\\[,; ]|\\q?quad\b)+', ' ', 'g')
+        .regexp_replace('(\\\\)|\\[,; ]|\\q?quad\b|\\(?:begin|end)\{align\w*\*?\}', '\1 ', 'g')
+        .regexp_replace('\s+', ' ', 'g')
         .regexp_replace(' \((?:[^()]*=[^()]*|(?:[^()]* )?[a-z]{2,}[ ,][^()]*|[^()]* [a-z]{2,})\)', '', 'g')
         .regexp_replace('(?:\d*[./]\d+|\\frac\{\d+\}\{\d+\})\** ?,? (?:or|which is) (\**[\d.]+%)', '\1')
         .regexp_replace('^((?:\w+, )?)(?i:since|because) .*?, ((?:he|she|they|it|the|there|[A-Z])\D*\d)', '\1\2')
-        .replace(' and since ', ' and as ')
-        .regexp_replace('(\d.*?),? (?:because|since|including|which includes)\b.*', '\1')
+        .regexp_replace(' (and|so) since ', ' \1 as ')
+        .regexp_replace('(\d.*?),? (?:because|since|including|which includes|such that|whose|namely|and is achieved)\b.*', '\1')
+        .regexp_replace('^.*\d.*, (?:so|meaning|which means)(?: that)? (.*\d)', 'So, \1')
         .regexp_replace('(\d.*?),? (?:if|when|for|at|where|with) [a-z] ?= ?[^ ]+', '\1')
         .regexp_replace('\\approx|≈|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
         .regexp_replace('^[ #>]+|[ .!。।]+$', '', 'g');
+
+-- What a formula in a sentence comes to: the end of a chain of equalities, or of a sum that is worked out.
+-- Named values, lists of them, and an equation that the sentence presents as one all stay whole.
+create macro math_outcome(formula, sentence) as
+    case
+        when regexp_matches(formula, ' (?:and [^=,]*[-+*/]|so )[^=,]*=') then regexp_replace(formula, '^.*= *', '')
+        when regexp_matches(formula, '=.*(?:\b(?:and|or)\b|[,;]).*=|[<>!]=') then formula
+        when regexp_matches(formula, '=.*=|^(?:[^a-zA-Z]|\d ?x ?\d|\\(?:times|frac|div|cdot))*=')
+            or not regexp_matches(formula, '^[a-zA-Z](?:\(.\))? ?=')
+            and regexp_matches(sentence, '\b(?:is|are|be)\b')
+            and not regexp_matches(sentence, '(?i)answer|equation|line|plane|circle|curve|bola|ellipse|locus|asymptote')
+            then regexp_replace(formula, '^.*= *', '')
+        else formula
+    end;
+
+-- A number without a unit that would pass for a variable.
+create macro math_without_unit(value) as regexp_replace(value, '^([\d,.]+)(?: ?[gL]| m|°[CF]|/)$', '\1');
 
 -- A number as it is looked up in the question.
 create macro math_digits(number) as regexp_replace(number, '[,%]|\.0+\b', '', 'g');
@@ -106,7 +127,7 @@ create macro math_is_supposed(lead, matched, is_mark) as
         is_mark,
         regexp_matches(lead, supposition_pattern() || math_answer_is_pattern() || '[ $\\(]*$')
             and not regexp_matches(lead, '(?i)\b(?:each|every) answer\W*$'),
-        regexp_matches(lead, '(?:' || supposition_pattern() || '|(?i:\b(?:maybe|perhaps|not|guess) (?:that )?)'
+        regexp_matches(lead, '(?:' || supposition_pattern() || '|(?i:\b(?:maybe|perhaps|not|guess|check(?:ing)?|verify) (?:that )?)'
             || determiner_pattern() || ')$')
     );
 

@@ -77,6 +77,7 @@ judged as materialized (
             when answer is null then 'blank'
             when rule <> 'stated' then null
             when regexp_matches(lead, supposition_pattern() || '$') then 'supposed'
+            when regexp_matches(lead, '(?i)\b(?:this|that) $') then 'remark'
             when starts_with(answer, 'not ') and not regexp_matches(answer, qa_abstention_pattern()) then 'denied'
             when is_quoted and regexp_matches(ltrim(trail), rejection_pattern()) then 'quoted'
         end as veto,
@@ -89,8 +90,11 @@ lines as materialized (
     select
         row_id,
         string_split(body, chr(10)) as lines,
-        list_position(list_transform(lines, lambda line: not regexp_matches(line, qa_search_pattern())
-            and regexp_matches(regexp_replace(line, qa_token_pattern(), '', 'g'), qa_line_pattern())), true) as place,
+        list_position(list_transform(lines, lambda line: case
+            when not regexp_matches(regexp_replace(line, qa_token_pattern(), '', 'g'), qa_line_pattern()) then false
+            when not regexp_matches(line, qa_search_pattern()) then true
+            else not regexp_matches(qa_trimmed(line), qa_search_pattern() || '|(?i)^(?:final )?answer$')
+        end), true) as place,
         rtrim(lines[place], E' \t\r') as line,
         coalesce(length(array_to_string(lines[:place - 1], ' ')), 0) + (place > 1)::integer + length(line) as stop
     from bodies

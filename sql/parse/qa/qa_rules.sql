@@ -16,10 +16,15 @@ from (values
         map {'{"answer": "Paris"}': 'Paris', '{"answer": 1969}': '1969', '{"answer": "\u0141\u00f3d\u017a"}': 'Łódź'},
         ['{"answer": ""}']),
     ('stated', 'weak', 'cue',
-        ['(?i:\banswer\**(?: is\b\**:?|\s*:))', '(?im:^A:)'],
+        [
+            '(?i:\banswer\**(?:(?: to (?:the|this|your) question)? is\b\**:?|\s*:))',
+            '(?im:^(?:#+ |\*\*)(?:final )?answer\** *\r?$)',
+            '(?im:^A:)'
+        ],
         map {
             'The answer is Paris': 'Paris',
             'A: Paris': 'Paris',
+            E'### Final Answer\nParis': 'Paris',
             'The answer is Paris. Some say the answer is Lyon.': 'Paris'
         },
         ['The answer is:', 'If the answer is Rome, I am lost.']),

@@ -2,5 +2,6 @@
 create or replace view qa_vetoes as
 from (values
     ('blank', 'It is empty.', 'The answer is:'),
+    ('remark', 'It only remarks on an answer.', 'Paris. I hope this answer is helpful.'),
     ('denied', 'It says what the answer is not.', 'The answer is not Rome.')
 ) as vetoes(name, meaning, example)
