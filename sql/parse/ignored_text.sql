@@ -94,7 +94,7 @@ create macro run_on_pattern() as
     || '|\n[ #*\[]*(?:(?:Next |New )?(?:[Qq]uestion|QUESTION|Problem|Exercise)|Q|Passage|Instruction|Human|User|USER'
     || '|Your turn)(?: ?\d+)?[*\]]*:|\n[ #*]*(?:Question|Problem) \d+\b|The following are multiple.choice questions'
     || '|\nOptions:\r?\nA\. |\nA(?:nswer)?: Let''s think step by step|\?\s*\n(?:Options:\r?\n)?\(?A[.)] '
-    || '|[.}]Human:|\nuser\r?\n|\nYou are an? (?:AI|helpful) assistant|\n(?:===|== \w+ ==) *\r?\n|\nResponse='
+    || '|\.Human:|\bHuman: |\nuser\r?\n|\nYou are an? (?:AI|helpful) assistant|\n(?:===|== \w+ ==) *\r?\n|\nResponse='
     -- a recap of the answers to every question in a few-shot prompt
     || '|(?i:\b(?:combin|summari[sz]|compil|list|put|gather|consider|consolidat|recap|provid)(?:e|ing|ting)?'
     || '(?: together| up)? all (?:of )?(?:the |these |our |my )?(?:previous |final |questions and )?answers\b'
