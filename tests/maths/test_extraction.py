@@ -110,6 +110,8 @@ READ = [
     ("Therefore, $a = 1$ and $b = 2$, so $a + b = 3$.", "a + b = 3", "conclusion"),
     ("Thus, there are 10 sets such that a * b = 2310.", "10", "conclusion"),
     (r"So the answer is $\frac{7x}{x} = \frac{7}{1} = 7$.", "7", "answer_is"),
+    ("Question 1: how many? So 3.\nQuestion 2: and twice that? \\boxed{6}", "6", "box"),
+    ("Thus, he has 3.\n\nQuestion: and twice that? \\boxed{6}", "3", "conclusion"),
     ("3 + 4 = 7\nA: 7", "7", "answer_is"),
     ("Prices:\nA: 5\nB: 7\nTherefore, the total is 12.", "12", "conclusion"),
     ("La respuesta es 2,5 euros.", "2.5", "answer_is"),

@@ -1,44 +1,26 @@
-"""Real golds, responses and labelled pairs, through `steady score`."""
+"""Real golds, responses and labelled pairs."""
 
-import json
+import runpy
+from pathlib import Path
+
+import pytest
 
 from support.maths import golds, read_lines, verdicts
 
-
-def grade(steady, tmp_path, cases):
-    """Whether each (response, gold) is scored as correct."""
-    rows = [
-        {"item": f"{number:05}", "kind": "math", "response": response, "gold": gold}
-        for number, (response, gold) in enumerate(cases)
-    ]
-    (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    steady("score", tmp_path / "cases.jsonl", "--rows", tmp_path / "rows.jsonl")
-    return [
-        row["correct"] for row in sorted(read_lines(tmp_path / "rows.jsonl"), key=lambda row: row["item"])
-    ]
+ROOT = Path(__file__).resolve().parents[2]
 
 
-def test_public_bug_reports(shared, steady, tmp_path):
-    cases = read_lines(shared / "data/cases/math_reports.jsonl")
-    graded = grade(steady, tmp_path, [(case["response"], case["gold"]) for case in cases])
-    assert graded == [case["equivalent"] for case in cases]
+@pytest.mark.parametrize(("page", "table"), [("math", "math_table"), ("short-answers", "short_answer_table")])
+def test_the_documented_accuracy_is_current(shared, page, table):
+    rows = runpy.run_path(ROOT / "benchmarks/answer_accuracy.py")[table](shared / "data")
+    printed = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+    assert f" |\n{printed}\n" in (ROOT / f"docs/parsing-{page}.md").read_text(encoding="utf-8")
 
 
-def test_hard_pairs(shared):
-    cases = read_lines(shared / "data/cases/math_hard_pairs.jsonl")
-    bare = golds([case["gold"] for case in cases])
-    found = verdicts(
-        [(gold, case[side]) for side in ("same", "different") for gold, case in zip(bare, cases, strict=True)]
-    )
-    assert found[: len(cases)].count("equal") == 93
-    assert "timeout" not in found
-    # This "different" answer lists the gold's five values in another order.
-    assert [case["id"] for case, v in zip(cases, found[len(cases) :], strict=True) if v == "equal"] == [52]
-
-
-def test_every_math_solution_is_right_against_itself(shared, steady, tmp_path):
-    solutions = [item["solution"] for item in read_lines(shared / "data/items/math/test.jsonl.gz")]
-    assert grade(steady, tmp_path, [(solution, solution) for solution in solutions]) == [True] * 5000
+def test_short_answers_after_bug_reports(shared):
+    cases = read_lines(shared / "data/cases/qa_faults.jsonl")
+    grade = runpy.run_path(ROOT / "benchmarks/answer_accuracy.py")["verdicts"]
+    assert grade(cases, "qa") == [case["correct"] for case in cases]
 
 
 def test_every_math_gold_parses_and_equals_itself(shared):

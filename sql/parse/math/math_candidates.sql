@@ -20,6 +20,7 @@ narrowed as materialized (
 ),
 
 -- A whole problem and solution that follows other work is run-on, even if that work reached no answer.
+-- Where the model numbers questions of its own, a conclusion may only end one of them.
 own as materialized (
     select
         * exclude (reply),
@@ -28,10 +29,8 @@ own as materialized (
             when not regexp_matches(reply, run_on_pattern()) then reply
             when regexp_matches(reply, run_on_pattern() || '(?s:.*)\n[#* ]*(?:Solution|Answer|A|Assistant)\**:')
                 then before_run_on(reply, '\d')
-            else before_run_on(
-                reply,
-                math_mark_pattern() || '|' || math_cue_pattern() || '[\s*]*[-\d$\\(]|' || math_opener_pattern() || '.*\d'
-            )
+            when regexp_matches(reply, '(?m)^[#* ]*(?:Question|Problem) 1\b') then before_run_on(reply, math_answered_pattern())
+            else before_run_on(reply, math_answered_pattern() || '|' || math_opener_pattern() || '.*\d')
         end as text
     from narrowed
 ),

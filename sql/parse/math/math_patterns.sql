@@ -30,6 +30,7 @@ select unnest([
     'create or replace macro math_mark_pattern() as ''(?:'' || ' || marks || ' || '')''',
     'create or replace macro math_cue_pattern() as ''(?:'' || ' || cues || ' || '')''',
     'create or replace macro math_opener_pattern() as ' || openers,
+    'create or replace macro math_answered_pattern() as ' || marks || ' || ''|(?:'' || ' || cues || ' || '')[\s*]*[-\d$\\(]''',
     'create or replace macro math_bare_pattern() as ' || bare,
     'create or replace macro math_rule_of(matched) as case ' || rules || ' end',
     'create or replace macro math_sentence_veto(marked) as case ' || vetoes || ' end'
