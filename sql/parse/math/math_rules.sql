@@ -39,7 +39,8 @@ from (values
             math_answer_is_pattern(),
             '(?:#+ |\*\*)(?i:answer)\** *\r?\n',
             '\nA: ',
-            math_translated_pattern()
+            translated_cue_pattern(),
+            'คำตอบคือ'
         ],
         map {
             'The answer is 3.5, because 7/2 is the mean.': '3.5',

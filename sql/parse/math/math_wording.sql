@@ -4,10 +4,6 @@ create macro math_answer_is_pattern() as
     '(?i:\banswer\b\**(?:(?: to (?:the|this) (?:problem|question))?'
     || ' (?:is|would be|should be|must be|will be)\b[ *]*?:?| *[:=]))';
 
-create macro math_translated_pattern() as
-    '(?:(?i:antwort|respuesta|réponse|risposta|resposta|jawaban(?:nya)?|jibu)(?: final[e]?)?(?: (?:ist|lautet|es|est|è|é|adalah|ni) | ?:)'
-    || '|[Оо]твет ?[:—]|答案[是为為:]:?|答えは|(?:정답|답)(?:은|:)|คำตอบคือ|(?:उत्तर|উত্তর|సమాధానం|الإجابة) ?(?:है|হল[ো]?|هي|:))';
-
 -- One character of a sentence. The stop of a title or an abbreviation does not end one.
 create macro math_within_sentence(stops) as
     '(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|sq)\. |[^\n.。।' || stops || ']|\.(?:[^\s"$]|\$+[^\s$]))';
