@@ -75,10 +75,7 @@ def try_rule(catalog: sql.Catalog, pattern: str) -> list[Change]:
     # Only the macro is swapped, behind the catalog's back, so that no table is made again.
     try:
         create_added_candidates(catalog, dict.fromkeys([*patterns, checked(pattern)]))
-        catalog.execute(
-            "create or replace temp table tried as "
-            f"with responses as (from generations) from ({sql.text('added_readings.query')}\n)"
-        )
+        catalog.execute(f"create or replace temp table tried as {sql.text('added_readings.query')}")
     finally:
         create_added_candidates(catalog, patterns)
     return [Change(**row) for row in catalog.records(sql.text("tried_changes.query"))]

@@ -84,8 +84,8 @@ def build_parsed(catalog: sql.Catalog, parser: Parser) -> None:
             raise InputError(f"The parser {query.name} failed: {str(error).splitlines()[0]}") from error
     if parser.has_rules:
         catalog.execute(
-            "merge into parsed using (with responses as (from generations) "
-            f"from ({sql.text('added_readings.query')}\n)) using (row_id) when matched then update by name "
+            f"merge into parsed using ({sql.text('added_readings.query')}) using (row_id) "
+            "when matched then update by name "
             "when not matched then insert by name"
         )
     if parser.name != "logged":

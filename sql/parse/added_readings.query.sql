@@ -1,6 +1,6 @@
--- One row per response in `responses` whose answer one of the user's rules gives, with a parser's columns.
+-- One row per response whose answer one of the user's rules gives, with a parser's columns.
 with matching as materialized (
-    from responses where row_id in (select row_id from added_candidates(responses) where veto is null)
+    from generations where row_id in (select row_id from added_candidates('generations') where veto is null)
 ),
 
 read as (

@@ -12,7 +12,7 @@ contested as (
     select
         *,
         arg_max({'stop': stop, 'start': start, 'rule': rule}, (stop, start, rule)) filter (is_added and veto is null) over responses as added,
-        coalesce(max(start) filter (won and strength = 'firm') over responses < added.stop, added is not null) as added_wins
+        coalesce(max(start) filter (won and strength = 'firm') over responses < added['stop'], added is not null) as added_wins
     from found
     window responses as (partition by row_id)
 )
