@@ -1,7 +1,7 @@
 -- Pattern: "the answer is" or "Answer:" in the languages of MMMLU and Global-MMLU, other than English.
 create macro translated_cue_pattern() as
     -- the noun, in the Latin alphabet and then in others
-    '(?i:(?:\b(?:respuesta|resposta|risposta|réponse|antwort|antwoord|svar(?:et)?|odpověď|odpowied[źz]|răspuns(?:ul)?'
+    '(?i:(?:\b(?:respuesta|resposta|risposta|réponse|antwort|antwoord|svar(?:et)?|odpověď|odpowiedź|răspuns(?:ul)?'
     || '|atsakymas|odgovor|cevap|yanıt|jawa[bp]an(?:nya)?|sagot|câu trả lời|jibu|jawaab(?:tu|ta)?|amsar?|azịza'
     || '|idahun|valiny|yankho|mhinduro)|đáp án|ìdáhùn|απάντηση|ответ|відповідь|одговор|жооп|[إا]جابة|جواب|پاسخ|תשובה'
     || '|उत्तर|जवाफ|উত্তর|సమాధానం|జవాబు|පිළිතුර|መል[ስሱ])'

@@ -7,14 +7,15 @@ create macro mcq_answered_pattern() as
     || '|' || translated_cue_pattern() || '\W*[A-Z]\b';
 
 -- The text up to a question with options that the model made up without answering the real one. A question
--- that follows a mere preamble, or that begins like the real one, is only restated.
+-- that follows a mere preamble or heading, or that begins like the real one, is only restated.
 create macro mcq_before_invented_question(text, question) as
     case
         when not contains(text, 'Question:') then text
         when not regexp_matches(text, '(?s)\nQuestion:.*\n\(?A[.):] .*\n\(?B[.):] ') then text
         when regexp_matches(
             split_part(text, E'\nQuestion:', 1),
-            '(?i)^\s*$|:\W*$|^\W*(?:sure|okay|ok|certainly|let.s|let me|here|to (?:answer|solve)|i.ll|i will)\b[^.\n]*\W*$'
+            '(?i)^\s*$|:\W*$|(?:^|\n)\W*(?:topic|subject|category)\W*: .*\s*$'
+            || '|^\W*(?:sure|okay|ok|certainly|let.s|let me|here|to (?:answer|solve)|i.ll|i will)\b[^.\n]*\W*$'
         ) then text
         when starts_with(trim(split_part(text, E'\nQuestion:', 2), E' \r\n'), left(trim(question), 60)) then text
         else split_part(text, E'\nQuestion:', 1)
@@ -27,9 +28,12 @@ with replies as materialized (
         is_cut_off(finish_reason) as cut_off,
         length(response) as size,
         if(is_wide, list_transform(options, lambda option: narrow_text(option)), options) as options,
-        without_thinking(if(is_wide, narrow_text(rest), rest), finish_reason) as reply
+        without_thinking(narrowed, finish_reason) as reply
     from (
-        select *, strlen(rest) > length(rest) and regexp_matches(rest, wide_pattern()) as is_wide
+        select
+            *,
+            if(strlen(rest) > length(rest), regexp_matches(rest, wide_pattern()), false) as is_wide,
+            if(is_wide, narrow_text(rest), rest) as narrowed
         from (select *, after_first_thought(response) as rest from query_table(source))
     )
 ),
@@ -57,7 +61,7 @@ pieces as (
     select
         * exclude (cut),
         unnest(range(1, len(cut))) as place,
-        unnest([''] || cut[:-3]) as earlier,
+        unnest(([''] || cut)[:-3]) as earlier,
         unnest(cut[:-2]) as gap,
         unnest(cut[2:]) as trail
     from (
@@ -70,11 +74,12 @@ pieces as (
             end.string_split(chr(1)) as cut
         from bodies
     )
-    where len(cut) > 1
 ),
 
 phrases as (
-    select *, unnest(mcq_phrase(lead)) from (select *, earlier || gap as lead from pieces)
+    -- A pattern that is anchored at the end also matches at the end of a piece.
+    select *, if(phrase.rule = 'last_line' and trail <> '', null, phrase.rule) as rule, phrase.text as text
+    from (select *, earlier || gap as lead, mcq_phrase(lead) as phrase from pieces)
 ),
 
 -- A label ends its phrase, unless a verdict or an option's text comes after it.
@@ -87,8 +92,6 @@ labels as (
             regexp_extract(text, '\b(?:[IVX]{2,5}|[ivx]{2,5}|[A-Za-z]|\d\d?)\b')
         ) as label
     from phrases
-    -- A pattern that is anchored at the end also matches at the end of a piece.
-    where rule is distinct from 'last_line' or trail = ''
 ),
 
 slots as (
@@ -198,8 +201,8 @@ trimmed as (
         * exclude (words),
         unnest(if(
             rule = 'option_text',
-            mcq_trimmings(words.regexp_replace('^.*' || mcq_cue() || '[\s:*]*(\S)', '\1').regexp_replace('</\w+>.*|",\s*".*', '')),
-            [words]
+            mcq_trimmings(words.regexp_replace('^.*' || mcq_cue() || '[\s:*]*', '').regexp_replace('</\w+>.*|",\s*".*', '')),
+            [if(rule = 'closing_words' and words <> found, regexp_replace(words, '^.*' || mcq_result_verb(), ''), words)]
         )) as trimming,
         unnest(range(if(rule = 'option_text', 4, 1))) as depth
     from (

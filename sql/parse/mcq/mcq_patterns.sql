@@ -5,10 +5,11 @@
 --     mcq_wordings(text)   for each pattern of the words rules, in order: its rule, last match and words
 --     mcq_strength(rule)
 
--- The cache also overflows if a pattern tells many characters apart, so text without Greek, Cyrillic, Asian or
--- African letters, shapes or emoji is searched by a pattern without them.
-create or replace macro mcq_other_script() as '[\x{370}-\x{1fff}\x{2580}-\x{10ffff}]';
-create or replace macro mcq_in_latin(pattern) as regexp_replace(pattern, mcq_other_script(), chr(1), 'g');
+-- The cache also overflows if a pattern tells many characters apart, so text without accents, other alphabets,
+-- shapes or emoji is searched by a pattern without the words that hold them.
+create or replace macro mcq_other_script() as '[\x{e0}-\x{f6}\x{100}-\x{2bf}\x{3ac}-\x{3af}\x{400}-\x{1fff}\x{2580}-\x{10ffff}]';
+create or replace macro mcq_in_latin(pattern) as 
+    regexp_replace(pattern, '[\pL\pM]*(?:' || mcq_other_script() || '[\pL\pM]*)+\??', chr(1), 'g');
 
 with patterns as (
     select name, strength, form, place, unnest(patterns) as pattern, generate_subscripts(patterns, 1) as step

@@ -25,7 +25,7 @@ create macro mcq_cue() as
 -- What may stand between a cue and its label.
 create macro mcq_filler() as
     '(?:' || mcq_markup() || '|\} |选项|選項|(?i:(?:the )?(?:option|choice|letter|answer|number)'
-    || '|(?:l?a |l'')?(?:letra|lettre|op(?:ci[oó]n|ção|zione))|вариант|विकल्प|گزینه|الخيار'
+    || '|(?:l?a |l'')?(?:letra|lettre|op(?:cion|ción|ção|zione))|вариант|विकल्प|گزینه|الخيار'
     || '|,? ?(?:therefore|thus|then|clearly|definitely|actually|indeed|(?:most )?(?:likely|probably)|still|obviously'
     || '|of course|donc|also),?))*';
 
@@ -40,6 +40,10 @@ create macro mcq_verdict() as
     || '|as the (?:correct|best|final) (?:answer|choice|option)'
     || '|best (?:describes|captures|fits|matches|explains|represents|reflects)|fits best)'
     || '| ?(?:是[对對]的|是?正[确確])|が正[解し]|[이가] 정답|' || mcq_tick() || ')';
+
+create macro mcq_result_verb() as
+    '(?:\b(?:is|are|be|equals|equal to|end up with|we get|gives us|gives)\b:?|[=≈]|\\approx'
+    || '|\b(?:divided by|times|plus|minus) [^,\n]*, or )\s*';
 
 create or replace view mcq_rules as
 from (values
@@ -126,10 +130,9 @@ from (values
         [
             '^\s*(?:[^\n]|\n\S)+',
             '(?: ?(?:So|Therefore|Thus) )?([^.,\n]+) is the (?:correct|right|best) (?:answer|option|choice)\.?\s*$',
-            '^[^*]*\b(?:is|are):? \*\*([^*]+)(?:\*\*\.|\.\*\*)[^*]*$',
+            '\b(?:is|are):? \*\*([^*]+)(?:\*\*\.|\.\*\*)',
             -- The last sentence's result, which a courtesy or the start of a cue may follow.
-            '(?:[^.\n]|\.\S)*(?:\b(?:is|are|be|equals|equal to|end up with|we get|gives us|gives)\b:?|[=≈]|\\approx'
-                || '|\b(?:divided by|times|plus|minus) [^,\n]*, or )\s*((?:[^.\n=≈]|\.\S)+?)\.?'
+            mcq_result_verb() || '((?:[^.\n=≈]|\.\S)+?)\.?'
                 || '(?:\s*(?:(?:Therefore, t|T)he(?: answer(?: is[ (:.]*)?)?|\\\]|Final Answer:'
                 || '|(?:Let me know|(?:I h|H)ope (?:this|that|it)|Feel free|Would you like)[^.!?\n]*[.!?]))*\s*$'
         ],

@@ -66,6 +66,8 @@ create macro mcq_is_hedged(trail) as
         || '|(?:(?:,? and (?:also )?|[,;] ?| ?[/&] ?| ?\\text\{ ?(?:and|or) ?\} ?| )(?:option )?(?:\\boxed|[(\[{*$''"])*'
         || '(?:[A-Z]|[IVX]{2,})[)\]}*$''"]*)+(?:\.| *\n| *$|,? or |, as | are | both))'
         || '|^\) ?(?:,|and) \([a-z]\)|^ ?\n[-*] [A-Z] *(?:\n|$)|^[.)] [^*\n]*\*\*,? (?:or|and) \*\*[A-Z][.)] ')
+    -- but not "(B) H, P, L", whose text is a list of letters
+    and not regexp_matches(trail, '^\) [A-Z],')
     -- "(A) 5 m or (B) 6 m", "A (5 m) or else B (6 m)"
     or (
         regexp_matches(trail, '^(?:[).:]\** (?:[^.\n(]|\.\d)*|\** \([^()\n]*\)),? (?:and (?:option )?(?:\([A-Z]\)|[B-Z][.)] \d)'
@@ -182,6 +184,7 @@ create macro mcq_is_restart(gap) as
 create macro mcq_words_veto(rule, text, found, option, options, cut_off) as
     case
         when rule = 'option_text' then null
+        when rule = 'closing_words' and regexp_matches(found, '^\w+:? \*\*') and len(string_split(text, '**')) > 3 then 'several'
         -- A last sentence is whole if it is closed, a cue follows, or its value is too particular to match by chance.
         when rule = 'closing_words' then if(
             starts_with(text, found) and not regexp_matches(found, '\b(?:is|are|be|equals|gives)\b|=') or trim(found) = option

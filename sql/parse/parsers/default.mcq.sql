@@ -5,7 +5,7 @@
 -- at the first thing that any rule, thinking or run-on could match. The `head` is empty if there is none.
 with heads as (
     select *, mcq_head(rest) as head
-    from (select *, after_first_thought(response) as rest from responses)
+    from (select *, after_replay(after_first_thought(response)) as rest from responses)
 ),
 
 endings as (
@@ -19,14 +19,19 @@ triaged as materialized (
         case
             when option_labels is not null or is_unmarked_thinking(rest, finish_reason) then null
             when mcq_letter_slot(letter, n_options) is null then null
+            when not mcq_is_latin(head) then null
             when strlen(head) = strlen(rest) then statement
             -- The head stops at run-on, which must not turn out to lie within thinking.
             when not regexp_matches(ending, run_on_pattern() || '$') then null
-            when not regexp_matches(rest, thinking_end_pattern()) then statement
+            when strlen(without_thinking(rest, finish_reason)) = strlen(rest) then statement
         end as settled,
         letter,
-        head <> '' or options is not null or option_labels is not null or contains(rest, chr(13)) as may_answer,
-        response, options, question
+        regexp_extract(ending, '\sThe answer is \(?[A-J]\)?\.\s*$').rtrim(E'). \t\r\n')[-1] as restarted,
+        if(head <> '' or options is not null or option_labels is not null, true, contains(rest, chr(13)) or not mcq_is_latin(rest))
+            as may_answer,
+        if(settled is null, response, null) as response,
+        if(settled is null, options, null) as options,
+        if(settled is null, question, null) as question
     from (
         select *, regexp_extract(statement, '[A-Z][)}]?$')[1] as letter
         from (select *, regexp_extract(ending, '^' || mcq_plain_statement()) as statement from endings)
@@ -47,7 +52,9 @@ read_in_full as (
     group by row_id
 )
 
-select row_id, letter as answer, if(starts_with(settled, '\'), 'boxed', 'stated') as rule, settled as matched, false as conflict
+select
+    row_id, letter as answer, if(starts_with(settled, '\'), 'boxed', 'stated') as rule, settled as matched,
+    restarted <> letter and mcq_letter_slot(restarted, n_options) is not null as conflict
 from triaged
 where settled is not null
 union all
