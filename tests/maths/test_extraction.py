@@ -78,7 +78,7 @@ READ = [
     ('{"answer": "No solution"}', "No solution", "json"),
     ("{answer: 5}", "5", "json"),
     ('```json\n{"answer": "5}\n```', "5", "json"),
-    ("Answer: The total is 18 dollars.", "18 dollars", "answer_is"),
+    ("Answer: The total is 18 dollars.", "18", "answer_is"),
     (r"**Final Answer:** The area of the triangle is $6\sqrt{3}$.", r"6\sqrt{3}", "final_answer"),
     ("The answer is 12, not 13.", "12", "answer_is"),
     (r"Hence the answer is $\frac{1}{2}.$ We are done.", r"\frac{1}{2}", "answer_is"),

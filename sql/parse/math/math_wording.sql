@@ -48,7 +48,7 @@ create macro math_is_sentence(text) as
 -- Arabic, Devanagari and Bengali digits as ASCII, and 1.250,5 as 1250.5 after a cue in a language that writes so.
 create macro math_local_digits(sentence, matched) as
     case
-        when regexp_matches(matched, '^\W*(?i:antwort|lösung|respuesta|réponse|risposta|resposta|jawaban|ответ)')
+        when regexp_matches(matched, '^(?i:antwo|respuesta|réponse|r[ie]sposta|jawaban|(?:doğru )?cevap|odpo|svar|đáp án|ответ)')
             then sentence
                 .regexp_replace('\b([1-9]\d{0,2})\.(\d{3})(?:\.(\d{3}))?(?:\.(\d{3}))?\b', '\1\2\3\4', 'g')
                 .regexp_replace('(\d),(\d\d?)\b', '\1.\2', 'g')
