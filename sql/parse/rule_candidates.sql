@@ -37,7 +37,7 @@ placed as (
         skipped + sum(length(before) + length(found)) over (partition by row_id order by place)::bigint as stop,
         trim(captured, E' \t\r\n') as words,
         case
-            when kind <> 'mcq' then nullif(words, '')
+            when kind <> 'mcq' then math_unwrap(words)
             else chr(64 + coalesce(
                 mcq_slot(coalesce(option_letter(words), words), option_labels, n_options), list_position(options, words)
             )::integer)

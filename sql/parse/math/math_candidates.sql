@@ -13,8 +13,7 @@ with replies as materialized (
 
 narrowed as materialized (
     select * replace (
-        if(strlen(reply) > length(reply) and regexp_matches(reply, wide_pattern()), narrow_text(reply), reply)
-            .replace(chr(1), ' ') as reply
+        if(strlen(reply) > length(reply) and regexp_matches(reply, wide_pattern()), narrow_text(reply), reply) as reply
     )
     from replies
 ),
@@ -53,11 +52,9 @@ searches as materialized (
         form = 1 as is_mark,
         if(
             is_mark,
-            regexp_replace(body, math_mark_pattern(), chr(1) || '\0' || chr(1), 'g'),
-            regexp_replace(
-                body, math_cue_pattern() || '(?:\*\*\s|\s)*' || math_sentence_pattern(), chr(1) || '\0' || chr(1), 'g'
-            )
-        ).string_split(chr(1)) as turns
+            marked_turns(body, math_mark_pattern()),
+            marked_turns(body, math_cue_pattern() || '(?:\*\*\s|\s)*' || math_sentence_pattern())
+        ) as turns
     from bodies, range(2) as forms(form)
 ),
 

@@ -6,7 +6,7 @@ create macro math_is_blank(answer) as
         answer,
         '(?i)^(?:\\boxed|\\text|\\[lc]?dots|[\s_.?…{}<>\[\]$*]|\\[ _]|your|final|answer|here)*$'
         || '|^(?:null|n/a|unknown|sorry|\\begin\{[a-z*]+\})$'
-        || '|\b(?:can ?not|can.t|unable|not enough|insufficient|not computable|requires)\b|^error\b'
+        || '|\b(?:can ?not|can[''’]t|unable|not enough|insufficient|not computable|requires)\b|^error\b'
     );
 
 -- Whether one text is a finished piece of mathematics, perhaps with words for its unit after it.

@@ -75,7 +75,7 @@ create macro math_plain_sentence(sentence) as
         .regexp_replace('(\d.*?),? (?:because|since|including|which includes|such that|whose|namely|and is achieved)\b.*', '\1')
         .regexp_replace('^.*\d.*, (?:so|meaning|which means)(?: that)? (.*\d)', 'So, \1')
         .regexp_replace('(\d.*?),? (?:if|when|for|at|where|with) [a-z] ?= ?[^ ]+', '\1')
-        .regexp_replace('\\approx|≈|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
+        .regexp_replace('\\approx|≈|=>|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
         .regexp_replace('^[ #>]+|[ .!。।]+$', '', 'g');
 
 -- What a formula in a sentence comes to: the end of a chain of equalities, or of a sum that is worked out.

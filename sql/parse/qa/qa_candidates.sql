@@ -26,7 +26,7 @@ create macro qa_trimmed(line) as
 -- finds anything wins, and within a rule the last match.
 create macro qa_candidates(source) as table
 with replies as materialized (
-    select row_id, length(response) as size, without_thinking(thought_out, finish_reason).replace(chr(1), ' ') as reply
+    select row_id, length(response) as size, without_thinking(thought_out, finish_reason) as reply
     from (select *, after_first_thought(response) as thought_out from query_table(source))
 ),
 
@@ -37,7 +37,7 @@ bodies as materialized (
 
 -- Text and matches take turns.
 searches as materialized (
-    select row_id, regexp_replace(body, qa_search_pattern(), chr(1) || '\0' || chr(1), 'g').string_split(chr(1)) as turns
+    select row_id, marked_turns(body, qa_search_pattern()) as turns
     from bodies
     where regexp_matches(body, qa_search_pattern())
 ),
