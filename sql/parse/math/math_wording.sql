@@ -48,7 +48,7 @@ create macro math_is_sentence(text) as
 -- Arabic, Devanagari and Bengali digits as ASCII, and 1.250,5 as 1250.5 after a cue in a language that writes so.
 create macro math_local_digits(sentence, matched) as
     case
-        when regexp_matches(matched, '^\W*(?i:antwort|lösung|respuesta|réponse|risposta|resposta|jawaban|ответ)')
+        when regexp_matches(matched, '^(?i:antwo|respuesta|réponse|r[ie]sposta|jawaban|(?:doğru )?cevap|odpo|svar|đáp án|ответ)')
             then sentence
                 .regexp_replace('\b([1-9]\d{0,2})\.(\d{3})(?:\.(\d{3}))?(?:\.(\d{3}))?\b', '\1\2\3\4', 'g')
                 .regexp_replace('(\d),(\d\d?)\b', '\1.\2', 'g')
@@ -75,7 +75,7 @@ create macro math_plain_sentence(sentence) as
         .regexp_replace('(\d.*?),? (?:because|since|including|which includes|such that|whose|namely|and is achieved)\b.*', '\1')
         .regexp_replace('^.*\d.*, (?:so|meaning|which means)(?: that)? (.*\d)', 'So, \1')
         .regexp_replace('(\d.*?),? (?:if|when|for|at|where|with) [a-z] ?= ?[^ ]+', '\1')
-        .regexp_replace('\\approx|≈|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
+        .regexp_replace('\\approx|≈|=>|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
         .regexp_replace('^[ #>]+|[ .!。।]+$', '', 'g');
 
 -- What a formula in a sentence comes to: the end of a chain of equalities, or of a sum that is worked out.
