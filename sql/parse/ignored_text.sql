@@ -128,7 +128,7 @@ create macro supposition_pattern() as
     '(?i:(?:\b(?:if|whether|unless|suppose|supposing|assume|assuming|were|I doubt'
     || '|(?:not|cannot|\w+n''t) (?:think|believe|mean|say|confirm|sure|certain)'
     || '|(?:some|many|people|students|others|wrongly|mistakenly|incorrectly) (?:say|think|believe|argue|claim|conclude)'
-    || '|(?:might|may|could) (?:think|say|argue|guess|conclude)|(?:tempting|tempted|mistake|wrong) to \w+)(?: that)? ["“]?'
+    || '|(?:might|may|could) (?:think|say|argue|guess|conclude)|(?:tempting|tempted|wrong|(?:mistake|error|trap)(?: is| would be)?) to \w+)(?: that)? ["“]?'
     || '|\b(?:e\.g\.|for example|for instance|such as|format(?: of)?)[,:]? ["''`“]'
     || '|\b(?:for example,|(?:should|must) be in the (?:following )?format:) )' || determiner_pattern()
     || '|\b(?:wrong|incorrect|tempting|each|every) )';

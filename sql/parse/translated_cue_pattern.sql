@@ -9,7 +9,7 @@ create macro translated_cue_pattern() as
     || '(?: (?:corr?ec?t+[ae]?|finale?|yang (?:benar|betul|tepat)|akhir|sahihi|đúng|الصحيحة?|النهائية?|הנכונה))?'
     -- a colon, or the verb
     || '\** ?(?:[:：፦]|[—–] | (?:(?:est?|ist?|lautet|är|je|to|este|yra|adalah|ialah|ay|ni|waa|ita ce|dia|ndi)\b'
-    || '|(?:[éè]|là|bụ|είναι|هي|هو|היא|है|हो|হলো?|হচ্ছে)[ :]))'
+    || '|(?:[éè]|là|(?:ya )?bụ|είναι|је|هي|هو|היא|है|हो|হলো?|হচ্ছে)[ :]))'
     -- Where the verb comes last or is left out, only "correct answer" is a cue.
     || '|doğru (?:cevap|yanıt)|rätt svar|teisingas atsakymas|правильный ответ|правильна відповідь|туура жооп'
     || '|پاسخ (?:صحیح|درست|نهایی)|सही (?:उत्तर|जवाफ)|সঠিক উত্তর|సరైన సమాధానం|නිවැරදි පිළිතුර|ትክክለኛው መልስ'

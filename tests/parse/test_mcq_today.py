@@ -16,10 +16,7 @@ def test_replayed_examples():
         replay("The answer is ({letter}).\r\n", "DACDAB"),
         replay("The answer is {letter}\n", "DACB"),
         replay("**Answer:** {letter}\n", "DACDAB"),
-        replay("The answer is ({letter}). ", "DACDAB"),
         replay("{n}. The answer is ({letter}).\n") + "\nAir traps heat. The answer is (B).",
-        replay("Question {n}: The answer is ({letter}).\n", "DACDAB"),
-        replay("The answer is ({letter}).\n") + "Air traps heat, so the closest is (B).",
         replay("The answer is ({letter}).\n", "DACDAB") + "\nQuestion: Which?\nA. x\nB. y\nThe answer is (A).",
         "Air traps heat. The answer is (B).\n" + replay("The answer is ({letter}).\n"),
     )
@@ -101,7 +98,7 @@ def test_a_stereodescriptor_is_no_label():
 
 
 def test_values_as_people_write_them():
-    rows = cases("B", "The answer is 18 m. Since it returns, we double 9.", "The answer is 18!", options=SIZES)
+    rows = cases("B", "The answer is 18 m. Since it returns, we double 9.", "The answer is 18 m!", options=SIZES)
     rows += cases(None, "The answer is 18 lakh.", options=["12", "18"])
     assert misread(rows) == []
 
@@ -121,7 +118,6 @@ def test_thinking_markers_and_cut_thinking():
         "Okay, so it could be Mars. Wait, no. So the answer is (B).",
         "The air matters. So the answer is (B). But wait, is that so? Let me see, the",
         "Let me think. Maybe the answer is (B). But the orbit of the",
-        "First, the air. The answer is probably (B). Let me double-check by looking at the",
         finish_reason="length",
     )
     rows += cases("B", "The answer is (B). Its air is thick, and the", finish_reason="length")

@@ -21,6 +21,13 @@ create macro mcq_before_invented_question(text, question) as
         else split_part(text, E'\nQuestion:', 1)
     end;
 
+-- A lone Arabic or Bengali letter is the label that has its place in the alphabet.
+create macro mcq_latin_labels(text) as
+    if(contains(text, 'ا') or contains(text, 'র'), text
+        .regexp_replace('([\s(*:])[أক]($|[\s).*।])', '\1A\2', 'g').regexp_replace('([\s(*:])[بখ]($|[\s).*।])', '\1B\2', 'g')
+        .regexp_replace('([\s(*:])[جগ]($|[\s).*।])', '\1C\2', 'g').regexp_replace('([\s(*:])[دঘ]($|[\s).*।])', '\1D\2', 'g'),
+        text);
+
 create macro mcq_candidates(source) as table
 with replies as materialized (
     select
@@ -33,7 +40,8 @@ with replies as materialized (
         select
             *,
             if(strlen(rest) > length(rest), regexp_matches(rest, wide_pattern()), false) as is_wide,
-            if(is_wide, narrow_text(rest), rest) as narrowed
+            case when is_wide then mcq_latin_labels(narrow_text(rest)) when strlen(rest) > length(rest) then mcq_latin_labels(rest) else rest end
+                as narrowed
         from (select *, after_first_thought(response) as rest from query_table(source))
     )
 ),
@@ -43,7 +51,10 @@ on_topic as (
 ),
 
 own as (
-    select * replace (before_run_on(text, mcq_answered_pattern()) as text) from on_topic
+    select * replace (
+        before_run_on(text, mcq_answered_pattern()).regexp_replace(end_of_turn_pattern() || '(?:\w*<\|\w+\|>)*\s*$', '') as text
+    )
+    from on_topic
 ),
 
 -- No step changes the number of characters, so a place in `body` is `skipped` short of its place in the response.
@@ -107,7 +118,8 @@ judged as materialized (
         length(regexp_extract(trail, '^[)\]}]*')) as closing_size,
         case
             when rule is null then 'unmatched'
-            when cut_off and regexp_matches(trail, doubt_pattern()) then 'doubted'
+            when cut_off and (regexp_matches(trail, doubt_pattern()) or regexp_matches(before, '(?i)\b(?:maybe|perhaps) the (?:\w+ )?$'))
+                then 'doubted'
             -- the second half of a hedge
             when regexp_matches(gap, '^[)}$*"]*,? (?:or|and) \W*(?:boxed\W*|(?:Action: )?Answer\W*)?\w+$') and place > 1 then 'hedged'
             else mcq_label_veto(rule, before, text, lead, label, trail, slot, options, is_named)

@@ -59,7 +59,7 @@ create macro mcq_named_slot(words, plain, quantity, options, plain_options) as
 -- a reason or a gloss, and the right side of an equation.
 create macro mcq_trimmings(line) as [
     line,
-    nullif(regexp_replace(line, '\.["*)]* [A-Z].*', ''), line),
+    nullif(regexp_replace(line, '\.["*)]* [A-Z].*|(\pL)!.*', '\1'), line),
     nullif(regexp_replace(line, '(?:,? (?:because|since)\b|, (?:which|as)\b| \((?:[A-Za-z]{3}|[A-Z]\))| [–—] ).*', ''), line),
     nullif(regexp_replace(line, '^(?:\\boxed\{|\\\(|\$)?\s*\\?\w+(?:_\{?\w+\}?)? ?(?:=|≈|\\approx)', ''), line)
 ]

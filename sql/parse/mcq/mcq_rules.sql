@@ -25,7 +25,7 @@ create macro mcq_cue() as
 -- What may stand between a cue and its label.
 create macro mcq_filler() as
     '(?:' || mcq_markup() || '|\} |选项|選項|(?i:(?:the )?(?:option|choice|letter|answer|number)'
-    || '|(?:l?a |l'')?(?:letra|lettre|op(?:cion|ción|ção|zione))|вариант|विकल्प|گزینه|الخيار'
+    || '|(?:l?a |l'')?(?:letra|lettre|alternativa|op(?:cion|ción|ção|zione))|la |το|вариант|विकल्प|گزینه|الخيار'
     || '|,? ?(?:therefore|thus|then|clearly|definitely|actually|indeed|(?:most )?(?:likely|probably)|still|obviously'
     || '|of course|donc|also),?))*';
 
@@ -113,7 +113,7 @@ from (values
         ['A gas is needed.', '(A) is too small.']),
     ('last_line', 'weak', 'label',
         [
-            '(?:\n|[.!?] |\b(?:[Ss]o|[Tt]hus|[Tt]herefore|[Hh]ence),? )[ *#$(\[]*(?:[Oo]ption |[Cc]hoice )?[*(]*[A-Z][*$)\].]*\s*$',
+            '(?:\n|[.!?] |\b(?:[Ss]o|[Tt]hus|[Tt]herefore|[Hh]ence),? )[ *#$(\[]*(?:[Oo]ption |[Cc]hoice )?[*(]*[A-Z](?: [)\]])?[*$)\].]*\s*$',
             '\n *\*\*(?:Option )?\(?[A-Z][.):][^\n]*\*\*\.?\s*$'
         ],
         map {E'It is hot.\nB': 'B', E'It is hot.\n**B. Venus**': 'B'},

@@ -39,7 +39,7 @@ create macro mcq_ends_its_line(trail, option, is_named) as
 
 create macro mcq_is_not_a_label(label, trail, options) as
     -- "E = mc^2", "B-cell", "(E)-ene", "I'm", "U.S.", "J. K. Rowling", "is it B?", "E. coli"
-    regexp_matches(trail, '^(?: ?[=^<>≈≤≥+×·⊃∨∧≡→%°]\s*[^/|]|[-(/]\w|\)-\w|[''’][a-z]|[À-ž²³₀-₉]|\.[A-Za-z]\.|\. [A-Z]\. [A-Z]'
+    regexp_matches(trail, '^(?: ?[=^<>≈≤≥+×·⊃∨∧≡→%°]\s*[^/|]|[-(/]\w|\)(?:\\text\{)?-\w|[''’](?:[a-ce-z]|d\b)|[À-ž²³₀-₉]|\.[A-Za-z]\.|\. [A-Z]\. [A-Z]'
         || '|[)*]*\?|\*\w| \* |\. (?:coli|elegans|aureus|difficile|pylori|melanogaster|cerevisiae|albicans|sapiens)\b'
         || '| ?\\(?:cdot|times|approx|propto|[lg]eq?|sim|in|cup|cap|supset|vee|wedge|equiv|frac|sqrt|pi|sin|cos|ln|log)\b)')
     -- an article, a pronoun or a quantity, unless the sentence ends or goes on to a reason
@@ -57,10 +57,10 @@ create macro mcq_is_not_a_label(label, trail, options) as
     )) > 0);
 
 create macro mcq_is_hedged(trail) as
-    regexp_matches(trail, '^[)\]}*$''"]*(?:'
+    regexp_matches(trail, '^(?: [)\]])?[)\]}*$''"]*(?:'
         -- "A or B", "(A), or possibly (B)"
         || ',? \(?(?:or|and/or|o|ou|oder|atau|au|veya|hoặc|или|أو|या|বা) (?:(?:possibly|maybe|perhaps|else|option|choice) )*'
-        || '(?:\\boxed|(?:Action: )?Answer\(|[(\[{*$''"])*(?:(?:[B-HJ-Zb-hj-z]|[IVX]{2,}|\d\d?)\b|[AIai](?:[^\w ]|$| or | depending))'
+        || '(?:\\boxed|(?:Action: )?Answer\(|[(\[] |[(\[{*$''"])*(?:(?:[B-HJ-Zb-hj-z]|[IVX]{2,}|\d\d?)\b|[AIai](?:[^\w ]|$| or | depending))'
         || '| ?(?:或者?|、|和|または|か|또는|[와과]) ?\(?[A-Z]\b'
         -- "A, C and D", "A/B", but not "B, and C is wrong"
         || '|(?:(?:,? and (?:also )?|[,;] ?| ?[/&] ?| ?\\text\{ ?(?:and|or) ?\} ?| )(?:option )?(?:\\boxed|[(\[{*$''"])*'
@@ -70,9 +70,9 @@ create macro mcq_is_hedged(trail) as
     and not regexp_matches(trail, '^\) [A-Z],')
     -- "(A) 5 m or (B) 6 m", "A (5 m) or else B (6 m)"
     or (
-        regexp_matches(trail, '^(?:[).:]\** (?:[^.\n(]|\.\d)*|\** \([^()\n]*\)),? (?:and (?:option )?(?:\([A-Z]\)|[B-Z][.)] \d)'
-            || '|or (?:(?:possibly|maybe|perhaps|else|option) )*\**(?:\([A-Z]\)|[A-Z](?:\) |\. \w| \()))')
-        and not regexp_matches(trail, '^[^(]*\([A-Z]\) (?:is|are|was|does|do|has|would|can)')
+        regexp_matches(trail, '^(?:(?:[).:]| -)\** (?:[^.\n(]|\.\d)*|\** \([^()\n]*\)| text),? (?:(?:and|/) (?:option )?(?:\([A-Z]\)|[B-Z][.)] \d)'
+            || '|or (?:(?:possibly|maybe|perhaps|else|option) )*\**(?:\([A-Z]\)|[A-Z](?:[.:)] \w| [-(]| [A-Z\d])))')
+        and not regexp_matches(trail, '^[^(]*\([A-Z]\) (?:is|are|was|does|do|has|would|can)|^[^(.\n]*\b(?:neither|than|unlike)\b')
     );
 
 -- Whether the sentence around a weak rule's match fails to choose the option. `is_named` is mcq_quotes_option.
@@ -108,7 +108,7 @@ create macro mcq_is_passing(rule, lead, label, trail, option, is_named) as
         )
         -- "(A) is too short", "(a) The speed is", and "A:", which also opens a reply to "Q:"
         when 'opening' then regexp_matches(trail, '^[^\n]*' || mcq_tick() || '$') or not (
-            regexp_matches(trail, '^(?: \])?[.:!)*$}\]"''`。]*(?:\\[)\]]|<[/|]\w+\|?>)?[ ✅✓✔]*(?:\n|$)|^<\|')
+            regexp_matches(trail, '^(?: [)\]])?[.:!)*$}\]"''`。]*(?:\\[)\]]|<[/|]\w+\|?>)?[ ✅✓✔]*(?:\n|$)|^<\|')
             or (is_named and not regexp_matches(trail, '^[^.\n]* is (?:not|incorrect|wrong)\b'))
             or (label between 'B' and 'Z' and regexp_matches(trail, '^\)\** [^a-z]'))
             or (label between 'A' and 'Z' and regexp_matches(trail, '^[)*]*(?:[.:。、]|,? (?:because|since|as)\b| [-–—(])')
@@ -166,7 +166,7 @@ create macro mcq_is_remark(rule, lead, trail) as
         when contains(lead, '":') then regexp_matches(lead, '(?i)(?:explanation|reason\w*|rationale)": ?"[^"]*$')
         -- the answer to an altered question or to one part of it, or a first thought
         else regexp_matches(lead, '(?i)\b(?:if (?:[^.\n]* )?(?:were|had|meant|asked|instead)\b[^.\n]*,(?: then)? (?:the|my) (?:\w+ )?answer is'
-            || '|(?:if|otherwise|(?-i:For|On|Under|Without|Had|Were))\b[^.\n]* (?:the|my) (?:\w+ )?answer would be'
+            || '|(?:if|otherwise|(?-i:For|On|Under|Without|Had|Were))\b[^.\n]* (?:(?:the|my) (?:\w+ )?answer would be|I(?: would|''d) (?:choose|pick|select|go with|answer))'
             || '|answer (?:to|for) (?:part )?\([a-d]\) is|(?:your|earlier|previous|initial|original|first) answer was'
             || '|(?:thought(?: that)?|at first(?: glance| sight)?,?|initially,?) the (?:\w+ )?answer (?:is|was|would be|seems to be))'
             || '\W*(?:boxed\W*)?\w+$')
