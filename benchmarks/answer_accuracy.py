@@ -1,4 +1,4 @@
-"""Prints the tables of accuracy in docs/parsing-math.md and docs/parsing-short-answers.md.
+"""Prints the tables of accuracy in docs/parsing-*.md.
 
 python benchmarks/answer_accuracy.py [DATA]
 """
@@ -18,6 +18,8 @@ from steady_eval.score import Session
 
 Row = dict[str, Any]
 
+CHOICE_PARSERS = ("mmlu-pro", "strict", "default")
+
 
 def read(path: Path) -> list[Row]:
     data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
@@ -26,7 +28,7 @@ def read(path: Path) -> list[Row]:
 
 def verdicts(rows: list[Row], kind: str, verdict: str = "correct", parser: str = "default") -> list[Any]:
     """The value of the SQL expression `verdict` for each row, once it is graded."""
-    columns = ("question", "response", "gold", "aliases", "finish_reason", "logged_answer")
+    columns = ("question", "options", "response", "gold", "aliases", "finish_reason", "logged_answer")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "rows.jsonl"
         with path.open("w", encoding="utf-8") as file:
@@ -41,6 +43,32 @@ def verdicts(rows: list[Row], kind: str, verdict: str = "correct", parser: str =
 def agreeing(rows: list[Row], label: str, kind: str = "math") -> str:
     agreed = sum(correct == row[label] for row, correct in zip(rows, verdicts(rows, kind), strict=True))
     return f"{agreed:,} of {len(rows):,} agree"
+
+
+def choice_table(data: Path) -> Iterator[tuple[str, ...]]:
+    for name, files in [
+        ("real responses, mostly ones that the benchmark's pattern misses", ["mcq_real.jsonl"]),
+        ("real responses that replay examples or run on", ["mcq_replay.jsonl.gz"]),
+        ("model-written cases after bug reports", ["mcq_reports.jsonl", "mcq_faults.jsonl"]),
+    ]:
+        rows = [{**row, "gold": "A"} for file in files for row in read(data / "cases" / file)]
+        cells = []
+        for parser in CHOICE_PARSERS:
+            found = verdicts(rows, "mcq", "graded.answer", parser)
+            misread = [answer for answer, row in zip(found, rows, strict=True) if answer != row["expected"]]
+            cells.append(f"{len(rows) - len(misread)} right, {sum(map(bool, misread))} wrong letters")
+        yield f"{len(rows)} {name}", *cells
+
+
+def published_table(data: Path) -> Iterator[tuple[str, ...]]:
+    query = "select run, avg(correct::int), count(*) - count(answer) from graded group by run order by run"
+    cells: dict[str, list[str]] = {}
+    with Session(data / "archives/mmlu_pro") as session:
+        for parser in CHOICE_PARSERS:
+            session.use_parser(parser)
+            for run, accuracy, unparsed in session.sql(query).fetchall():
+                cells.setdefault(run, []).append(f"{accuracy:.1%} ({unparsed:,})")
+    yield from ((run, *row) for run, row in cells.items())
 
 
 def math_table(data: Path) -> Iterator[tuple[str, ...]]:
@@ -122,7 +150,7 @@ def short_answer_table(data: Path) -> Iterator[tuple[str, ...]]:
 
 def main() -> None:
     data = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parents[2] / "shared/data"
-    for table in (math_table, short_answer_table):
+    for table in (choice_table, published_table, math_table, short_answer_table):
         for cells in table(data):
             print(f"| {' | '.join(cells)} |")
         print()

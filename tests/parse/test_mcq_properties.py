@@ -1,5 +1,6 @@
 """What must hold for the default parser over labelled cases and over seeded random responses."""
 
+import gzip
 import json
 import random
 
@@ -73,6 +74,12 @@ FRAGMENTS = [
     "总结以上答案：",
     "\n@. Venus ✅",
     "Venus is the hottest.",
+    "The answer is (@).\n" * 3,
+    'He wrote "',
+    "La réponse est @.",
+    "Jibu: @",
+    "<channel|>",
+    'Answer("@")',
 ]
 
 
@@ -84,27 +91,18 @@ def random_rows(seed, count):
             part.replace("@", rng.choice("ABCEIX")) + rng.choice([" ", " ", "\n", "\n\n", "\r\n", ""])
             for part in parts
         )
-        yield {"response": text, "options": rng.choice([OPTIONS, OPTIONS, None])}
+        options, finish_reason = rng.choice([OPTIONS, OPTIONS, None]), rng.choice([None, None, "length"])
+        yield {"response": text, "options": options, "finish_reason": finish_reason}
 
 
-def labelled(shared, name):
-    with (shared / "data/cases" / name).open(encoding="utf-8") as file:
+@pytest.mark.parametrize(
+    ("name", "unread"), [("reports.jsonl", 0), ("faults.jsonl", 0), ("replay.jsonl.gz", 0), ("real.jsonl", 1)]
+)
+def test_labelled_cases_get_no_wrong_letter(shared, name, unread):
+    with (gzip.open if name.endswith(".gz") else open)(shared / f"data/cases/mcq_{name}", "rb") as file:
         cases = [json.loads(line) for line in file]
-    return [
-        (case["expected"], reading.answer)
-        for case, reading in zip(cases, parse("default.mcq", cases), strict=True)
-    ]
-
-
-def test_reads_the_cases_from_public_bug_reports(shared):
-    expected, found = zip(*labelled(shared, "mcq_reports.jsonl"), strict=True)
-    assert found == expected
-
-
-def test_reads_real_responses(shared):
-    pairs = labelled(shared, "mcq_real.jsonl")
-    assert sum(found == expected for expected, found in pairs) >= 0.94 * len(pairs)
-    assert sum(found not in (expected, None) for expected, found in pairs) <= 0.025 * len(pairs)
+    readings = zip(cases, parse("default.mcq", cases), strict=True)
+    assert [found.answer for case, found in readings if found.answer != case["expected"]] == [None] * unread
 
 
 @pytest.mark.parametrize("parser", ["default.mcq", "strict.mcq"])
@@ -148,20 +146,14 @@ def test_reasoning_thinking_and_run_on_leave_a_statement_alone():
 
 
 def assert_shortcut_changes_nothing(rows):
-    """Compare the parser with itself when no response is settled early or skips a step."""
+    """Compare the parser with itself when no response is settled early."""
     query = (
         "select row_id, answer, rule, coalesce(conflict, false) as conflict "
         f"from responses left join ({catalog.text('default.mcq')}) using (row_id) order by row_id"
     )
     usual, thorough = with_responses(rows), with_responses(rows)
-    thorough.provide(
-        "after_first_thought",
-        lambda: thorough.connection.execute("create macro after_first_thought(response) as response"),
-    )
-    thorough.provide(
-        "mcq_up_to_first_event",
-        lambda: thorough.connection.execute("create macro mcq_up_to_first_event(response) as '?'"),
-    )
+    thorough.require("mcq_head")
+    thorough.execute("create or replace macro mcq_head(text) as '?'")
     assert [
         (rows[a["row_id"]], a, b)
         for a, b in zip(usual.records(query), thorough.records(query), strict=True)

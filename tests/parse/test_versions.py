@@ -55,8 +55,8 @@ def test_the_version_is_pinned_to_the_sql(parser):
 
 
 def test_editing_a_macro_at_any_depth_changes_the_digest():
-    assert "mcq_fits_rule" not in catalog.text("default.mcq")
-    assert digest("default.mcq", edited("mcq_fits_rule", "else true", "else false")) != digest("default.mcq")
+    assert "mcq_is_passing" not in catalog.text("default.mcq")
+    assert digest("default.mcq", edited("mcq_vetoes", "else false", "else true")) != digest("default.mcq")
     for old, new in [("(?: is", "(?:  is"), ("(?i:answer)", "(?i:answer)--")]:
         assert digest("strict.mcq", edited("mcq_strict_statement", old, new)) != digest("strict.mcq")
 

@@ -166,7 +166,6 @@ heard as materialized (
         commits and (is_firm or not is_answered or is_corrected or is_closest) and not (yields_as is not null and is_chosen) as is_heard,
         not is_corrected and bool_or(is_firm and is_bare and not is_corrected and previous_choice is not null and choice is distinct from previous_choice)
             over (partition by row_id order by place) as is_restart,
-        veto as own_veto,
         yields_as,
         case when veto is not null then veto when is_restart then 'restart' end as veto
     from sequenced
@@ -286,7 +285,7 @@ union all
 select
     row_id, heard.start, heard.stop, heard.rule,
     chr(64 + heard.slot::integer),
-    coalesce(heard.veto, if(is_heard, withdrawn, null), if(heard.place = outcomes.place, null, yields_as)),
+    coalesce(heard.veto, if(is_heard, withdrawn, null), if(heard.place = outcomes.place, null, yields_as), if(is_heard, null, 'afterthought')),
     coalesce(heard.place = outcomes.place and choice is not null and withdrawn is null and not words_win, false)
 from heard
 join outcomes using (row_id)

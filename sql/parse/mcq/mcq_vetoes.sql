@@ -9,6 +9,7 @@ from (values
     ('passing', 'Its sentence mentions the option and does not choose it.', 'That makes B wrong.'),
     ('remark', 'It is a runner-up, a first thought or the answer to an altered question, and another stands.',
         'The answer is (B). The next best option is (C).'),
+    ('afterthought', 'It is weak, and follows a firm answer that nothing takes back.', 'The answer is (B). The nearest is (A).'),
     ('restart', 'The answer is stated again with another letter, and no reason between.',
         'The answer is (B). The answer is (C).'),
     ('several', 'Other options are put forward in the same way.', 'A is correct. B is correct.'),
