@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from .grading.rules import Rules
 from .metrics.results import Scores
 from .session import PathLike, Session, Table
 
@@ -22,6 +23,7 @@ def score(
     log_filter: str | None = None,
     gold: PathLike | Table | None = None,
     sheet: str | None = None,
+    rules: Rules = (),
 ) -> Scores:
     """What `steady score` computes, as plain records."""
     with Session(
@@ -35,5 +37,6 @@ def score(
         log_filter=log_filter,
         gold=gold,
         sheet=sheet,
+        rules=rules,
     ) as session:
         return session.scores(by_category=by_category, average=average)

@@ -17,7 +17,9 @@ from ..common.errors import InputError
 from ..sql import catalog as sql
 from . import builders, database, export, scope
 from .decide import pairing
+from .grading.explain import Change, Explanation, explain, try_rule
 from .grading.parsers import find_parser
+from .grading.rules import Rules, provide_macros, read_rules
 from .metrics import caveats
 from .metrics.decoding import filtered_rows, sampled_arms
 from .metrics.labels import Classification, dominant_labels, read_classifications
@@ -33,7 +35,10 @@ from .readers.validation import validate
 PathLike = str | os.PathLike[str]
 Table = Any  # a pandas or Polars frame, an Arrow table, or a list of dicts
 
-VIEWS = ("generations", "prompts", "graded", "unparsed_rows", "item_scores", "results", "missing_rows")
+VIEWS = (
+    *("generations", "prompts", "graded", "candidates", "unparsed_rows"),
+    *("item_scores", "results", "missing_rows"),
+)
 
 
 class Session:
@@ -58,11 +63,15 @@ class Session:
         log_filter: str | None = None,
         gold: PathLike | Table | None = None,
         sheet: str | None = None,
+        rules: Rules = (),
     ) -> None:
         if profile not in (None, "lm-eval"):
             raise InputError(f"There is no profile {profile!r}. The only one is lm-eval.")
         self._profile = profile
-        self._parser = find_parser(parser or profile or "default")
+        self._rules = read_rules(rules)
+        self._parser = find_parser(parser or profile or "default", self._rules)
+        if self._rules and not self._parser.has_rules:
+            raise InputError(f"--rule adds to the default parser, and cannot be used with {self.parser}.")
         self._scratch = tempfile.TemporaryDirectory(prefix="steady-")
         self.catalog = sql.Catalog(database.connect(Path(self._scratch.name)))
         notes = Notes(skip_bad_rows, log_filter=log_filter, verdicts_suffice=self._parser.name == "logged")
@@ -118,8 +127,16 @@ class Session:
 
     def use_parser(self, parser: str) -> None:
         """Read the responses again with another parser."""
-        self._parser = find_parser(parser)
+        self._parser = find_parser(parser, self._rules)
         self.catalog.outdate("parsed")
+
+    def explain(self, row_id: int) -> Explanation:
+        """The candidates that `default` finds in one row's response, and where the model was thinking."""
+        return explain(self.catalog, [row_id])[row_id]
+
+    def try_rule(self, pattern: str) -> list[Change]:
+        """The rows that one more rule would read otherwise. The session's results stay as they are."""
+        return try_rule(self.catalog, pattern)
 
     def results(self, *, by_category: bool = False, average: str | None = None) -> list[Result]:
         """One result for each run, dataset and arm, or for each category of one."""
@@ -256,6 +273,8 @@ class Session:
         catalog.provide("out_of_scope", lambda: scope.build_out_of_scope(catalog))
         catalog.provide("parsed", lambda: builders.parsed(catalog, self._parser))
         catalog.provide("graded", lambda: builders.graded(self._stage))
+        catalog.fill("added_rules", [(rule,) for rule in self._rules])
+        provide_macros(catalog)
         for name in builders.SHORTCUTS:
             catalog.provide(name, functools.partial(builders.unless_needless, catalog, name))
         catalog.provide("permutation_tests", lambda: build_permutation_tests(catalog))

@@ -30,7 +30,8 @@ def digest(parser, text=catalog.text):
     """Of the parser's file and all that it uses, directly or not, apart from comments and white space."""
     used = [parser]
     for name in used:
-        used += sorted(set(catalog.references(text(name))) & catalog.files().keys() - set(used))
+        needed = {catalog.homes().get(each) for each in catalog.references(text(name))}
+        used += sorted(needed - {None, *used})
     tokens = [quoted or bare for name in used for quoted, bare in TOKEN.findall(text(name)) if quoted or bare]
     tokens += re.findall(
         r"^-- grades: .*", text(parser), re.MULTILINE
@@ -54,8 +55,8 @@ def test_the_version_is_pinned_to_the_sql(parser):
 
 
 def test_editing_a_macro_at_any_depth_changes_the_digest():
-    assert "mcq_fits_rule" not in catalog.text("default.mcq")
-    assert digest("default.mcq", edited("mcq_fits_rule", "else true", "else false")) != digest("default.mcq")
+    assert "mcq_is_passing" not in catalog.text("default.mcq")
+    assert digest("default.mcq", edited("mcq_vetoes", "else false", "else true")) != digest("default.mcq")
     for old, new in [("(?: is", "(?:  is"), ("(?i:answer)", "(?i:answer)--")]:
         assert digest("strict.mcq", edited("mcq_strict_statement", old, new)) != digest("strict.mcq")
 
