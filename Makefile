@@ -28,7 +28,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[transformers,openai,ray,dev]'
+	$(PIP) --editable '.[transformers,openai,ray,view,dev]'
 	touch $@
 
 # mypy cannot follow the mapping of this folder to `steady_eval`, so give it a real folder of that name.

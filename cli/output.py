@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import csv
 import functools
 import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TextIO, TypeVar
+from typing import Any, TypeVar
 
 import click
 
+from ..common.spreadsheets import write_csv
 from ..common.text import printable
 from ..score.metrics.columns import Cell, percent
 
@@ -23,7 +23,6 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=(
 _BLOCK_MARK = re.compile(r"^(\d*)((?<!\d)[-+#]|(?<=\d)[.)](?= |$))")  # would open a list or a heading
 _FIGURE = re.compile(r"[-+±<\d.,%()\s]*(to [-+\d.]+\)?|(?<=[-)])(\n.+ [\d.]+)+)?|[a-z]+\np[=<][\d.]+")
 _MARKED = r"»[^»«]*«"  # what a parser matched: the marks show in a pipe, and a terminal adds colour
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
 format_option = click.option(
@@ -94,12 +93,6 @@ def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def write_csv(stream: TextIO, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_csv_cell, columns))
-    writer.writerows(map(_csv_cell, row) for row in rows)
-
-
 def _written(value: Value) -> str:
     if value is None or isinstance(value, float):
         return percent(value)
@@ -113,18 +106,6 @@ def _json(document: Any) -> bytes:
         return orjson.dumps(document, option=orjson.OPT_INDENT_2, default=str)
     except orjson.JSONEncodeError:  # a warning names a file whose name is not UTF-8
         return json.dumps(document, indent=2, default=str, ensure_ascii=False).encode(errors="replace")
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, list | dict):
-        import orjson
-
-        value = orjson.dumps(value, default=str).decode()
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet runs a cell that starts like a formula; an apostrophe marks it as text.
-    is_formula = value.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(value)
-    return printable(f"'{value}" if is_formula else value)
 
 
 def _markdown(text: str) -> str:

@@ -22,14 +22,16 @@ def check_rows_path(path: Path) -> None:
         raise InputError(f"{path}: it would become part of the run in {run}. Choose another folder.")
 
 
-def write_rows(catalog: Catalog, path: Path) -> None:
+def write_rows(catalog: Catalog, path: Path, with_text: bool) -> None:
     check_rows_path(path)
     suffix = path.suffix.lower()
-    query = "select * from graded_rows"
+    query = f"select * {'' if with_text else 'exclude (question, options, response)'} from graded_rows"
     if suffix == ".csv":
+        if with_text:
+            query = "select * replace (to_json(options)::varchar as options) from graded_rows"
         texts = catalog.records(f"from (describe {query}) where column_type = 'VARCHAR'")
         inert = ", ".join("spreadsheet_text({column_name}) as {column_name}".format(**row) for row in texts)
-        query = f"select * replace ({inert}) from graded_rows"
+        query = f"select * replace ({inert}) from ({query})"
     try:
         with replacing(path) as partial:
             catalog.execute(f"copy ({query}) to {literal(str(partial))} (format {_FORMATS[suffix]})")

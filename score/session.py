@@ -193,8 +193,8 @@ class Session:
         """
         return cast(duckdb.DuckDBPyRelation, self.catalog.relation(query, VIEWS))
 
-    def write_rows(self, path: PathLike) -> None:
-        """Write every graded row to a .jsonl, .csv or .parquet file."""
+    def write_rows(self, path: PathLike, *, with_text: bool = False) -> None:
+        """Write every graded row to a .jsonl, .csv or .parquet file, with its texts if asked."""
         path = Path(path)
         sources = (Path(source.name) for source in self._stage.sources)
         in_archive = any(
@@ -204,7 +204,7 @@ class Session:
             in_archive or any(source.exists() and path.samefile(source) for source in sources)
         ):
             raise InputError(f"{path}: it is being scored, and would be overwritten. Choose another name.")
-        export.write_rows(self.catalog, path)
+        export.write_rows(self.catalog, path, with_text)
 
     def close(self) -> None:
         with suppress(duckdb.ConnectionException):  # closed already

@@ -9,9 +9,10 @@ import click
 
 from ...common.errors import InputError
 from ...common.outputs import require_writable
+from ...common.spreadsheets import write_csv
 from ...common.text import counted
 from ..options.score import parsers_option, paths_argument, reading_options
-from ..output import emit, format_option, note, warn, write_csv
+from ..output import emit, format_option, note, warn
 
 if TYPE_CHECKING:
     from ...score.audit.session import AuditSession

@@ -24,6 +24,7 @@ from ..output import emit, format_option, warn
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write every graded row to this .jsonl, .csv or .parquet file.",
 )
+@click.option("--with-text", is_flag=True, help="Give --rows the question, the options and the response too.")
 @reading_options
 @format_option
 def command(
@@ -32,6 +33,7 @@ def command(
     average: str | None,
     details: bool,
     rows: Path | None,
+    with_text: bool,
     output_format: str,
     **reading: Any,
 ) -> None:
@@ -47,11 +49,13 @@ def command(
 
     if rows:
         check_rows_path(rows)
+    elif with_text:
+        raise click.UsageError("--with-text adds to the file of --rows. Give --rows FILE too.")
     with Session(paths, **reading) as session:
         scores = session.scores(by_category=by is not None, average=average)
         stability = session.stability(by_category=by is not None, average=average) if details else []
         if rows:
-            session.write_rows(rows)
+            session.write_rows(rows, with_text=with_text)
     document = scores.to_dict()
     tables = list(score_tables(scores))
     if details:

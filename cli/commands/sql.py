@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from ...common.spreadsheets import write_csv
 from ..options.score import parser_option, paths_argument, profile_option, reading_options
-from ..output import emit, format_option, warn, write_csv
+from ..output import emit, format_option, warn
 from ..tables.sql import MOST_ROWS, sql_tables
 
 

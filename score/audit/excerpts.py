@@ -17,7 +17,7 @@ def excerpt(response: str | None, matched: str | None, context: int | None) -> s
     """
     text = response or ""
     room = len(text) if context is None else context
-    if (span := _locate(text, matched)) is None:
+    if (span := locate(text, matched)) is None:
         return _end_of(text.rstrip(), 2 * room)
     start, end = span
     match, after = text[start:end], text[end:].rstrip()
@@ -30,7 +30,7 @@ def _end_of(text: str, length: int) -> str:
     return text if len(text) <= length else f"…{text[-length:]}"
 
 
-def _locate(text: str, matched: str | None) -> tuple[int, int] | None:
+def locate(text: str, matched: str | None) -> tuple[int, int] | None:
     """Parsers give the text and not its place. A phrase is taken where it first stands after any thinking,
     and a short token, which may also stand in the reasoning by chance, where it last stands alone.
     """

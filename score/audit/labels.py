@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -20,9 +21,9 @@ from .session import AuditSession, Record
 
 NO_ANSWER = "no answer"
 
-_KEY = ("run", "dataset", "item", "arm", "variant", "seed")
+KEY = ("run", "dataset", "item", "arm", "variant", "seed")
 _OTHER_NAMES = {"run": "model", "item": "question_id", "label": "expected"}
-_COLUMNS = ("sample_id", *_KEY, "label", *_OTHER_NAMES.values())
+_COLUMNS = ("sample_id", *KEY, "label", *_OTHER_NAMES.values())
 _NOTHING = ("none", "null", "n/a", "na", "-")
 _MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _DATE = re.compile(
@@ -67,11 +68,11 @@ def load_labels(session: AuditSession, path: Path) -> None:
         label = labels[position]
         place = f"{path}, line {label.line}"
         row = _only(rows, place)
-        meaning = _meaning(label.text, row, place, from_sheet=files.data_suffix(path) in (".csv", ".tsv"))
+        meant = meaning(label.text, row, place, from_sheet=files.data_suffix(path) in (".csv", ".tsv"))
         first = by_row.setdefault(
-            row["row_id"], {"row_id": row["row_id"], "line": label.line, "label": meaning}
+            row["row_id"], {"row_id": row["row_id"], "line": label.line, "label": meant}
         )
-        if first["label"] != meaning:
+        if first["label"] != meant:
             raise InputError(f"{place}: line {first['line']} labels the same response otherwise. Keep one.")
     session.catalog.require("audit_labelled")
     session.catalog.execute(
@@ -100,12 +101,12 @@ def _read(path: Path) -> Iterator[_Label]:
         if text and not (cells["sample_id"] or cells["item"]):
             raise InputError(f"{path}, line {line}: it has a label, but no sample_id or item.")
         cells["sample_id"] = cells["sample_id"].lower()
-        yield _Label(line, {name: cells[name] or None for name in ("sample_id", *_KEY)}, text)
+        yield _Label(line, {name: cells[name] or None for name in ("sample_id", *KEY)}, text)
 
 
 def _strays(path: Path, strays: list[_Label], total: int) -> str:
     key = strays[0].key
-    named = ["sample_id"] if key["sample_id"] else [name for name in _KEY if key[name]]
+    named = ["sample_id"] if key["sample_id"] else [name for name in KEY if key[name]]
     lines = ", ".join(str(label.line) for label in strays[:5]) + ", …" * (len(strays) > 5)
     return (
         f"{path}: no response fits {len(strays):,} of {counted(total, 'label')} (line {lines}). "
@@ -114,7 +115,7 @@ def _strays(path: Path, strays: list[_Label], total: int) -> str:
 
 
 def _only(rows: list[Record], place: str) -> Record:
-    if differing := [name for name in _KEY if len({row[name] for row in rows}) > 1]:
+    if differing := [name for name in KEY if len({row[name] for row in rows}) > 1]:
         raise InputError(
             f"{place}: this label fits {len(rows)} responses. Say which, with a column for "
             f"{' and '.join(differing)}."
@@ -122,7 +123,7 @@ def _only(rows: list[Record], place: str) -> Record:
     return rows[0]
 
 
-def _meaning(text: str, row: Record, place: str, *, from_sheet: bool) -> str | None:
+def meaning(text: str, row: Mapping[str, Any], place: str, *, from_sheet: bool) -> str | None:
     """The letter or the answer that a label names; None for no answer."""
     lowered = " ".join(text.lower().replace("_", " ").split()).strip("*.()") or text
     if lowered == NO_ANSWER or (row["kind"] == "mcq" and lowered in _NOTHING):

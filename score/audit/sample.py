@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ...common.labels import LETTERS
 from ...sql import catalog as sql
+from .labels import KEY
 from .session import AuditSession
 
-_KEY = ("run", "dataset", "item", "arm", "variant", "seed")
-COLUMNS = ("sample_id", "label", "response", "options", "question", *_KEY)
+COLUMNS = ("sample_id", "label", "response", "options", "question", *KEY)
 
 _CELL_CHARACTERS = 30_000  # Excel holds 32,767
 
@@ -23,7 +23,7 @@ def rows_to_label(session: AuditSession, size: int) -> list[list[object]]:
             _cell(row["response"]),
             _cell(_listed(row["options"] or [], row["option_labels"] or [])),
             _cell(row["question"] or ""),
-            *(row[name] for name in _KEY),
+            *(row[name] for name in KEY),
         ]
         for row in session.catalog.records(sql.text("audit_sample.query"), [size])
     ]
