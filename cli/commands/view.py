@@ -35,7 +35,9 @@ def command(
         from ...score.view.app import create_app
         from ...score.view.server import listen, serve
     except ModuleNotFoundError as error:
-        raise InputError(f"steady view needs {error.name}. Install the extra: pip install '.[view]'") from error
+        raise InputError(
+            f"steady view needs {error.name}. Install the extra: pip install '.[view]'"
+        ) from error
 
     def announce(address: str) -> None:
         click.echo(address)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...common.text import counted
+from ...score.audit.listing import condition
 from ...score.metrics.columns import percent
 from ..output import Table, clipped
 
@@ -52,14 +53,6 @@ def audit_tables(document: Mapping[str, Any], examples: int) -> Iterator[Table]:
     yield from _faults(document["faults"], examples)
     if len(document["parsers"]) > 1 or any(row["unsupported"] for row in document["coverage"]):
         yield Table(notes=[_SUPPORT])
-
-
-def condition(row: Record) -> str:
-    """An arm, variant and seed, less the parts that are defaults."""
-    parts = [row[name] for name in ("arm", "variant") if row[name] != "default"]
-    if row["seed"]:
-        parts.append(str(row["seed"]) if parts == ["seed"] else f"seed {row['seed']}")
-    return " ".join(parts)
 
 
 def _picked(records: Iterable[Record], *keys: str) -> list[list[Any]]:

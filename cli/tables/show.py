@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from ...common.labels import LETTERS
 from ...common.text import counted
 from ...score.audit.excerpts import excerpt
+from ...score.audit.listing import Record, condition
 from ..output import Table, clipped
-from .audit import Record, condition
 
 _CONTEXT = 100
 _LONGEST_PROMPT = 1500
@@ -35,6 +35,24 @@ def show_tables(generations: Sequence[Record], full: bool) -> Iterator[Table]:
     yield Table(notes=[legend])
 
 
+def listing_tables(rows: Sequence[Record], total: int, full: bool) -> Iterator[Table]:
+    """Rows of any items. A question is printed once, above the rows that answer it."""
+    for _, grouped in itertools.groupby(rows, lambda row: (row["dataset"], row["item"])):
+        group = [{**row, "readings": [row]} for row in grouped]
+        yield _question(group[0], full)
+        yield Table(
+            ("run", "response", "reading"),
+            [
+                [f"{row['run']}\n{condition(row)}".strip(), _response(row, full), _said(row, row)]
+                for row in group
+            ],
+        )
+    more = " --limit lists more." if len(rows) < total else ""
+    yield Table(
+        notes=[f"{len(rows):,} of {counted(total, 'row')}.{more} »Marks« show what the parser matched."]
+    )
+
+
 def _shortened(text: str, full: bool) -> str:
     if full or len(text) <= _LONGEST_PROMPT:
         return text
@@ -44,7 +62,8 @@ def _shortened(text: str, full: bool) -> str:
 def _question(row: Record, full: bool) -> Table:
     lines = [_shortened(row["question"], full)] if row["question"] else []
     lines += [f"{letter}. {option}" for letter, option in zip(LETTERS, row["options"] or (), strict=False)]
-    lines.append(f"Gold: {_shortened(row['gold'], full)}")
+    if row["gold"] is not None:
+        lines.append(f"Gold: {_shortened(row['gold'], full)}")
     return Table(title=f"Item {row['item']} of {row['dataset']}", notes=lines)
 
 
@@ -98,18 +117,24 @@ def _response(row: Record, full: bool) -> str:
     return "\n".join(dict.fromkeys(excerpts)) or "(empty)"
 
 
+def _said(row: Record, reading: Record) -> str:
+    """Where options move, the option's text follows its letter."""
+    answer = reading["answer"]
+    if answer and row["options"] and row["arm"] == "order":
+        answer += "".join(
+            f" {text}" for key, text in zip(LETTERS, row["options"], strict=False) if key == answer
+        )
+    verdict = "none" if reading["status"] == "unparsed" else reading["status"]
+    return f"{clipped(answer, 20)}, {verdict}" if answer else verdict
+
+
 def _readings(row: Record) -> str:
-    """Parsers that agree share a line. Where options move, the option's text follows its letter."""
+    """Parsers that agree share a line."""
     parsers = defaultdict(list)
     for reading in row["readings"]:
-        answer = reading["answer"]
-        if answer and row["options"] and row["arm"] == "order":
-            answer += "".join(
-                f" {text}" for key, text in zip(LETTERS, row["options"], strict=False) if key == answer
-            )
-        verdict = "none" if reading["status"] == "unparsed" else reading["status"]
-        said = f"{clipped(answer, 20)}, {verdict}" if answer else verdict
-        parsers[said].append(clipped(reading["parser"], 20) + " (conflict)" * reading["conflict"])
+        parsers[_said(row, reading)].append(
+            clipped(reading["parser"], 20) + " (conflict)" * reading["conflict"]
+        )
     if len(parsers) == 1 and len(row["readings"]) > 1 and not any(r["conflict"] for r in row["readings"]):
         return f"{next(iter(parsers))}: all"
     return "\n".join(f"{said}: {', '.join(names)}" for said, names in parsers.items())

@@ -34,6 +34,14 @@ class Filter:
     changed: bool = False
 
 
+def condition(row: Record) -> str:
+    """An arm, variant and seed, less the parts that are defaults."""
+    parts = [row[name] for name in ("arm", "variant") if row[name] != "default"]
+    if row["seed"]:
+        parts.append(str(row["seed"]) if parts == ["seed"] else f"seed {row['seed']}")
+    return " ".join(parts)
+
+
 def filter_values(catalog: sql.Catalog) -> dict[str, list[str]]:
     [found] = catalog.records(sql.text("filter_values.query"))
     values = {name: [value for value in listed if value is not None] for name, listed in found.items()}

@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 from ...common.errors import SteadyError
 from ...common.labels import LETTERS
 from ...common.text import counted, printable
-from ..audit.listing import Filter, filter_values, matching, with_texts
+from ..audit.listing import Filter, condition, filter_values, matching, with_texts
 from ..metrics.columns import filled, legend_in_prose, percent
 from ..metrics.results import RESULT_COLUMNS
 from ..session import Session
@@ -50,9 +50,10 @@ def create_app(session: Session, labels: Path, *, average: str | None = None) ->
 
     @app.get("/")
     def figures() -> str:
-        columns = filled(RESULT_COLUMNS, scores.results)
-        legend = legend_in_prose(columns)
-        return render("figures", scores=scores, columns=columns, legend=legend, categories=categories)
+        legend = legend_in_prose(filled(RESULT_COLUMNS, scores.results))
+        return render(
+            "figures", scores=scores, all_columns=RESULT_COLUMNS, legend=legend, categories=categories
+        )
 
     @app.get("/rows")
     def rows() -> str:
@@ -75,6 +76,10 @@ def create_app(session: Session, labels: Path, *, average: str | None = None) ->
         found = pages.changes(catalog, a, b, _filter(), change, _skipped(pages.ITEMS_A_PAGE))
         return render("compare", a=a, b=b, changes=found, size=pages.ITEMS_A_PAGE)
 
+    @app.get("/why")
+    def why() -> str:
+        raise NotImplementedError
+
     @app.post("/label")
     def label() -> dict[str, str]:
         found = with_texts(catalog, [_number("row") or 0])
@@ -93,6 +98,7 @@ def _guarded_app() -> flask.Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "finalize": _shown}
     app.jinja_env.filters.update(percent=percent, counted=counted, marked_up=marked_up)
     app.jinja_env.globals.update(link=_link, letters=LETTERS, parts=pages.parts, excerpt=pages.excerpt)
+    app.jinja_env.globals.update(condition=condition, filled=filled)
     one_at_a_time = threading.Lock()  # there is one database connection, and one file of labels
 
     @app.before_request

@@ -10,9 +10,9 @@ from typing import Any
 import orjson
 
 from ...archive.folder import owning_archive
-from ...common.spreadsheets import write_csv
 from ...common.errors import InputError
 from ...common.outputs import replacing
+from ...common.spreadsheets import write_csv
 from ...common.tables import as_text, read_records
 from ..audit.labels import KEY, meaning
 

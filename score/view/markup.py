@@ -18,7 +18,8 @@ Span = tuple[int, int]
 # Single dollars count only where they hug their text and no digit follows, so that "$5 and $6" stays money.
 _FORMULA = re.compile(
     r"\$\$(?P<block>.{1,600}?)\$\$|\\\[(?P<bracketed>.{1,600}?)\\\]|\\\((?P<inline>.{1,600}?)\\\)"
-    r"|(?<![\\\w])\$(?P<dollars>[^\s$](?:[^$\n]{0,300}[^\s$\\])?)\$(?!\d)",
+    r"|(?<![\\\w])\$(?P<dollars>[^\s$](?:[^$\n]{0,300}[^\s$\\])?)\$(?!\d)"
+    r"|(?P<box>\\boxed\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,99}\}){0,99}\}){1,300}\})",
     re.DOTALL,
 )
 # A macro can expand without end, and the others would hide text from whoever is checking it.
@@ -34,14 +35,19 @@ def marked_up(text: str, mark: Span | None = None, *, raw: bool = False) -> Mark
 
     def plain(first: int, last: int) -> Markup:
         cuts = [first, min(max(start, first), last), min(max(end, first), last), last]
-        before, inside, after = (printable(text[a:b].replace("\r\n", "\n")) for a, b in itertools.pairwise(cuts))
+        before, inside, after = (
+            printable(text[a:b].replace("\r\n", "\n")) for a, b in itertools.pairwise(cuts)
+        )
         return Markup("{}<mark>{}</mark>{}" if inside else "{}{}{}").format(before, inside, after)
 
     parts, done = [], 0
     for _, match in zip(range(0 if raw else _MOST_FORMULAS), _FORMULA.finditer(text), strict=False):
         if drawn := _drawn(match[match.lastgroup or 0], match.lastgroup in ("block", "bracketed")):
             is_marked = start < match.end() and match.start() < end
-            parts += [plain(done, match.start()), Markup("<mark>{}</mark>").format(drawn) if is_marked else drawn]
+            parts += [
+                plain(done, match.start()),
+                Markup("<mark>{}</mark>").format(drawn) if is_marked else drawn,
+            ]
             done = match.end()
     return Markup().join([*parts, plain(done, len(text))])
 

@@ -76,7 +76,9 @@ def parts(row: Record, raw: bool) -> tuple[Markup, Markup]:
     """A response's thinking, and the rest."""
     text, cut = row["response"] or "", row["thinking_end"]
     start, end = locate(text, row["matched"]) or (0, 0)
-    return marked_up(text[:cut], (start, end), raw=raw), marked_up(text[cut:], (start - cut, end - cut), raw=raw)
+    return marked_up(text[:cut], (start, end), raw=raw), marked_up(
+        text[cut:], (start - cut, end - cut), raw=raw
+    )
 
 
 def excerpt(row: Record, raw: bool) -> Markup:
