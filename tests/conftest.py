@@ -12,6 +12,7 @@ NEED_A_MODEL_SERVER_OR_BROWSER = [
     "engines/",
     *(f"generate/test_{name}" for name in ("command", "perturb_a", "ray", "reliability")),
     "report/test_browser",
+    "view/test_browser",
 ]
 # Simulations, and files that score many inputs, at most of a second each.
 LONG = [

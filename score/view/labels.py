@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from ...archive.folder import owning_archive
+from ...archive.folder import is_archive
 from ...common.errors import InputError
 from ...common.outputs import replacing
 from ...common.spreadsheets import write_csv
@@ -32,8 +32,10 @@ class LabelFile:
 
     def put(self, row: Mapping[str, Any], label: str) -> str:
         """Returns the label as it is kept, once it is on disk. An empty one takes the row's label away."""
-        if run := owning_archive(self.path.resolve()):
-            raise InputError(f"{self.path} would become part of the run in {run}. Give another --labels.")
+        if run := next(filter(is_archive, self.path.resolve().parents), None):
+            raise InputError(
+                f"Not saved: {self.path} lies in the run {run}. Give --labels a file outside it."
+            )
         label = label.strip()
         if label and (meant := meaning(label, row, "Not saved", from_sheet=False)):
             # Dollar signs keep a spreadsheet from making a date of 1/2.

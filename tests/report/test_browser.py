@@ -1,20 +1,12 @@
 """The report in headless Chromium."""
 
-import shutil
-
 import pytest
 
+from support.browsers import LONG, MARKUP, chromium
 from support.reports import full_rows
 from support.rows import write_jsonl
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-MARKUP = (
-    "</pre></text></svg><script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
-)
 FORMULA = "$\\frac{1}$ 模型 {{7*7}}"
-LONG = "a-very-long-name" + "X" * 150
-
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH")
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +23,8 @@ def report_file(steady, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"])
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
