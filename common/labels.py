@@ -1,4 +1,4 @@
-"""The letters that options stand under."""
+"""The letters that options stand under, and the statuses of a graded row."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 LETTERS = ascii_uppercase
+# A truncated or conflicting row is also one of the others.
+STATUSES = ("correct", "wrong", "unparsed", "truncated", "conflict", "timeout", "error")
 
 _LETTER = re.compile(r"\(([A-Z])\)\.?|\[([A-Z])\]|([A-Z])[.):]?", re.IGNORECASE | re.ASCII)
 _LABEL = re.compile(r"\s*(?:\(([A-Za-z])\)[.:]?|\[([A-Za-z])\]|([A-Za-z])(?:\)|[.:](?!\S)))\s*")

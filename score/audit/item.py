@@ -1,17 +1,20 @@
-"""One item's generations, with their prompts and every parser's reading."""
+"""The generations of one item or of a filter, with their prompts and every parser's reading."""
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Mapping
 
 from ...common.errors import InputError
 from ...sql import catalog as sql
+from ..grading.explain import explain
 from ..scope import set_aside
+from .listing import Filter, check_filter, matching
 from .session import AuditSession, Record
 
 
 def item_generations(
-    session: AuditSession, item: str, filters: Mapping[str, str | int | None]
+    session: AuditSession, item: str, filters: Mapping[str, str | int | None], explained: bool = False
 ) -> list[Record]:
     """`filters` narrows the other parts of the key. All other rows are set aside, unparsed."""
     catalog = session.catalog
@@ -29,9 +32,31 @@ def item_generations(
                 f"Item {item} has no {column} {wanted!r} here. Use one of: {', '.join(map(str, present))}."
             )
         set_aside(catalog, f"{column} <> {sql.literal(wanted)}")
+    return list(_read(session, explained).values())
+
+
+def listed_generations(
+    session: AuditSession, wanted: Filter, count: int, explained: bool = False
+) -> tuple[int, list[Record]]:
+    """How many rows pass the filter, as the first parser reads them, and the first `count` of those."""
+    session.use_parser(session.parsers[0])
+    check_filter(session.catalog, wanted)
+    total, row_ids = matching(session.catalog, wanted, count)
+    if not row_ids:
+        return total, []
+    set_aside(session.catalog, f"row_id not in ({', '.join(map(str, row_ids))})")
+    rows = _read(session, explained)
+    return total, [rows[row_id] for row_id in row_ids]
+
+
+def _read(session: AuditSession, explained: bool) -> dict[int, Record]:
     for parser in session.parsers:
         session.read_with(parser)
-    return catalog.records(sql.text("audit_item.query"))
+    rows = {row.pop("row_id"): row for row in session.catalog.records(sql.text("audit_item.query"))}
+    if explained:
+        for row_id, explanation in explain(session.catalog, rows).items():
+            rows[row_id].update(dataclasses.asdict(explanation))
+    return rows
 
 
 def _no_such_item(session: AuditSession, item: str) -> InputError:

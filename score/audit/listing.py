@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...common.errors import InputError
+from ...common.labels import STATUSES
 from ...sql import catalog as sql
 
 Record = dict[str, Any]
-
-# A truncated or conflicting row is also one of the others.
-STATUSES = ("correct", "wrong", "unparsed", "truncated", "conflict", "timeout", "error")
 
 
 @dataclass(frozen=True)
@@ -59,11 +57,11 @@ def check_filter(catalog: sql.Catalog, wanted: Filter) -> None:
         raise InputError("--changed lists the rows that two runs answered differently. Give a second run.")
 
 
-def matching(catalog: sql.Catalog, wanted: Filter, count: int, skip: int = 0) -> tuple[int, list[Record]]:
-    """How many rows pass, and `count` of them after the first `skip`."""
+def matching(catalog: sql.Catalog, wanted: Filter, count: int, skip: int = 0) -> tuple[int, list[int]]:
+    """How many rows pass, and the ids of `count` of them after the first `skip`."""
     parameters = {**dataclasses.asdict(wanted), "count": skip + count}
     [found] = catalog.records(sql.text("matching_rows.query"), parameters)
-    return found["total"], with_texts(catalog, found["row_ids"][skip:])
+    return found["total"], found["row_ids"][skip:]
 
 
 def with_texts(catalog: sql.Catalog, row_ids: Sequence[int]) -> list[Record]:

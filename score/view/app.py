@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from flask import abort, g, request
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 
-from ...common.errors import SteadyError
+from ...common.errors import InputError, SteadyError
 from ...common.labels import LETTERS
 from ...common.text import counted, printable
 from ..audit.listing import Filter, condition, filter_values, matching, with_texts
@@ -23,6 +24,7 @@ from .labels import LabelFile
 from .markup import marked_up
 
 ROWS_A_PAGE = 40
+_MOST_CANDIDATES = 200
 _LAST_PAGE = 25_000
 
 _HEADERS = {
@@ -41,6 +43,8 @@ def create_app(session: Session, labels: Path, *, average: str | None = None) ->
     scores = session.scores(average=average)
     categories = catalog.records("from category_results")
     values = filter_values(catalog)
+    try_rule = functools.lru_cache(maxsize=1)(session.try_rule)  # for its later pages
+    session.explain(0)  # compiles the rules, so that the first page need not
     app = _guarded_app()
     app.jinja_env.globals.update(values=values, parser=session.parser, labels_path=str(labels))
 
@@ -58,7 +62,7 @@ def create_app(session: Session, labels: Path, *, average: str | None = None) ->
     @app.get("/rows")
     def rows() -> str:
         total, found = matching(catalog, _filter(), ROWS_A_PAGE, _skipped(ROWS_A_PAGE))
-        return render("rows", rows=found, total=total, size=ROWS_A_PAGE)
+        return render("rows", rows=with_texts(catalog, found), total=total, size=ROWS_A_PAGE)
 
     @app.get("/item")
     def item() -> str:
@@ -78,7 +82,18 @@ def create_app(session: Session, labels: Path, *, average: str | None = None) ->
 
     @app.get("/why")
     def why() -> str:
-        raise NotImplementedError
+        candidates = session.explain(_number("row") or 0).candidates
+        return render("why", candidates=candidates, most=_MOST_CANDIDATES)
+
+    @app.get("/rule")
+    def rule() -> str:
+        if not (pattern := request.args.get("pattern", "")):
+            return render("rule", pattern=pattern)
+        try:
+            trial = pages.trial(catalog, pattern, try_rule(pattern), ROWS_A_PAGE, _skipped(ROWS_A_PAGE))
+        except InputError as error:
+            return render("rule", pattern=pattern, fault=str(error))
+        return render("rule", pattern=pattern, trial=trial, size=ROWS_A_PAGE)
 
     @app.post("/label")
     def label() -> dict[str, str]:

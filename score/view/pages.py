@@ -1,9 +1,10 @@
-"""What the pages of one item and of two runs show."""
+"""What the pages of one item, of two runs and of a rule show."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -12,6 +13,7 @@ from ...common.errors import InputError
 from ...sql import catalog as sql
 from ..audit.excerpts import locate
 from ..audit.listing import Filter, Record, with_texts
+from ..grading.explain import Change
 from .markup import marked_up
 
 ITEMS_A_PAGE = 20
@@ -35,6 +37,14 @@ class Changes:
     items: list[Record]  # each with the rows `a` and `b` of a condition in which the runs differ
 
 
+@dataclass(frozen=True)
+class Trial:
+    total: int
+    reread: int  # rows that had another answer
+    quoted: str  # the rule, for a shell
+    rows: list[Record]  # those of this page, each with the answer `tried`
+
+
 def item(
     catalog: sql.Catalog, dataset: str, name: str, runs: Sequence[str], page: int | None, row_id: int | None
 ) -> Item:
@@ -51,10 +61,9 @@ def item(
     page = min(max(page or places.get(row_id, 0) // size + 1, 1), (len(conditions) - 1) // size + 1)
     shown = conditions[(page - 1) * size : page * size]
     ids = [row["row_id"] for each in shown for row in each.values()]
-    prompts = catalog.records(sql.text("row_prompts.query"), [ids])
     texts = {row["row_id"]: row for row in with_texts(catalog, ids)}
-    for row in prompts:
-        texts[row["row_id"]]["prompt"] = row["prompt"]
+    for row in catalog.records(sql.text("row_details.query"), [ids]):
+        texts[row["row_id"]].update(row)
     cards = [{run: texts[row["row_id"]] for run, row in each.items()} for each in shown]
     return Item(runs, conditions, cards, page, size)
 
@@ -72,13 +81,25 @@ def changes(catalog: sql.Catalog, a: str, b: str, wanted: Filter, change: str | 
     )
 
 
-def parts(row: Record, raw: bool) -> tuple[Markup, Markup]:
-    """A response's thinking, and the rest."""
-    text, cut = row["response"] or "", row["thinking_end"]
-    start, end = locate(text, row["matched"]) or (0, 0)
-    return marked_up(text[:cut], (start, end), raw=raw), marked_up(
-        text[cut:], (start - cut, end - cut), raw=raw
+def trial(catalog: sql.Catalog, pattern: str, changed: Sequence[Change], count: int, skip: int) -> Trial:
+    shown = sorted(changed, key=lambda change: change.answer_before is None)[skip : skip + count]
+    rows = with_texts(catalog, [change.row_id for change in shown])
+    return Trial(
+        len(changed),
+        sum(change.answer_before is not None for change in changed),
+        shlex.quote(pattern),
+        [{**row, "tried": new.answer, "matched": new.matched} for row, new in zip(rows, shown, strict=True)],
     )
+
+
+def parts(row: Record, raw: bool) -> Iterator[tuple[bool, Markup]]:
+    """A response in pieces, each with whether it is thinking."""
+    text = row["response"] or ""
+    start, end = locate(text, row["matched"]) or (0, 0)
+    cuts = [0, *itertools.chain(*row["thinking"]), len(text)]
+    for place, (first, last) in enumerate(itertools.pairwise(cuts)):
+        if text[first:last].strip():
+            yield place % 2 == 1, marked_up(text[first:last], (start - first, end - first), raw=raw)
 
 
 def excerpt(row: Record, raw: bool) -> Markup:

@@ -7,7 +7,6 @@ select
     listed_rows.* exclude (outcome, asked, place),
     question, options, n_options, option_labels, response, option_logprobs, finish_reason,
     if(answer is null, null, matched) as matched,
-    length(regexp_extract(coalesce(response, ''), '(?s)^.*</think>')) as thinking_end,
     sample_id_of(listed_rows.dataset, listed_rows.item, listed_rows.arm, listed_rows.variant, listed_rows.seed, response) as sample_id
 from (from listed_rows semi join wanted using (row_id)) as listed_rows
 join (from generations semi join wanted using (row_id)) as generations using (row_id)

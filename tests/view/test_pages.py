@@ -129,3 +129,36 @@ def test_a_bad_address_gets_a_message(viewer, page, message):
     reply = viewer(graded_rows("a", [1])).get(page)
     assert (reply.status_code, reply.mimetype) == (400, "text/plain")
     assert message in reply.text
+
+
+def test_the_parser_explains_itself(viewer):
+    client = viewer(graded_rows("a", [1], response="If the answer is A, it fails. The answer is B."))
+    [link] = re.findall('data-from="([^"]*)"', client.get("/rows").text)
+    first, second = client.get(link).text.split("<li>")[1:]
+    assert ("supposed" in first, "<b>A</b>" in first) == (True, True)
+    assert (">won<" in second, "<b>B</b>" in second) == (True, True)
+
+
+def test_a_rule_is_tried_and_changes_no_figure(viewer):
+    responses = ["Tick{B}", "The answer is C.", "The answer is C. No, Tick{B}", "Who knows."]
+    client = viewer(
+        [row | {"response": text} for row, text in zip(graded_rows("a", [1] * 4), responses, strict=True)]
+    )
+    before = client.get("/rows").text
+    reply = client.get("/rule", query_string={"pattern": r"Tick\{([A-D])\}"})
+    assert items(reply) == ["q2", "q0"]
+    assert "It would change 2 responses 1 had no answer, and 1 had another one." in text(reply)
+    assert r"--rule 'Tick\{([A-D])\}'" in text(reply)
+    assert client.get("/rows").text == before
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("Tick(", "not an RE2 pattern"),
+        ("/etc/hostname", "needs parentheses"),
+        ("(x)'; select 1; --", "change 0"),
+    ],
+)
+def test_a_rule_is_only_ever_a_pattern(viewer, pattern, message):
+    assert message in text(viewer(graded_rows("a", [1])).get("/rule", query_string={"pattern": pattern}))
