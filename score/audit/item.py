@@ -1,4 +1,4 @@
-"""One item's generations, with their prompts and every parser's reading."""
+"""The generations of one item or of a filter, with their prompts and every parser's reading."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ...common.errors import InputError
 from ...sql import catalog as sql
 from ..grading.explain import explain
 from ..scope import set_aside
+from .listing import Filter, check_filter, matching
 from .session import AuditSession, Record
 
 
@@ -31,13 +32,30 @@ def item_generations(
                 f"Item {item} has no {column} {wanted!r} here. Use one of: {', '.join(map(str, present))}."
             )
         set_aside(catalog, f"{column} <> {sql.literal(wanted)}")
+    return list(_read(session, explained).values())
+
+
+def listed_generations(
+    session: AuditSession, wanted: Filter, count: int, explained: bool = False
+) -> tuple[int, list[Record]]:
+    """How many rows pass the filter, as the first parser reads them, and the first `count` of those."""
+    session.use_parser(session.parsers[0])
+    check_filter(session.catalog, wanted)
+    total, row_ids = matching(session.catalog, wanted, count)
+    if not row_ids:
+        return total, []
+    set_aside(session.catalog, f"row_id not in ({', '.join(map(str, row_ids))})")
+    rows = _read(session, explained)
+    return total, [rows[row_id] for row_id in row_ids]
+
+
+def _read(session: AuditSession, explained: bool) -> dict[int, Record]:
     for parser in session.parsers:
         session.read_with(parser)
-    rows = catalog.records(sql.text("audit_item.query"))
-    row_ids = [row.pop("row_id") for row in rows]
+    rows = {row.pop("row_id"): row for row in session.catalog.records(sql.text("audit_item.query"))}
     if explained:
-        for row, explanation in zip(rows, explain(catalog, row_ids).values(), strict=True):
-            row.update(dataclasses.asdict(explanation))
+        for row_id, explanation in explain(session.catalog, rows).items():
+            rows[row_id].update(dataclasses.asdict(explanation))
     return rows
 
 
