@@ -44,7 +44,7 @@ def listed_generations(
     total, row_ids = matching(session.catalog, wanted, count)
     if not row_ids:
         return total, []
-    set_aside(session.catalog, f"row_id not in ({', '.join(map(str, row_ids))})")
+    set_aside(session.catalog, f"rowid not in ({', '.join(map(str, row_ids))})")
     rows = _read(session, explained)
     return total, [rows[row_id] for row_id in row_ids]
 
