@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-import dataclasses
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..options.score import paths_argument, reading_options, reference_ece_option, scoring_options
+from ..options.verdict import fraction_option, pairing_options
 from ..output import note, warn
 
 
@@ -23,24 +23,24 @@ from ..output import note, warn
     type=click.Choice(["html", "markdown"]),
     help="A page, or a block for a model card.  [default: html, unless --out ends with .md]",
 )
+@click.option("--title", metavar="TEXT", help="The heading.")
+@click.option("--no-text", is_flag=True, help="Leave out questions, responses, prompts and system messages.")
+@click.option("--all-items", is_flag=True, help="Rank each run on all its items, not on those all share.")
+@click.option("--baseline", metavar="PATH", help="A run to hold the others to.  [default: the first of two]")
+@fraction_option("--tolerance", "How far accuracy and CR may fall below the baseline.  [default: 0]")
+@pairing_options
 @scoring_options
 @reference_ece_option
 @reading_options
 def command(
-    paths: tuple[str, ...],
-    out: Path | None,
-    output_format: str | None,
-    average: str | None,
-    reference_ece: float | None,
-    **reading: Any,
+    paths: tuple[str, ...], out: Path | None, output_format: str | None, title: str | None, **options: Any
 ) -> None:
-    """Write a leaderboard and its evidence as one HTML file.
+    """Write results and their evidence as one HTML file that works offline.
 
-    Runs are ranked on the items that they share. The file works offline.
+    With two runs or --baseline, it opens with the verdict of `steady check`.
     """
-    from ...score import Session
-    from ...score.report.content import gather_evidence, summarise
-    from ...score.report.files import SUFFIXES, check_destination, without_folders, write_whole
+    from ...score.report.building import build
+    from ...score.report.files import SUFFIXES, check_destination, write_whole
 
     if output_format is None:
         output_format = "markdown" if out and out.suffix.lower() in SUFFIXES["markdown"] else "html"
@@ -48,21 +48,20 @@ def command(
         out = Path("report.html")
     if out:
         out = out.expanduser()
-        check_destination(out, output_format, paths)
-    with Session(paths, **reading) as session:
-        summary = summarise(session, average=average, reference_ece=reference_ece)
-        warn([*summary.exclusions, *summary.warnings])
-        summary = dataclasses.replace(summary, warnings=without_folders(summary.warnings, paths))
-        if output_format == "html":
-            from ...score.report.page import render
+        check_destination(out, output_format, [*paths, *filter(None, [options["baseline"]])])
+    summary, evidence = build(paths, warn, with_evidence=output_format == "html", **options)
+    if evidence:
+        from ...score.report.page import render
 
-            text = render(summary, gather_evidence(session, summary, average=average))
-        else:
-            from ..tables.report import model_card
+        text = render(summary, evidence, title)
+    else:
+        from ..tables.report import model_card
 
-            text = model_card(summary)
+        text = model_card(summary, title)
     if out:
         write_whole(out, text)
+        for decision in summary.decisions:
+            note(decision.verdict.sentence)
         note(f"Wrote {out}.")
     else:
         click.echo(text, nl=False)

@@ -38,14 +38,19 @@ def _writable(_context: click.Context, _option: click.Parameter, path: Path | No
 
 
 def verdict_options(function: F) -> F:
+    junit = click.option(
+        "--junit",
+        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="FILE",
+        callback=_writable,
+        help="Also write the verdict as JUnit XML.",
+    )
+    return pairing_options(junit(function))
+
+
+def pairing_options(function: F) -> F:
+    """What is held to the baseline."""
     for option in (
-        click.option(
-            "--junit",
-            type=click.Path(dir_okay=False, path_type=Path),
-            metavar="FILE",
-            callback=_writable,
-            help="Also write the verdict as JUnit XML.",
-        ),
         click.option("--arm", "arms", metavar="NAME", multiple=True, help="Only this arm. Repeatable."),
         click.option(
             "--dataset", "datasets", metavar="NAME", multiple=True, help="Only this dataset. Repeatable."

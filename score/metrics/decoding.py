@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -11,18 +12,24 @@ from ...sql import catalog as sql
 from .results import Result
 
 
-def sampled_arms(
-    manifests: Mapping[str, Mapping[str, Any]], results: Callable[[], Sequence[Result]]
-) -> Iterator[str]:
-    """Set the CR of each arm that sampled beside the seed arm's, in which nothing but chance varies."""
+def arms_that_sampled(manifests: Mapping[str, Mapping[str, Any]]) -> Mapping[tuple[str, str], set[str]]:
+    """By run and dataset, those other than the seed arm."""
     sampled: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for run, manifest in manifests.items():
         for condition in manifest["conditions"] if "format_version" in manifest else ():
             # A null temperature is the server's own, which is never 0.
             if condition["arm"] != "seed" and condition["settings"].get("temperature", 0) != 0:
                 sampled[run, condition["dataset"]].add(condition["arm"])
-    for (run, dataset), arms in sampled.items():
-        rates = {r.arm: r.cr for r in results() if (r.run, r.dataset) == (run, dataset) and r.cr is not None}
+    return sampled
+
+
+def sampled_arms(
+    manifests: Mapping[str, Mapping[str, Any]], results: Callable[[], Sequence[Result]]
+) -> Iterator[str]:
+    """Set the CR of each arm that sampled beside the seed arm's, in which nothing but chance varies."""
+    found = functools.cache(results)
+    for (run, dataset), arms in arms_that_sampled(manifests).items():
+        rates = {r.arm: r.cr for r in found() if (r.run, r.dataset) == (run, dataset) and r.cr is not None}
         if shown := ", ".join(f"{arm} {rate:.1%}" for arm, rate in rates.items() if arm in arms):
             floor = (
                 f"Chance alone gives the seed arm's {rates['seed']:.1%}. That is the floor: only a CR "

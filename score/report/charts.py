@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -12,15 +12,15 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..crs.results import Bin
-from ..metrics.columns import is_real, percent
+from ..metrics.columns import percent
 from ..metrics.results import Result
 from ..metrics.stability import PositionBias
-from .svg import INK, MUTED, new_axes
+from .svg import COLOURS, INK, MUTED, new_axes
 from .wording import shortened
 
-BLUE, ORANGE, BAND = "#2563b8", "#c2570c", "#d9dee6"
-_ARM_COLOURS = {"prompt": BLUE, "order": ORANGE, "seed": "#12805c"}
-_OTHER_COLOURS = ("#7c4dbd", "#b8336a", "#0e7c94", "#7a6a14", MUTED)
+BLUE, ORANGE, BAND = COLOURS["blue"], COLOURS["orange"], COLOURS["band"]
+_ARM_COLOURS = {"prompt": BLUE, "order": ORANGE, "seed": COLOURS["green"]}
+_OTHER_COLOURS = [COLOURS[name] for name in ("violet", "red", "teal", "muted")]
 _ROW = 48
 _MOST_DOTS = 30
 
@@ -41,12 +41,14 @@ def _band(result: Result) -> Limits:
     return max(0, mean - half), min(1, mean + half)
 
 
-def ranges(rows: Sequence[Result], related: Sequence[Result], name: str) -> Axes:
+def ranges(
+    rows: Sequence[Result], related: Sequence[Result], name: str, is_real: Callable[[Result], bool]
+) -> Axes:
     """A row for each result, headed by its `name`: a dot for each condition, over the noise band."""
     axes = new_axes(_ROW * len(rows) + 26, left=14, right=16, top=2, bottom=24)
     across = axes.get_yaxis_transform()
     for y, result in enumerate(rows):
-        real = is_real(result.variant_effect_p)
+        real = is_real(result)
         colour = ORANGE if real else BLUE
         rates, heights = _dots(result)
         axes.plot(_band(result), [y, y], color=BAND, linewidth=15, solid_capstyle="butt")
@@ -80,7 +82,12 @@ def _dots(result: Result) -> tuple[list[float], list[float]]:
     return rates, heights
 
 
-def accuracy_against_cr(results: Sequence[Result], related: Sequence[Result], runs: Sequence[str]) -> Axes:
+def accuracy_against_cr(
+    results: Sequence[Result],
+    related: Sequence[Result],
+    runs: Sequence[str],
+    floors: Mapping[tuple[str, str, str], float],
+) -> Axes:
     """A point for each result, with both intervals. If there are several `runs`, it has its run's number."""
     arms = list(dict.fromkeys(result.arm for result in results))
     legend = 18 * math.ceil(len(arms) / 3) + 8
@@ -92,7 +99,12 @@ def accuracy_against_cr(results: Sequence[Result], related: Sequence[Result], ru
         across = [result.accuracy_low or 0, result.accuracy_high or 0, math.nan, x, x]
         up = [y, y, math.nan, result.cr_low or 0, result.cr_high or 0]
         axes.plot(across, up, color=colour, linewidth=1, alpha=0.4)
-        axes.plot(x, y, "o", color=colour, markersize=9, markeredgecolor="white", zorder=3, clip_on=False)
+        axes.plot(
+            x, y, "o", color=colour, markersize=9, markeredgecolor=COLOURS["paper"], zorder=3, clip_on=False
+        )
+    if len(runs) == 1:
+        for floor in {floors[place] for r in results if (place := (r.run, r.dataset, r.arm)) in floors}:
+            axes.axhline(floor, color=MUTED, linewidth=1, linestyle="--")
     keys = [Line2D([], [], color=colours[arm], marker="o", linestyle="") for arm in arms]
     axes.legend(
         keys, [shortened(arm, 12) for arm in arms], ncols=3, loc="lower left", bbox_to_anchor=(0, 1.02)
@@ -127,7 +139,7 @@ def position_bias(bias: PositionBias, related: Sequence[PositionBias]) -> Axes:
     places = range(len(bias.slots))
     accuracies = [math.nan if slot.accuracy is None else slot.accuracy for slot in bias.slots]
     upper.plot(places, accuracies, "o", color=ORANGE, markersize=6, clip_on=False)
-    lower.bar(places, [slot.pick_share or 0 for slot in bias.slots], width=0.64, color="#9dbbe6")
+    lower.bar(places, [slot.pick_share or 0 for slot in bias.slots], width=0.64, color=COLOURS["bar"])
     lower.plot(
         [x + offset for x in places for offset in (-0.4, 0.4, math.nan)],
         [slot.gold_share for slot in bias.slots for _ in range(3)],

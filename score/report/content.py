@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...common.errors import InputError
@@ -12,15 +13,21 @@ from ...common.text import counted
 from ...sql import catalog as sql
 from ..crs import Reliability, reliability
 from ..decide.manifests import setting_differences
+from ..metrics.caveats import CONFLICT_LIMIT
+from ..metrics.columns import is_real
+from ..metrics.decoding import arms_that_sampled
+from ..metrics.labels import Classification
 from ..metrics.results import ArmCalibration, Result
 from ..metrics.stability import Stability
 from ..session import Session
-from .examples import Example, read_examples
-from .ranking import Board, group_runs, rank
-from .sharing import RunPart, narrow, share_items
+from .decision import Decision
+from .examples import Example, Prompt, Unparsed, read_examples, read_prompts, read_unparsed
+from .ranking import Board, Standing, group_runs, rank
+from .sharing import RunPart, Whole, measure_whole, narrow, share_items
 from .wording import listed
 
 Record = dict[str, Any]
+Place = tuple[str, str, str]  # run, dataset and arm
 
 
 @dataclass(frozen=True)
@@ -36,10 +43,32 @@ class Summary:
     provenance: Mapping[str, Mapping[str, Any]]
     warnings: list[str]
     parts: list[RunPart]
+    whole: Whole | None  # None unless some run has items that another lacks
+    all_items: bool  # each run keeps those
+    classifications: list[Classification]
+    inflated: list[Place]  # where seeds gave identical responses
+    floors: dict[Place, float]  # for an arm that sampled, the seed arm's CR
+    reaches: dict[Place, tuple[float, float]]  # how far other readings of conflicts could move accuracy
+    decisions: list[Decision] = field(default_factory=list)
 
-    @property
+    @functools.cached_property
+    def standings(self) -> dict[str, Standing]:
+        return {standing.run: standing for board in self.boards for standing in board.standings}
+
+    @functools.cached_property
     def runs(self) -> list[str]:
-        return [standing.run for board in self.boards for standing in board.standings]
+        return list(self.standings)
+
+    @functools.cached_property
+    def tests(self) -> int:
+        return sum(result.variant_effect_p is not None for result in self.results)
+
+    def is_real(self, result: Result) -> bool:
+        """A reader picks the worst of many ranges, so each p-value gets Bonferroni's correction."""
+        return result.variant_effect_p is not None and is_real(result.variant_effect_p * self.tests)
+
+    def widest_real(self, results: Sequence[Result]) -> Result | None:
+        return max(filter(self.is_real, results), key=lambda r: r.accuracy_range or 0, default=None)
 
 
 @dataclass(frozen=True)
@@ -50,22 +79,40 @@ class Evidence:
     categories: list[Record]
     health: list[Record]
     examples: list[Example]
+    unparsed: list[Unparsed]
+    prompts: list[Prompt]
+    more_prompts: int
+    with_text: bool
 
 
-def summarise(session: Session, *, average: str | None = None, reference_ece: float | None = None) -> Summary:
-    """On the items that all the session's runs share. The session is left as it was."""
+def summarise(
+    session: Session,
+    *,
+    average: str | None = None,
+    reference_ece: float | None = None,
+    all_items: bool = False,
+    runs: Sequence[str] | None = None,
+) -> Summary:
+    """On the items that the runs share, unless each keeps `all_items`. The session is left as it was."""
     with session.catalog.temporarily():
-        return _summarise(session, average, reference_ece)
+        return _summarise(session, sorted(set(session.known_runs(runs))), average, reference_ece, all_items)
 
 
-def _summarise(session: Session, average: str | None, reference_ece: float | None) -> Summary:
-    runs = sorted({run for group in session.runs_by_path for run in group})
+def _summarise(
+    session: Session, runs: list[str], average: str | None, reference_ece: float | None, all_items: bool
+) -> Summary:
     parts, exclusions = share_items(session, runs)
     groups = group_runs(session, runs, parts)
+    all_items = all_items and bool(exclusions)
+    whole = None
+    if any(each.reason not in ("arm", "condition") for each in exclusions):
+        whole = measure_whole(session, average)
+    if all_items:
+        narrow(session, [])
     results = session.results(average=average)
     if not results:
         raise InputError(f"There is nothing to report: {listed(runs)} cannot be scored on any item.")
-    boards = rank(session, groups, results, average)
+    boards = rank(session, groups, results, average, paired=not all_items)
     place = {row.run: n for n, row in enumerate(row for board in boards for row in board.standings)}
     results.sort(key=lambda result: place[result.run])
     found = None
@@ -73,36 +120,66 @@ def _summarise(session: Session, average: str | None, reference_ece: float | Non
         found = reliability(session, reference_ece=reference_ece)
     pillars = [p for row in (found.results if found else ()) for p in (row.robustness, row.uncertainty)]
     warnings = [
-        *(f"{run} has no generations, and is left out." for run in runs if run not in place),
+        *(f"{run}: it has no generations, and is left out." for run in runs if run not in place),
         *_doubts(session, boards, parts),
         *session.warnings(average=average),
         *(f"Calibration and CRS: {text}" for text in (found.warnings if found else ())),
     ]
+    left_out = [] if all_items else [*map(str, exclusions), *_smallest(parts)]
+    identical = session.catalog.records("select distinct run, dataset, arm from identical_seeds order by all")
+    with session.grouped(average=average):
+        reaches = session.catalog.records(
+            "from conflict_reach where category is null and reach > $1", [CONFLICT_LIMIT]
+        )
     return Summary(
-        boards,
-        results,
-        [*map(str, exclusions), *_smallest(parts), *_unranked(parts, boards, results)],
-        sorted(session.calibration(), key=lambda row: place[row.run]),
-        found,
-        reference_ece is not None or any(pillar is not None for pillar in pillars),
-        session.provenance,
-        warnings,
-        parts,
+        boards=boards,
+        results=results,
+        exclusions=[*left_out, *_unranked(parts, boards, results)],
+        calibration=sorted(session.calibration(), key=lambda row: place[row.run]),
+        reliability=found,
+        has_crs=reference_ece is not None or any(pillar is not None for pillar in pillars),
+        provenance={run: session.provenance[run] for run in runs if run in session.provenance},
+        warnings=list(dict.fromkeys(warnings)),
+        parts=parts,
+        whole=whole,
+        all_items=all_items,
+        classifications=sorted(session.classifications(), key=lambda each: place[each.run]),
+        inflated=list(map(_place, identical)),
+        floors=_floors(session, results),
+        reaches={_place(row): (row["low"], row["high"]) for row in reaches},
     )
 
 
-def gather_evidence(session: Session, summary: Summary, *, average: str | None = None) -> Evidence:
-    runs = summary.runs
-    with session.catalog.temporarily():
-        narrow(session, summary.parts)
-        details = sorted(session.stability(average=average), key=lambda each: runs.index(each.run))
-        health = session.catalog.records("select * from parser_health")
+def gather_evidence(
+    session: Session, summary: Summary, *, average: str | None = None, with_text: bool = True
+) -> Evidence:
+    place, catalog = {run: n for n, run in enumerate(summary.runs)}, session.catalog
+    rates = {run: row.steadiness.cr or 0 for run, row in summary.standings.items() if row.steadiness}
+    with catalog.temporarily():
+        narrow(session, [] if summary.all_items else summary.parts)
+        details = sorted(session.stability(average=average), key=lambda each: place[each.run])
+        health = catalog.records("select * from parser_health")
+        prompts, more_prompts = read_prompts(catalog) if with_text else ([], 0)
         return Evidence(
             details,
-            session.catalog.records("select * from category_results"),
-            sorted(health, key=lambda row: (runs.index(row["run"]), row["dataset"])),
-            read_examples(session.catalog, details),
+            catalog.records("select * from category_results"),
+            sorted(health, key=lambda row: (place[row["run"]], row["dataset"])),
+            read_examples(catalog, sorted(details, key=lambda each: rates.get(each.run, 1)), with_text),
+            read_unparsed(catalog) if with_text else [],
+            prompts,
+            more_prompts,
+            with_text,
         )
+
+
+def _place(row: Record) -> Place:
+    return row["run"], row["dataset"], row["arm"]
+
+
+def _floors(session: Session, results: Sequence[Result]) -> dict[Place, float]:
+    seeded = {(r.run, r.dataset): r.cr for r in results if r.arm == "seed" and r.cr is not None}
+    sampled = arms_that_sampled(session.provenance)
+    return {(*key, arm): floor for key, floor in seeded.items() for arm in sorted(sampled.get(key, ()))}
 
 
 def _smallest(parts: Sequence[RunPart]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ...common.errors import InputError
@@ -25,11 +25,15 @@ def check_destination(out: Path, output_format: str, paths: Sequence[str]) -> No
 
 
 def without_folders(messages: Sequence[str], paths: Sequence[str]) -> list[str]:
+    return list(map(folder_remover(paths), messages))
+
+
+def folder_remover(paths: Sequence[str]) -> Callable[[str], str]:
     """A report gets passed on, so it names files without saying where they lay."""
     inputs = [path for found in discover(paths) for path in (*found.files, *found.archives)]
     folders = sorted({os.path.join(path.parent, "") for path in inputs}, key=len, reverse=True)  # noqa: PTH118
     pattern = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, folders))})(?=\S)")
-    return [pattern.sub("", message) for message in messages]
+    return lambda message: pattern.sub("", message)
 
 
 def write_whole(out: Path, text: str) -> None:

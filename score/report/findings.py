@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from ...common.text import counted
-from ..metrics.columns import is_real, p_value, percent
+from ..metrics.caveats import UNPARSED_LIMIT
+from ..metrics.columns import capitalised, p_value, percent
 from ..metrics.results import Result
 from ..metrics.stability import Stability
 from .content import Summary
+from .decision import Decision
 from .ranking import Board
 from .wording import listed, signed
 
@@ -17,7 +20,10 @@ _NOTABLE = 0.05  # a smaller share is left to its section
 
 def findings(summary: Summary, details: Sequence[Stability]) -> list[str]:
     several = len(summary.runs) > 1
-    found = [_leader(board) for board in summary.boards if board.is_ranked]
+    if len(summary.decisions) == 1:
+        found = [*_where(summary.decisions[0]), *_changes(summary.decisions[0])]
+    else:
+        found = [_leader(board) for board in summary.boards if board.is_ranked]
     alone = [board.standings[0].run for board in summary.boards if not board.is_ranked]
     if several and alone:
         found.append(
@@ -25,11 +31,67 @@ def findings(summary: Summary, details: Sequence[Stability]) -> list[str]:
         )
     return [
         *found,
-        *_spreads(summary.results, several),
-        *_lean(summary.results, details, several),
-        *_flipping(details, several),
+        *_cuts(summary),
+        *_spreads(summary, several),
+        *_steadiness(summary, details, several),
+        *_lean(summary, details, several),
         *_unparsed(summary),
     ]
+
+
+def _where(decision: Decision) -> Iterator[str]:
+    """The rows that the plot marks, unless the only one repeats the verdict."""
+    parts = decision.parts if len(decision.verdict.parts) > 1 else []
+    for figure, mark in itertools.product(("accuracy", "CR"), ("fell", "rose")):
+        lines = [
+            line for line in [*parts, *decision.categories] if (line.figure, line.mark) == (figure, mark)
+        ]
+        lines.sort(key=lambda line: -abs(line.gap.difference))
+        if lines:
+            names = listed(f"{line.name} ({signed(line.gap.difference)} points)" for line in lines)
+            yield f"{capitalised(figure)} clearly {mark} in {names}."
+
+
+def _changes(decision: Decision) -> Iterator[str]:
+    changes = decision.verdict.changes
+    if changes is None or (share := changes.changed or changes.flipped) is None:
+        return
+    what = "answers" if changes.changed else "verdicts"
+    counts = {move: each.total for move, each in decision.moves.items()}
+    if not counts:
+        yield f"None of the {what} changed."
+        return
+    usual = changes.seed_changed if changes.changed else changes.seed_flipped
+    neither = f" and {counts['changed']:,} no better or worse" if "changed" in counts else ""
+    yield (
+        f"{percent(share.value)}% of {what} changed, in {counted(sum(counts.values()), 'question')}: "
+        f"{counts.get('lost', 0):,} lost, {counts.get('gained', 0):,} gained{neither}."
+        + (f" Between the baseline's own seeds, {percent(usual.value)}% change." if usual else "")
+    )
+
+
+def _cuts(summary: Summary) -> Iterator[str]:
+    """Where one run costs the others a notable share of their items."""
+    if not (whole := summary.whole):
+        return
+    for board in (board for board in summary.boards if board.is_ranked):
+        sizes = {row.run: whole.of_run(row.run, board.parts) for row in board.standings}
+        shortest, most, kept = (
+            min(sizes, key=lambda run: sizes[run]),
+            max(sizes.values()),
+            board.items.values(),
+        )
+        if summary.all_items:
+            yield (
+                f"Each run is ranked on all its own items, from {sizes[shortest]:,} for {shortest} to "
+                f"{most:,}, so part of a difference may come from the questions."
+            )
+        elif sum(kept) <= (1 - _NOTABLE) * most:
+            cause = f", and {shortest} only {sizes[shortest]:,}" * (sizes[shortest] < most)
+            yield (
+                f"The figures rest on the {counted(sum(kept), 'item')} that the runs share. The longest has "
+                f"{most:,}{cause}. `--all-items` ranks each run on all of its own."
+            )
 
 
 def _place(of: Result | Stability, several: bool) -> str:
@@ -50,35 +112,24 @@ def _leader(board: Board) -> str:
     )
 
 
-def _firm(results: Sequence[Result]) -> list[Result]:
-    """A finding picks the worst of many results, so its p-value gets Bonferroni's correction."""
-    return [
-        r for r in results if r.variant_effect_p is not None and is_real(r.variant_effect_p * len(results))
-    ]
-
-
-def _spreads(results: Sequence[Result], several: bool) -> Iterator[str]:
-    varied = [result for result in results if result.accuracy_range is not None]
+def _spreads(summary: Summary, several: bool) -> Iterator[str]:
+    varied = [result for result in summary.results if result.accuracy_range is not None]
     if not varied:
-        if all(len(result.variants) == 1 for result in results):
+        if all(len(result.variants) == 1 for result in summary.results):
             yield "The figures rest on one answer to each item, so there is no range or consistency rate."
         return
-    real = sum(is_real(result.variant_effect_p) for result in varied)
-    firm = _firm(varied)
+    firm = list(filter(summary.is_real, varied))
     widest = max(firm or varied, key=lambda result: result.accuracy_range or 0)
     span = (
         f"{_place(widest, several)}, from {percent(widest.accuracy_min)}% to {percent(widest.accuracy_max)}%"
     )
     if firm:
         yield (
-            f"Accuracy moves by more than chance in {real} of {counted(len(varied), 'result')}. "
+            f"Accuracy moves by more than chance in {len(firm)} of {counted(len(varied), 'result')}. "
             f"The widest clear case is {span} ({p_value(widest.variant_effect_p or 0)})."
         )
-    elif real:
-        yield (
-            f"The range tests as real in {real} of {len(varied)} results, but none holds up once the number "
-            "of tests is allowed for."
-        )
+    elif widest.accuracy_range and several:
+        yield "No run's accuracy is shown to move between conditions by more than chance."
     elif widest.accuracy_range:
         yield (
             f"No arm's accuracy is shown to move by more than chance. The widest range is for {span}, where "
@@ -88,9 +139,9 @@ def _spreads(results: Sequence[Result], several: bool) -> Iterator[str]:
         yield "Within each arm, every condition has the same accuracy."
 
 
-def _lean(results: Sequence[Result], details: Sequence[Stability], several: bool) -> Iterator[str]:
+def _lean(summary: Summary, details: Sequence[Stability], several: bool) -> Iterator[str]:
     """Only where the order arm's test finds that the slot matters."""
-    real = {(r.run, r.dataset, r.arm) for r in _firm([r for r in results if r.arm == "order"])}
+    real = {(r.run, r.dataset, r.arm) for r in summary.results if r.arm == "order" and summary.is_real(r)}
     picks = [
         ((slot.pick_share or 0) - slot.gold_share, slot, each)
         for each in details
@@ -106,9 +157,16 @@ def _lean(results: Sequence[Result], details: Sequence[Stability], several: bool
             )
 
 
-def _flipping(details: Sequence[Stability], several: bool) -> Iterator[str]:
+def _steadiness(summary: Summary, details: Sequence[Stability], several: bool) -> Iterator[str]:
+    """The least steady run is that of the lowest CR, here as on the leaderboard. Flips serve without one."""
+    rated = [board for board in summary.boards if board.least_steady]
+    for board in rated if len(summary.decisions) != 1 else ():  # a verdict has the paired difference
+        least, *near = board.least_steady
+        assert least.steadiness
+        others = f", though its interval overlaps with {listed(row.run for row in near)}" * bool(near)
+        yield f"{least.run} is the least steady, with a CR of {percent(least.steadiness.cr)}%{others}."
     worst = max(details, key=lambda each: each.flipping or 0, default=None)
-    if worst and worst.flipping:
+    if worst and worst.flipping and not rated:
         yield (
             f"Up to {percent(worst.flipping)}% of items flip between right and wrong. That is for "
             f"{_place(worst, several)}, where {percent(worst.worst_case)}% are right every time."
@@ -116,8 +174,9 @@ def _flipping(details: Sequence[Stability], several: bool) -> Iterator[str]:
 
 
 def _unparsed(summary: Summary) -> Iterator[str]:
+    """A share too small for a warning."""
     worst = max(summary.results, key=lambda result: result.unparsed or 0)
-    if (worst.unparsed or 0) >= _NOTABLE:
+    if _NOTABLE <= (worst.unparsed or 0) <= UNPARSED_LIMIT:
         yield (
             f"Up to {percent(worst.unparsed)}% of responses hold no answer that the parser can read "
             f"({_place(worst, len(summary.runs) > 1)}). They count as wrong."

@@ -38,14 +38,14 @@ class Panels:
 def range_panels(summary: Summary) -> Panels:
     several = len(summary.runs) > 1
     varied = [result for result in summary.results if result.accuracy_range is not None]
-    draw = functools.partial(charts.ranges, name="run" if several else "arm")
+    draw = functools.partial(charts.ranges, name="run" if several else "arm", is_real=summary.is_real)
     return _result_panels(varied, several, "range", "Accuracy by condition", draw)
 
 
 def consistency_panels(summary: Summary) -> Panels:
     several = len(summary.runs) > 1
     known = [result for result in summary.results if result.cr is not None and result.accuracy is not None]
-    draw = functools.partial(charts.accuracy_against_cr, runs=summary.runs)
+    draw = functools.partial(charts.accuracy_against_cr, runs=summary.runs, floors=summary.floors)
     return _result_panels(known, several, "cr", "Accuracy against CR", draw)
 
 

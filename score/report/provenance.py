@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
@@ -34,6 +35,15 @@ def headline_of(manifest: Mapping[str, Any]) -> str:
     known["revision"] = known.get("revision", "")[:12]
     names = ("model", "adapter", "revision", "engine", "dtype", "quantization")
     return ", ".join(f"{name} {shortened(known[name], 80)}" for name in names if known.get(name))
+
+
+def value_pair(a: Any, b: Any) -> list[str]:
+    """Two values of one setting. Of long ones, the part where they begin to differ."""
+    texts = [v if isinstance(v, str) else "–" if v is None else json.dumps(v, default=str) for v in (a, b)]
+    same = len(os.path.commonprefix(texts))  # noqa: RUF071
+    start = max(0, same - _LONGEST_VALUE // 2) if max(map(len, texts)) > _LONGEST_VALUE else 0
+    end = start + _LONGEST_VALUE
+    return ["…" * (start > 0) + text[start:end] + "…" * (len(text) > end) for text in texts]
 
 
 def method_of(results: Sequence[Result]) -> str:

@@ -2,33 +2,38 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from ..decide.pairing import Gap
-from ..metrics.columns import SIGNIFICANCE, is_real
+from ..decide.verdict import Z_95
+from ..metrics.columns import SIGNIFICANCE
 from ..metrics.results import Overall, Part, Result
 from ..session import Session
 from .sharing import RunPart
 
-_PAIRS_AT_ONCE = 32  # bounds memory
+NEIGHBOURS = 30  # places within which runs are tested item by item, so that time grows with the runs
+_ITEMS_AT_ONCE = 200_000  # over all pairs; bounds memory
 
 Gaps = Mapping[tuple[str, str], Gap]  # by (lower run, higher run)
+ByRun = Mapping[str, list[Result]]
+ByName = Mapping[str, Overall]
 
 
 @dataclass(frozen=True)
 class Standing:
     overall: Overall
+    steadiness: Overall | None  # the same, over the counted arms that have a CR
     best_rank: int  # one more than the number of runs that are really better
     worst_rank: int
     tied_with: list[str]
     lead: Gap | None  # over the next run
-    widest: Result | None  # the counted arm with the widest real range, or failing that the widest
-    unparsed: float | None
+    results: list[Result]  # those that count
 
     @property
     def run(self) -> str:
@@ -38,19 +43,50 @@ class Standing:
     def rank(self) -> str:
         return "–".join(map(str, sorted({self.best_rank, self.worst_rank})))
 
+    @property
+    def items(self) -> dict[str, int]:
+        """By dataset, in its largest counted arm."""
+        return {r.dataset: r.items for r in sorted(self.results, key=lambda r: (r.dataset, r.items))}
+
+    @property
+    def unparsed(self) -> float | None:
+        read = [result for result in self.results if result.unparsed is not None]
+        generations = sum(result.generations for result in read)
+        return sum((r.unparsed or 0) * r.generations for r in read) / generations if generations else None
+
+    def beside(self, key: str) -> float | None:
+        """Another figure of the results, weighed as accuracy is, if they all have it."""
+        by_dataset = defaultdict(list)
+        for result in self.results:
+            if getattr(result, key) is None:
+                return None
+            by_dataset[result.dataset].append(getattr(result, key))
+        return fmean(map(fmean, by_dataset.values())) if by_dataset else None
+
 
 @dataclass(frozen=True)
 class Board:
     """Runs measured on the same items, the most accurate first. A run that stands alone is not ranked."""
 
     standings: list[Standing]
-    items: dict[str, int]  # by dataset, in its largest counted arm
     parts: list[Part]
     left_out: list[Part]
 
     @property
     def is_ranked(self) -> bool:
         return len(self.standings) > 1
+
+    @property
+    def items(self) -> dict[str, int]:
+        return self.standings[0].items
+
+    @functools.cached_property
+    def least_steady(self) -> list[Standing]:
+        """The run with the lowest CR, and then those whose intervals reach down to its own."""
+        rated = [(row.steadiness, row) for row in self.standings if row.steadiness]
+        rated.sort(key=lambda pair: pair[0].cr or 0)
+        near = [row for figures, row in rated if (figures.cr_low or 0) <= (rated[0][0].cr_high or 0)]
+        return near if len(rated) > 1 else []
 
 
 def group_runs(session: Session, runs: Sequence[str], parts: Sequence[RunPart]) -> list[list[str]]:
@@ -69,14 +105,33 @@ def group_runs(session: Session, runs: Sequence[str], parts: Sequence[RunPart]) 
 
 
 def rank(
-    session: Session, groups: Sequence[Sequence[str]], results: Sequence[Result], average: str | None
+    session: Session,
+    groups: Sequence[Sequence[str]],
+    results: Sequence[Result],
+    average: str | None,
+    *,
+    paired: bool = True,
 ) -> list[Board]:
+    """Runs that keep items of their own cannot be `paired`."""
     overall = {row.run: row for row in session.overall(average=average)}
+    found = defaultdict(list)
+    for result in results:
+        found[result.run].append(result)
+    ordered = [
+        sorted(rows, key=lambda row: (-(row.accuracy or 0), row.run))
+        for group in groups
+        if (rows := [overall[run] for run in group if run in overall])
+    ]
+    rated = _with_cr(session, ordered, found, average)
     boards = []
-    for group in groups:
-        if rows := [overall[run] for run in group if run in overall]:
-            rows.sort(key=lambda row: (-(row.accuracy or 0), row.run))
-            boards.append(_board(rows, _gaps(session, rows, average), results))
+    for rows in ordered:
+        items = sum(result.items for result in found[rows[0].run])
+        gaps = _paired_gaps(session, rows, items, average) if paired else _unpaired_gaps(rows)
+        standings = [
+            _standing(n, rows, gaps, found[row.run], rated.get(row.run)) for n, row in enumerate(rows)
+        ]
+        left_out = list(dict.fromkeys(part for row in rows for part in row.left_out))
+        boards.append(Board(standings, rows[0].parts, left_out))
     return boards
 
 
@@ -90,45 +145,67 @@ def _groups(runs: Sequence[str], parts: Sequence[RunPart]) -> Iterator[list[str]
     yield from ([run] for run in left)
 
 
-def _gaps(session: Session, rows: Sequence[Overall], average: str | None) -> Gaps:
-    """Paired differences of neighbours, and of all other runs that are near enough to tie."""
+def _with_cr(
+    session: Session, boards: Sequence[Sequence[Overall]], found: ByRun, average: str | None
+) -> ByName:
+    """Overall figures over the counted arms that have a CR. One with a single condition has none."""
+    without: list[tuple[str, str, str]] = []
+    for rows in boards:
+        own = [{Part(r.dataset, r.arm) for r in found[row.run] if r.cr is not None} for row in rows]
+        kept = set(rows[0].parts).intersection(*filter(None, own))
+        without += [(r.run, r.dataset, r.arm) for row in rows for r in found[row.run] if not _among(r, kept)]
+    with session.catalog.temporarily():
+        session.catalog.fill("uncommon_arms", without)
+        return {row.run: row for row in session.overall(average=average) if row.cr is not None}
+
+
+def _among(result: Result, parts: Collection[Part]) -> bool:
+    return Part(result.dataset, result.arm) in parts
+
+
+def _paired_gaps(session: Session, rows: Sequence[Overall], items: int, average: str | None) -> Gaps:
+    """Of neighbours, and of other runs that are near enough to tie, in place and in accuracy."""
     pairs = [
         (lower.run, higher.run)
-        for (place, higher), (later, lower) in itertools.combinations(enumerate(rows), 2)
-        if later == place + 1 or not _far_apart(higher, lower, len(rows))
+        for place, higher in enumerate(rows)
+        for step, lower in enumerate(rows[place + 1 : place + 1 + NEIGHBOURS if place else None])
+        if not step or not _far_apart(higher, lower, len(rows))
     ]
+    at_once = max(1, _ITEMS_AT_ONCE // max(1, items))
     return {
         (difference.run_a, difference.run_b): difference.accuracy
-        for start in range(0, len(pairs), _PAIRS_AT_ONCE)
-        for difference in session.differences(pairs[start : start + _PAIRS_AT_ONCE], average=average)
+        for start in range(0, len(pairs), at_once)
+        for difference in session.differences(pairs[start : start + at_once], average=average)
         if difference.dataset is None and difference.accuracy
     }
+
+
+def _unpaired_gaps(rows: Sequence[Overall]) -> Gaps:
+    """From the two runs' own intervals, as in Newcombe's method for independent proportions."""
+    gaps = {}
+    for higher, lower in itertools.combinations([row for row in rows if row.accuracy is not None], 2):
+        a, b = lower.accuracy or 0, higher.accuracy or 0
+        down = math.hypot(b - (higher.accuracy_low or 0), (lower.accuracy_high or 1) - a)
+        up = math.hypot((higher.accuracy_high or 1) - b, a - (lower.accuracy_low or 0))
+        p = 2 * NormalDist().cdf(-Z_95 * (b - a) / down) if down else 1
+        gaps[lower.run, higher.run] = Gap(0, a, b, b - a, b - a - down, b - a + up, 0, b - a > down, p)
+    return gaps
+
+
+@functools.cache
+def _widening(runs: int) -> float:
+    return -NormalDist().inv_cdf(SIGNIFICANCE / 2 / math.comb(runs, 2)) / Z_95
 
 
 def _far_apart(higher: Overall, lower: Overall, runs: int) -> bool:
     """A difference's error is at most the sum of the two errors. The margin allows for skewed intervals."""
     widths = sum((row.accuracy_high or 1) - (row.accuracy_low or 0) for row in (higher, lower))
-    alone, among = (NormalDist().inv_cdf(SIGNIFICANCE / 2 / pairs) for pairs in (1, math.comb(runs, 2)))
-    return (higher.accuracy or 0) - (lower.accuracy or 0) > 0.75 * widths * among / alone
+    return (higher.accuracy or 0) - (lower.accuracy or 0) > 0.75 * widths * _widening(runs)
 
 
-def _board(rows: Sequence[Overall], gaps: Gaps, results: Sequence[Result]) -> Board:
-    parts = rows[0].parts
-    counted = {
-        row.run: [r for r in results if r.run == row.run and Part(r.dataset, r.arm) in parts] for row in rows
-    }
-    items: dict[str, int] = {}
-    for result in counted[rows[0].run]:
-        items[result.dataset] = max(items.get(result.dataset, 0), result.items)
-    return Board(
-        [_standing(place, rows, gaps, counted[row.run]) for place, row in enumerate(rows)],
-        items,
-        parts,
-        list(dict.fromkeys(part for row in rows for part in row.left_out)),
-    )
-
-
-def _standing(place: int, rows: Sequence[Overall], gaps: Gaps, results: Sequence[Result]) -> Standing:
+def _standing(
+    place: int, rows: Sequence[Overall], gaps: Gaps, results: list[Result], steadiness: Overall | None
+) -> Standing:
     def ties(higher: Overall, lower: Overall) -> bool:
         gap = gaps.get((lower.run, higher.run))
         # Any pair could come out apart by luck, so each is held to a level that allows for them all.
@@ -139,15 +216,12 @@ def _standing(place: int, rows: Sequence[Overall], gaps: Gaps, results: Sequence
     row = rows[place]
     above = [other.run for other in rows[:place] if ties(other, row)]
     below = [other.run for other in rows[place + 1 :] if ties(row, other)]
-    varied = [result for result in results if result.accuracy_range is not None]
-    read = [result for result in results if result.unparsed is not None]
-    generations = sum(result.generations for result in read)
     return Standing(
         overall=row,
+        steadiness=steadiness,
         best_rank=place + 1 - len(above),
         worst_rank=place + 1 + len(below),
         tied_with=above + below,
         lead=gaps.get((rows[place + 1].run, row.run)) if place + 1 < len(rows) else None,
-        widest=max(varied, key=lambda r: (is_real(r.variant_effect_p), r.accuracy_range or 0), default=None),
-        unparsed=sum((r.unparsed or 0) * r.generations for r in read) / generations if generations else None,
+        results=[result for result in results if _among(result, row.parts)],
     )

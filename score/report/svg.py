@@ -17,7 +17,23 @@ from matplotlib.figure import Figure
 from ...common.text import printable
 
 WIDTH = 340  # CSS pixels: a phone shows one chart across and a laptop three, with text at its true size
-INK, MUTED, GRID = "#1b2430", "#5b6675", "#e6e9ee"
+# Matplotlib takes only real colours. Each of these stands for a variable of the page, which its theme sets.
+_VARIABLES = (
+    "ink",
+    "muted",
+    "line",
+    "band",
+    "paper",
+    "bar",
+    "blue",
+    "orange",
+    "green",
+    "violet",
+    "red",
+    "teal",
+)
+COLOURS = {name: f"#01{number:04x}" for number, name in enumerate(_VARIABLES)}
+INK, MUTED, GRID = COLOURS["ink"], COLOURS["muted"], COLOURS["line"]
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -26,7 +42,7 @@ _STYLE = {
     "font.size": 11,
     "text.color": INK,
     "axes.labelcolor": MUTED,
-    "axes.edgecolor": "#c5cbd4",
+    "axes.edgecolor": COLOURS["band"],
     "axes.axisbelow": True,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -47,6 +63,7 @@ _STYLE = {
 _NEEDLESS = re.compile(r"<style.*?</style>|<metadata>.*?</metadata>", re.DOTALL)
 _GROUP_ID = re.compile(r'<g id="[^"]*"')
 _TAG = re.compile(r"\s*(<(?!/text)[^>]*>)")
+_COLOUR = re.compile(r"(?<=: )#01([0-9a-f]{4})")
 _SURPLUS_DIGITS = re.compile(r"(?<=\d\.\d\d)\d+")
 
 
@@ -74,6 +91,11 @@ def inline(axes: Axes, chart_id: str, description: str) -> Markup:
         figure.savefig(stream, format="svg", transparent=True)
     body = stream.getvalue().partition("<svg")[2].partition(">")[2]
     body = _GROUP_ID.sub("<g", _NEEDLESS.sub("", body))
-    body = _TAG.sub(lambda tag: _SURPLUS_DIGITS.sub("", " ".join(tag[1].split())), body)
+    body = _TAG.sub(_themed, body)
     opening = Markup('<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="{}">')
     return opening.format(WIDTH, figure.get_figheight() * 72, printable(description)) + Markup(body)
+
+
+def _themed(tag: re.Match[str]) -> str:
+    short = _SURPLUS_DIGITS.sub("", " ".join(tag[1].split()))
+    return _COLOUR.sub(lambda colour: f"var(--{_VARIABLES[int(colour[1], 16)]})", short)

@@ -11,10 +11,11 @@ with shares as (
         count(*) filter (cause = 'empty') / count(*) as empty,
         count(*) filter (cause = 'refused') / count(*) as refused,
         count(*) filter (cause = 'unknown') / count(*) as other,
+        count(distinct item) filter (never_parsed) as never_parsed,
         count(*) filter (conflict) / count(*) as conflicts,
         avg(truncated::integer) as truncated
     from graded
-    left join unparsed_rows using (row_id)
+    left join (select row_id, cause, never_parsed from unread_rows) using (row_id)
     group by run, dataset
 ),
 
@@ -33,6 +34,7 @@ select
     if(has_answers, empty, null) as empty,
     if(has_answers, refused, null) as refused,
     if(has_answers, other, null) as other,
+    if(has_answers, never_parsed, null) as never_parsed,
     conflicts, truncated,
     rule,
     uses / responses as rule_share

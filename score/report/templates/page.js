@@ -25,3 +25,23 @@ for (const table of document.querySelectorAll("table.sortable")) {
     });
   });
 }
+
+// The theme follows the system's until the button is pressed.
+const root = document.documentElement;
+const theme = document.getElementById("theme");
+theme.hidden = false;
+theme.addEventListener("click", () => {
+  root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark";
+});
+
+// The bar at the top marks the section in view, and keeps its link in sight.
+const bar = document.querySelector("nav div");
+addEventListener("scroll", () => {
+  const links = [...bar.children];
+  const passed = links.filter((link) => document.querySelector(link.hash).getBoundingClientRect().top < 120);
+  const current = passed.at(-1) ?? links[0];
+  if (current.hasAttribute("aria-current")) return;
+  links.forEach((link) => link.removeAttribute("aria-current"));
+  current.setAttribute("aria-current", "true");
+  bar.scrollLeft = current.offsetLeft - (bar.clientWidth - current.offsetWidth) / 2;
+}, { passive: true });
