@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from .grading.parsers import ParserLike
 from .grading.rules import Rules
 from .metrics.results import Scores
 from .session import PathLike, Session, Table
@@ -12,7 +13,7 @@ from .session import PathLike, Session, Table
 def score(
     paths: PathLike | Table | Sequence[PathLike | Table],
     *,
-    parser: str | None = None,
+    parser: ParserLike | None = None,
     profile: str | None = None,
     by_category: bool = False,
     average: str | None = None,

@@ -18,7 +18,7 @@ from ..sql import catalog as sql
 from . import builders, database, export, scope
 from .decide import pairing
 from .grading.explain import Change, Explanation, explain, try_rule
-from .grading.parsers import find_parser
+from .grading.parsers import ParserLike, find_parser
 from .grading.rules import Rules, provide_macros, read_rules
 from .metrics import caveats
 from .metrics.decoding import filtered_rows, sampled_arms
@@ -53,7 +53,7 @@ class Session:
         self,
         paths: PathLike | Table | Sequence[PathLike | Table],
         *,
-        parser: str | None = None,
+        parser: ParserLike | None = None,
         profile: str | None = None,
         columns: Mapping[str, str] | None = None,
         repeats_as_seeds: bool = False,
@@ -125,7 +125,7 @@ class Session:
             raise InputError(f"There is no run called {unknown[0]!r}. The runs are: {', '.join(known)}.")
         return runs or known
 
-    def use_parser(self, parser: str) -> None:
+    def use_parser(self, parser: ParserLike) -> None:
         """Read the responses again with another parser."""
         self._parser = find_parser(parser, self._rules)
         self.catalog.outdate("parsed")
@@ -196,6 +196,7 @@ class Session:
         found += [*sampled_arms(self.provenance, self.results), *filtered_rows(self.catalog)]
         with self.grouped(average=average):
             found += caveats.parser_caveats(self.catalog, self.parser)
+        found += self._parser.warnings
         found += dominant_labels(self.classifications())
         # A log's own figures rest on all its rows.
         if notes.logged and self._profile is None and not self._leaves_out_unshared():

@@ -19,6 +19,15 @@ def _renames(_context: click.Context, _option: click.Parameter, values: tuple[st
     return {ours: theirs for ours, _, theirs in pairs}
 
 
+def _one_parser(context: click.Context, _option: click.Parameter, parsers: tuple[str, ...]) -> str | None:
+    if len(set(parsers)) > 1:
+        raise InputError(
+            f"`steady {context.info_name}` takes one --parser, and was given {' and '.join(parsers)}. "
+            "`steady audit` compares several, and --rule adds a pattern to default."
+        )
+    return parsers[0] if parsers else None
+
+
 def _decode_as(context: click.Context, _option: click.Parameter, encoding: str | None) -> str | None:
     """For every file that the command reads, labels and baselines too."""
     context.with_resource(decoding(encoding, lambda message: warn([message])))
@@ -56,8 +65,10 @@ rule_option = click.option(
 
 _parser_option = click.option(
     "--parser",
+    multiple=True,
+    callback=_one_parser,
     metavar="PARSER",
-    help="default, strict, lm-eval, mmlu-pro, contains, logged, regex:PATTERN, or a .sql file.",
+    help="default, strict, lm-eval, mmlu-pro, contains, logged, regex:PATTERN, FILE.py:FUNCTION or FILE.sql.",
 )
 
 _parsers_option = click.option(
@@ -65,8 +76,8 @@ _parsers_option = click.option(
     "parsers",
     multiple=True,
     metavar="PARSER",
-    help="A parser's name, regex:PATTERN or a .sql file; repeat it to compare. Without it: default, strict, "
-    "and the source's own where there is one.",
+    help="A parser's name, regex:PATTERN, FILE.py:FUNCTION or FILE.sql; repeat it to compare. Without it: "
+    "default, strict, and the source's own where there is one.",
 )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -34,6 +35,8 @@ _SUPPORT = (
 
 
 def audit_tables(document: Mapping[str, Any], examples: int) -> Iterator[Table]:
+    if document["ranking"]:
+        yield _ranking(document["ranking"], document["parsers"])
     groups: dict[tuple[str, str], dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
     for section in _SECTIONS:
         for record in document[section]:
@@ -48,6 +51,7 @@ def audit_tables(document: Mapping[str, Any], examples: int) -> Iterator[Table]:
             *_examples(found["examples"]),
         )
         yield from (table for table in details if table.rows)
+    yield from map(_proposal, document["proposals"])
     if document["labels"]:
         yield from (table for table in _labels(document["labels"], document["label_errors"]) if table.rows)
     yield from _faults(document["faults"], examples)
@@ -64,6 +68,49 @@ def _grouped(rows: Iterable[Record], key: str) -> dict[str, list[Record]]:
     for row in rows:
         groups[row[key]].append(row)
     return groups
+
+
+def _ranking(records: Sequence[Record], parsers: Sequence[str]) -> Table:
+    rows = [
+        [run, *(cell for row in found for cell in (row["accuracy"], _rank(row)))]
+        for run, found in _grouped(records, "run").items()
+    ]
+    notes = []
+    for parser, found in list(_grouped(records, "parser").items())[1:]:
+        if moves := [row["moved"] for row in found if row["moved"] is not None]:
+            moved = sum(map(bool, moves))
+            change = f"moves {moved} of {len(moves)} runs" if moved else "keeps the order"
+            notes.append(f"Beside {parsers[0]}, {parser} {change}.")
+    groups = [list(_grouped(found, "run")) for found in _grouped(records, "group").values()]
+    if len(groups) > 1:
+        sets = "; ".join(", ".join(runs) for runs in groups)
+        notes.append(f"Only runs that share items are ranked together: {sets}.")
+    headings = [clipped(parser.rpartition("/")[2] if ".py:" in parser else parser, 28) for parser in parsers]
+    if len(set(headings)) < len(headings):
+        headings = list(parsers)
+    return Table(
+        title="Runs by parser: overall accuracy in percent, and rank",
+        columns=("run", *(text for name in headings for text in (name.replace(":", ":\n", 1), "rank"))),
+        rows=rows,
+        notes=[*notes, "A small gap may be noise: `steady report` says which runs are tied."],
+    )
+
+
+def _rank(row: Record) -> str:
+    moved = row["moved"] or 0
+    return f"{row['rank'] or '-'}" + (f" {'↑' if moved > 0 else '↓'}{abs(moved)}" if moved else "")
+
+
+def _proposal(row: Record) -> Table:
+    changed = counted(row["changes"], "answer") if row["changes"] else "no answer"
+    notes = [
+        f"It would read {row['reads']:,} of the {counted(row['unparsed'], 'response')} that default leaves "
+        f"unparsed, and change {changed}.",
+        f"For item {row['item']} of {row['run']} it reads {clipped(row['answer'], 40)} in: {row['excerpt']}",
+        "If that is what the model meant, add this to the command:",
+        f"  --rule {shlex.quote(row['rule'])}",
+    ]
+    return Table(title="A rule to try", notes=notes)
 
 
 def _results(title: str, results: Sequence[Record]) -> Table:

@@ -7,6 +7,8 @@ from typing import Any
 from ...common.text import counted
 from ...sql import catalog as sql
 from .excerpts import excerpt
+from .proposals import propose_rules
+from .ranking import Ranking
 from .session import AuditSession, Record
 
 _FIGURES = (
@@ -17,22 +19,32 @@ _FIGURES = (
 
 def findings(session: AuditSession, examples: int) -> dict[str, Any]:
     """What `steady audit --format json` prints."""
-    results = [{key: result[key] for key in _FIGURES} for result in session.read_with_all()]
+    ranking = Ranking(session)
+    proposals: list[Record] = []
+
+    def meanwhile(parser: str) -> None:
+        if parser == "default":
+            proposals.extend(propose_rules(session))
+        ranking.measure(parser)
+
+    results = [{key: result[key] for key in _FIGURES} for result in session.read_with_all(meanwhile)]
     arms = list(dict.fromkeys(_arm(result) for result in results))
     records = session.catalog.records
     document = {
         "parsers": session.parsers,
+        "ranking": ranking.records(),
         "results": sorted(results, key=lambda result: (_arm(result)[:2], arms.index(_arm(result)))),
         "rules": records("from audit_rules"),
         "coverage": records("from audit_coverage"),
         "endings": records(sql.text("audit_endings.query"), [examples]),
+        "proposals": proposals,
         "comparisons": records("from audit_comparisons"),
         "examples": _excerpted(records(sql.text("audit_examples.query"), [examples])),
         "labels": records("from audit_label_scores"),
         "label_errors": _excerpted(records(sql.text("audit_label_errors.query"), [examples])),
         "faults": records("from audit_faults"),
     }
-    warnings = [*session.notes, *_undecided(session, "audit_answer", "between parsers")]
+    warnings = [*session.notes, *ranking.warnings, *_undecided(session, "audit_answer", "between parsers")]
     warnings += _undecided(session, "audit_label", "with labels")
     return {**document, "warnings": list(dict.fromkeys(warnings))}
 

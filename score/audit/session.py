@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -12,7 +12,7 @@ from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
 from ..grading.maths import build_math_verdicts
-from ..grading.parsers import build_parsed, find_parser
+from ..grading.parsers import ParserLike, build_parsed, find_parser
 from ..metrics.caveats import caveats
 from ..readers.validation import set_aside_bad_golds
 from ..session import PathLike, Session
@@ -26,8 +26,8 @@ class AuditSession(Session):
     """Rows whose gold cannot be graded against are set aside as faults, where `Session` would stop."""
 
     def __init__(self, paths: Sequence[PathLike], parsers: Sequence[str] = (), **reading: Any) -> None:
-        for name in parsers:
-            find_parser(name)  # a mistyped name should not wait for the files to load
+        # A mistyped name should not wait for the files to load, and a Python file is to run only once.
+        self._named = {name: find_parser(name) for name in dict.fromkeys(parsers) if name != "default"}
         if reading.get("rules") and parsers and "default" not in parsers:
             raise InputError("--rule adds to the default parser: add --parser default.")
         super().__init__(paths, **reading)
@@ -46,6 +46,13 @@ class AuditSession(Session):
                 f"item {bad[0]['item']}: {bad[0]['fault']}."
             )
 
+    def use_parser(self, parser: ParserLike) -> None:
+        if isinstance(parser, str) and parser in self._named:
+            self._parser = self._named[parser]
+            self.catalog.outdate("parsed")
+        else:
+            super().use_parser(parser)
+
     def read_with(self, parser: str) -> None:
         """Make `parser` the current one, and add its readings to `audit_readings`."""
         self.use_parser(parser)
@@ -55,9 +62,13 @@ class AuditSession(Session):
         place = self.parsers.index(parser) + 1 if parser in self.parsers else None
         self.catalog.require("audit_readings")
         self.catalog.execute(sql.text("audit_readings.insert"), [parser, place, list(found.queries)])
+        self.notes += found.warnings
 
-    def read_with_all(self) -> list[Record]:
-        """Returns each parser's results. `default` is read in any case, since support rests on it."""
+    def read_with_all(self, meanwhile: Callable[[str], object] = str) -> list[Record]:
+        """Returns each parser's results, and calls `meanwhile` with each while it is the current one.
+
+        `default` is read in any case, since support rests on it.
+        """
         results = []
         if "default" not in self.parsers:
             self.read_with("default")
@@ -72,6 +83,7 @@ class AuditSession(Session):
                 if {"run": result.run, "dataset": result.dataset} in reached
             ]
             self.notes += self._caveats(parser)
+            meanwhile(parser)
         return results
 
     def _load(self, paths: Sequence[PathLike | list[PathLike]], apart: bool) -> list[list[str]]:
@@ -106,8 +118,8 @@ class AuditSession(Session):
             self.notes += [
                 f"The parser {parser} does not read {row['kind']} answers. It is left out of datasets "
                 "that hold no others, and elsewhere default reads them."
-                for parser in self.parsers
-                if row["kind"] not in find_parser(parser).queries
+                for parser, found in self._named.items()
+                if row["kind"] not in found.queries
             ]
 
     def _caveats(self, parser: str) -> list[str]:

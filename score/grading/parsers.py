@@ -1,10 +1,10 @@
-"""Finds a parser's SQL by name, and runs it over the generations."""
+"""Finds a parser by name, and runs it over the generations."""
 
 from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,11 +13,15 @@ import duckdb
 from ...common import files
 from ...common.errors import InputError
 from ...sql import catalog as sql
+from .functions.extractor import Extractor
 
 KINDS = ("mcq", "math", "qa")
 
+ParserLike = str | Callable[..., object]
+
 _VERSION = re.compile(r"^-- version: *(\S+)", re.MULTILINE)
 _BY_LETTER = re.compile(r"^-- grades: by letter", re.MULTILINE)
+_FUNCTION = re.compile(r"(.+\.py)(?::+([\w.]*)(?:\(\))?)?", re.IGNORECASE)
 _PARSED = (
     "create or replace table parsed (row_id bigint, kind enum('mcq', 'math', 'qa'), answer varchar, "
     "rule varchar, matched varchar, conflict boolean, correct boolean, by_letter boolean default false)"
@@ -41,6 +45,11 @@ class Parser:
     queries: Mapping[str, Query]  # by kind
     pattern: str | None = None
     has_rules: bool = False
+    extractor: Extractor | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.extractor.warnings if self.extractor else []
 
     def query(self, kind: str) -> Query:
         """A parser made for one kind of question leaves the others to `default`."""
@@ -52,8 +61,10 @@ def parser_names() -> list[str]:
     return sorted({stem.split(".")[0] for stem in stems} - {"regex"})
 
 
-def find_parser(name: str, rules: Sequence[str] = ()) -> Parser:
+def find_parser(name: ParserLike, rules: Sequence[str] = ()) -> Parser:
     """`rules` add to `default` alone, and enter its version."""
+    if callable(name):
+        return _from_function(Extractor.from_callable(name))
     if name == "default" and rules:
         mark = _digest("\n".join(sorted(rules)))
         queries = {kind: replace(q, version=f"{q.version}.{mark}") for kind, q in _built_in(name).items()}
@@ -62,11 +73,14 @@ def find_parser(name: str, rules: Sequence[str] = ()) -> Parser:
         pattern = name.removeprefix("regex:")
         query = Query(name, _digest(pattern), sql.text("regex.any"))
         return Parser(name, dict.fromkeys(KINDS, query), pattern)
+    if function := _FUNCTION.fullmatch(name):
+        return _from_function(Extractor.from_file(*function.groups()))
     if name.lower().endswith(".sql"):
         return _from_file(Path(name))
     if name not in parser_names():
         raise InputError(
-            f"There is no parser {name!r}. Use {', '.join(parser_names())}, regex:PATTERN, or a .sql file."
+            f"There is no parser {name!r}. Use {', '.join(parser_names())}, regex:PATTERN, "
+            "FILE.py:FUNCTION or FILE.sql."
         )
     return Parser(name, _built_in(name))
 
@@ -76,6 +90,8 @@ def build_parsed(catalog: sql.Catalog, parser: Parser) -> None:
     catalog.execute(_PARSED)
     for row in catalog.records("from usable_kinds order by kind"):
         query = parser.query(row["kind"])
+        if parser.extractor:
+            parser.extractor.read(catalog, row["kind"])
         try:
             if parser.pattern is not None:
                 _set_pattern(catalog, parser.pattern)
@@ -149,6 +165,11 @@ def _from_file(path: Path) -> Parser:
     query = Query(path.name, _digest(text), body, trusted=False)
     kind = Path(path.stem).suffix.lstrip(".")
     return Parser(path.name, dict.fromkeys([kind] if kind in KINDS else KINDS, query))
+
+
+def _from_function(extractor: Extractor) -> Parser:
+    query = Query(extractor.name, _digest(extractor.code), sql.text("function_readings.query"))
+    return Parser(extractor.name, dict.fromkeys(KINDS, query), extractor=extractor)
 
 
 def _digest(text: str) -> str:

@@ -1,0 +1,1 @@
+"""A team's own extractor as a parser: `--parser FILE.py:FUNCTION`, or a callable."""
