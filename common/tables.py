@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ def read_records(
     *,
     known_columns: Collection[str] = (),
     sheet: str | None = None,
+    every_column: bool = False,
     on_bad_row: Callable[[str], None] | None = None,
     on_torn_line: Callable[[str], None] | None = None,
 ) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -35,6 +37,7 @@ def read_records(
     Keys pass through `column_key`. CSV cells stay text, and so does a JSON number that a float
     would alter. `known_columns` helps to find the header under a title, and the one sheet of a
     workbook that has them, unless `sheet` names it. Other formats ignore `sheet`.
+    `every_column` keeps the columns of a sheet that lack a name or repeat one, as `column_5` and `note.1`.
 
     A damaged row raises `InputError`, unless `on_bad_row` takes the message. `on_torn_line` takes
     it first for a last line of JSON that has no newline: what a writer leaves when it is stopped.
@@ -62,8 +65,8 @@ def read_records(
     if suffix == ".xlsx":
         from .workbooks import sheet_rows
 
-        return _under_header(sheet_rows(path, sheet, known, reject), known, reject)
-    return _under_header(headed_rows(path, known, reject), known, reject)
+        return _under_header(sheet_rows(path, sheet, known, reject), known, reject, every_column)
+    return _under_header(headed_rows(path, known, reject), known, reject, every_column)
 
 
 def format_of(path: Path) -> str:
@@ -83,15 +86,30 @@ def format_of(path: Path) -> str:
         return ".json" if stream.read(4096).lstrip().startswith((b"{", b"[")) else ".csv"
 
 
-def _under_header(rows: Iterator[tuple[int, Sequence[Any]]], known: Set[str], reject: Reject) -> Records:
+def _under_header(
+    rows: Iterator[tuple[int, Sequence[Any]]], known: Set[str], reject: Reject, every_column: bool = False
+) -> Records:
     _, names = next(rows)
     keys = [column_key(name) for name in names]
+    if every_column:
+        keys = list(_told_apart(keys, known))
     is_plain = len(set(keys)) == len(keys) and all(keys)
     for line, cells in rows:
         if is_plain:
             yield line, dict(zip(keys, cells, strict=True))
         elif (record := _merged(zip(keys, cells, strict=True), line, known, reject)) is not None:
             yield line, record
+
+
+def _told_apart(keys: Sequence[str], known: Set[str]) -> Iterator[str]:
+    """A first column with no name is pandas' index. Columns that are read by their name must still agree."""
+    seen: Counter[str] = Counter()
+    for number, key in enumerate(keys, 1):
+        if not key:
+            yield f"column_{number}" if number > 1 else ""
+        else:
+            yield f"{key}.{seen[key]}" if seen[key] and not (key in known or is_option_column(key)) else key
+        seen[key] += 1
 
 
 def _with_plain_keys(records: Records, known: Set[str], reject: Reject) -> Records:

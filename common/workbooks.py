@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from . import files, limits
@@ -23,10 +24,12 @@ from .errors import InputError, NoSuchSheetError
 from .json_text import valid_text
 
 Rows = Iterator[tuple[int, list[str]]]
+Merges = dict[int, list[tuple[int, int, int]]]  # by top row: first and last place in a row, and bottom row
 
 _HEADER_WITHIN_ROWS = 50
 _LAST_ROW = 2**20  # Excel's own limit
 _FORMAT_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^]]*\]')
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})"')
 
 
 class _Uncomputed(str):
@@ -36,14 +39,18 @@ class _Uncomputed(str):
 def sheet_rows(path: Path, sheet: str | None, known: Set[str], reject: Reject) -> Rows:
     """The header, then every row that is not blank, each as wide as the header."""
     book = _Book(path)
-    rows = book.rows(_chosen_sheet(book, sheet, known))
+    sheet = _chosen_sheet(book, sheet, known)
+    rows, merges = book.rows(sheet), book.merges(sheet)
     head = list(islice(rows, _HEADER_WITHIN_ROWS))
     start = max(range(len(head)), key=lambda index: _likeness(head[index][1], known), default=0)
     header_line, header = head[start] if head else (1, [])
+    width = max((len(cells) for _, cells in head[start:]), default=0)
+    header = header + [""] * (width - len(header))
+    for first, last, _ in merges.get(header_line, ()):  # such a heading names each column under it
+        header[first : last + 1] = header[first : first + 1] * len(header[first : last + 1])
     yield header_line, header
     keys = [column_key(name) for name in header]
-    for line, cells in chain(head[start + 1 :], rows):
-        cells = (cells + [""] * len(keys))[: len(keys)]
+    for line, cells in _filled_down(chain(head[start + 1 :], rows), merges, width):
         unknown = [key for key, cell in zip(keys, cells, strict=True) if isinstance(cell, _Uncomputed)]
         if needed := [key for key in unknown if key in known or not known or is_option_column(key)]:
             reject(
@@ -53,6 +60,18 @@ def sheet_rows(path: Path, sheet: str | None, known: Set[str], reject: Reject) -
             )
         elif cells != header and any(map(str.strip, cells)):
             yield line, list(map(str, cells))
+
+
+def _filled_down(rows: Rows, merges: Merges, width: int) -> Rows:
+    """A cell that is merged down several rows, as a passage beside its questions, belongs to each."""
+    held: dict[int, tuple[int, str]] = {}
+    for line, cells in rows:
+        cells = (cells + [""] * width)[:width]
+        held = {place: cell for place, cell in held.items() if cell[0] >= line}
+        for place, (_, text) in held.items():
+            cells[place] = text
+        held |= {first: (bottom, cells[first]) for first, _, bottom in merges.get(line, ()) if first < width}
+        yield line, cells
 
 
 def _likeness(cells: Sequence[str], known: Set[str]) -> tuple[int, bool]:
@@ -121,6 +140,19 @@ class _Book:
                     texts[place] = _shown(values[place]) if is_saved else _Uncomputed(texts[place])
             if any(map(str.strip, texts)):
                 yield line, texts
+
+    def merges(self, sheet: str) -> Merges:
+        """openpyxl lists them only when it holds every cell in memory."""
+        found: Merges = {}
+        try:
+            with self._written[sheet]._get_source() as source:
+                ranges = _MERGED.findall(source.read())
+        except Exception as error:
+            raise self._damaged() from error
+        for left, top, right, bottom in ranges:
+            first, last = (column_index_from_string(letters.decode()) - 1 for letters in (left, right))
+            found.setdefault(int(top), []).append((first, last, int(bottom)))
+        return found
 
     def _open(self, *, data_only: bool) -> Any:
         try:

@@ -58,7 +58,8 @@ def command(
         records.append({**asdict(overview(dataset)), "samples": samples})
     tables = [table for record in records for table in _tables(record)]
     emit(output_format, document={"datasets": records, "warnings": warnings}, records=records, tables=tables)
-    warn(warnings)
+    shown = {f"{record['name']}: {fault}" for record in records for fault in record["faults"]}
+    warn([warning for warning in warnings if warning not in shown])
 
 
 def _list_benchmarks(output_format: str) -> None:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Literal
 
 from ...archive.encoding import cluster_of
 from ...common.errors import InputError
+from ...common.tables import as_list
 from ...common.text import counted
-from .benchmark import Row, with_passage
+from .benchmark import Row, slug, with_passage
 from .escapes import lost_backslash, refuse_lost_backslashes
 from .golds import shuffled
 from .items import KINDS, Dataset, Item, Kind, part_name
+from .overview import faults
 from .own_columns import Layout, find_layout
 from .own_entries import Entry, find_entries
-from .own_open import choices_hint, math_answer, open_kind, short_answers
+from .own_open import choices_hint, math_answer, open_kinds, short_answers
 from .own_options import (
     Answers,
     from_labels,
@@ -29,7 +32,11 @@ from .sheets import Sheet
 
 # How a row gives its answer. The first three are multiple choice.
 Form = Literal["options", "wrong", "labels", "math", "qa"]
-_MOST_NAMED = 8
+_KIND_NAMES: dict[Kind, tuple[str, ...]] = {
+    "mcq": ("mcq", "mc", "multiple_choice", "single_choice", "true_false", "yes_no"),
+    "math": ("math", "maths", "numeric", "numerical", "number"),
+    "qa": ("qa", "short_answer", "free_text"),
+}
 
 
 @dataclass(frozen=True)
@@ -72,13 +79,10 @@ def load_own(name: str, sheet: Sheet, reading: Reading) -> list[Dataset]:
         dataset = Dataset(part, kind, items, sheet.source, read_with=read_with, written_ids=written)
         dataset = replace(dataset, by_place="id" not in layout.fields)
         datasets.append(shuffled(dataset, {entries[place].id for place in places if forms[place] == "wrong"}))
-    if layout.others:
-        named = ", ".join(layout.others[:_MOST_NAMED]) + (", ..." if layout.others[_MOST_NAMED:] else "")
-        notes.append(
-            f"Not read: the {'columns' if layout.others[1:] else 'column'} {named}. "
-            "If a passage, option, alias or wording is there, name it with --map."
-        )
-    warnings += [f"{sheet.place}: {note}" for note in notes]
+    for_lists = [column for column in layout.families["paraphrases"] if column.endswith("s")]
+    notes += [*_run_together(sheet.rows, for_lists, ";", "wording"), layout.unread_hint()]
+    warnings += [f"{sheet.place}: {note}" for note in notes if note]
+    warnings += [f"{dataset.name}: {fault}" for dataset in datasets for fault in faults(dataset)]
     return [replace(datasets[0], warnings=tuple(warnings)), *datasets[1:]]
 
 
@@ -145,24 +149,27 @@ def _forms(
         return "options" if kind else None
 
     found = [form(*each) for each in zip(rows, kinds, has_options, strict=True)]
-    inferred: Form = "qa"
+    inferred: list[Kind] = []
     if unknown := [row for row, each in zip(rows, found, strict=True) if each is None]:
         is_mixed = len(unknown) < len(rows)
-        inferred = "math" if open_kind(unknown, layout, source, beside_options=is_mixed) == "math" else "qa"
+        inferred = open_kinds(unknown, layout, source, beside_options=is_mixed)
         which = f"Some questions, first at {unknown[0].place}," if is_mixed else "The questions"
+        read_as = inferred[0] if len({*inferred}) == 1 else "math if the answer is a number, or else as qa"
         hint = choices_hint(unknown, layout)
-        notes.append(f"{which} have no options, and are read as --kind {inferred}. {hint}".rstrip())
-    return [each or inferred for each in found]
+        notes.append(f"{which} have no options, and are read as --kind {read_as}. {hint}".rstrip())
+    open_forms: Iterator[Form] = ("math" if kind == "math" else "qa" for kind in inferred)
+    return [each or next(open_forms) for each in found]
 
 
 def _stated_kinds(rows: Sequence[Row], layout: Layout) -> list[Kind | None]:
     """A column named kind in which no row names one is about something else."""
-    known: dict[str, Kind] = {kind: kind for kind in KINDS}
-    stated = [layout.stripped(row, "kind").lower() for row in rows]
-    if known.keys() & stated:
-        for row, text in zip(rows, stated, strict=True):
-            if text and text not in known:
-                raise row.error(f"the kind {text[:40]!r} is not mcq, math or qa. Mend it, or leave it blank.")
+    known = {name: kind for kind, names in _KIND_NAMES.items() for name in names}
+    stated = [slug(layout.stripped(row, "kind")) for row in rows]
+    if not {*KINDS} & {*stated} and not {*stated} <= {*known, ""}:
+        return [None] * len(rows)
+    for row, text in zip(rows, stated, strict=True):
+        if text and text not in known:
+            raise row.error(f"the kind {text[:40]!r} is not mcq, math or qa. Mend it, or leave it blank.")
     return [known.get(text) for text in stated]
 
 
@@ -179,14 +186,14 @@ def _answers(
 ) -> list[Answers]:
     if _kind(form) == "mcq":
         refuse_second_answers(rows, layout)
+    if read := {"wrong": from_wrong_answers, "math": math_answer, "qa": short_answers}.get(form):
+        return [read(row, layout) for row in rows]
     if form == "labels":
-        return from_labels(rows, layout, reading.choices, reading.answer_base)
-    if form == "options":
+        answers, found = from_labels(rows, layout, reading.choices, reading.answer_base)
+    else:
         answers, found = from_options(rows, layout, reading.answer_base)
-        notes += found
-        return answers
-    read = {"wrong": from_wrong_answers, "math": math_answer, "qa": short_answers}[form]
-    return [read(row, layout) for row in rows]
+    notes += found
+    return answers
 
 
 def _unused(form: Form, rows: Sequence[Row], layout: Layout) -> Iterator[str]:
@@ -200,17 +207,9 @@ def _unused(form: Form, rows: Sequence[Row], layout: Layout) -> Iterator[str]:
             f"The aliases of {counted(len(aliased), 'question')}, first at {aliased[0].place}, are not used. "
             f"{reason} accepts any of several texts."
         )
-    elif joined := [
-        (row, cell)
-        for row in aliased
-        for cell in layout.texts(row, "aliases")
-        if cell == (row.optional(*layout.families["aliases"]) or "").strip()
-        and re.search(r"[;|\n]|,(?!\d)", cell)
-    ]:
-        yield (
-            f"At {joined[0][0].place}, {joined[0][1][:60]!r} is read as one alias. "
-            'Write several as a list, ["one", "another"].'
-        )
+    elif form == "qa":
+        yield from _run_together(rows, layout.families["aliases"], r"[;|\n]|,(?!\d)", "alias")
+        yield from _run_together(rows, [layout.fields["answer"]], r"[;|\n]", "answer")
     if form != "wrong" and any(row.optional(*layout.families["wrong"]) for row in rows):
         yield f"Not read: the wrong answers in {', '.join(layout.families['wrong'])}."
     if form == "options" and layout.fields["answer"] in layout.option_columns:
@@ -218,6 +217,18 @@ def _unused(form: Form, rows: Sequence[Row], layout: Layout) -> Iterator[str]:
             "The answer's column is one of the options, so every right option is in the same slot. "
             "Name only the others, with --map wrong=FIRST,SECOND, and they are shuffled."
         )
+
+
+def _run_together(rows: Sequence[Row], columns: Sequence[str], separator: str, what: str) -> Iterator[str]:
+    """A warning of the first cell that looks like several texts, yet is no list."""
+    for row, column in product(rows, columns):
+        cell = row.record.get(column)
+        if isinstance(cell, str) and re.search(separator, cell.strip()) and as_list(cell) is None:
+            yield (
+                f"At {row.place}, {cell.strip()[:60]!r} is read as one {what}. "
+                'Write several as a list, ["one", "another"].'
+            )
+            return
 
 
 def _item(name: str, kind: Kind, entry: Entry, answers: Answers, layout: Layout) -> Item:

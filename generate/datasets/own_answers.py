@@ -30,9 +30,12 @@ Reading = Callable[[Answered], int | None]
 
 
 def gold_letters(
-    rows: Sequence[Answered], *, field: str, column: str, base: int | None, layout_base: int | None
+    rows: Sequence[Answered], *, field: str, column: str, base: int | None, layout_base: int | None, hint: str
 ) -> tuple[list[str], list[str]]:
-    """Each row's letter, and warnings. `base` is the user's word, `layout_base` the header's."""
+    """Each row's letter, and warnings. `base` is the user's word, `layout_base` the header's.
+
+    `hint` is for a file in which hardly an answer names an option.
+    """
     readings = _readings(rows, field, base, layout_base)
     places = {way: [read(row) for row in rows] for way, read in readings.items()}
     fitting = {way: found for way, found in places.items() if None not in found}
@@ -40,7 +43,7 @@ def gold_letters(
     if base is not None and counted:
         return _letters(fitting[counted[0]]), []
     if not fitting:
-        return _letters(_row_by_row(rows, places, column)), []
+        return _letters(_row_by_row(rows, places, column, hint)), []
     # Numbers that are nearly all an option's text may be texts with a slip among them.
     texts = places.get("as its text", [])
     if counted and sum(place is not None for place in texts) > len(rows) / 2:
@@ -69,25 +72,25 @@ def _readings(
 
 
 def _row_by_row(
-    rows: Sequence[Answered], places: dict[str, list[int | None]], column: str
+    rows: Sequence[Answered], places: dict[str, list[int | None]], column: str, hint: str
 ) -> list[int | None]:
     """For a file that mixes ways, or has a mistake. The mistake is reported first."""
+    hint *= all(found.count(None) > len(rows) / 2 for found in places.values())
     if all(integer(row.answer) is not None for row in rows):
         way = min(places, key=lambda way: places[way].count(None))
         row = rows[places[way].index(None)]
         raise row.row.error(
             f"the answer {row.answer!r} is none of the {len(row.options)} options when read {way}, "
             "and no way fits more rows. Mend it, and give --answer-base 0 or 1 if answers are positions."
+            + hint
         )
     by_row = [{way: found[index] for way, found in places.items()} for index in range(len(rows))]
     for row, found in zip(rows, by_row, strict=True):
         if set(found.values()) == {None}:
             refuse_several(row)
-            never = all(place is None for found in places.values() for place in found)
-            hint = " If the options are the wrong answers alone, name them: --map wrong=FIRST,SECOND."
             raise row.row.error(
                 f"the answer {row.answer[:60]!r} is neither a letter from A to "
-                f"{LETTERS[len(row.options) - 1]} nor an option's text. Mend it.{hint * never}"
+                f"{LETTERS[len(row.options) - 1]} nor an option's text. Mend it.{hint}"
             )
     is_base_known = not {"counted from 0", "counted from 1"} <= places.keys()
     for row, found in zip(rows, by_row, strict=True):

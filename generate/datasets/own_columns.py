@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -28,15 +29,19 @@ NAMES = {
     "kind": ("kind",),
     "language": ("language", "lang"),
 }  # fmt: skip
-# Where answers are looked for if none of the above holds them.
+# Where questions and answers are looked for if none of the above holds them.
+_OTHER_QUESTIONS = ("customer_message", "user_message", "ticket_text", "user_input", "user_query", "review")
 _OTHER_ANSWERS = ("right_answer", "right", "correctanswer", "best_answer", "expected_answer", "expected",
-                  "intent", "class", "sentiment")  # fmt: skip
+                  "true_answer", "ground_truth", "expected_output", "true_label", "gold_label",
+                  "correct_label", "expected_label", "intent", "class", "sentiment")  # fmt: skip
 # Fields that may have a list in one column, or a column for each text: paraphrase_1, paraphrase_2...
 FAMILIES = {
-    "wrong": r"(incorrect|wrong|distractor)(_?(answer|option|choice))?s?|false_?(answer|option|choice)s?",
+    "wrong": r"(incorrect|wrong|distractor|foil|decoy)(_?(answer|option|choice))?s?"
+    r"|false_?(answer|option|choice)s?",
     "paraphrases": r"(paraphrase|rewording|rephrasing|wording)s?",
-    "aliases": r"alias(es)?",
+    "aliases": r"alias(es)?|also_accept(ed)?|accept(ed|able)_answers",
 }
+_MOST_NAMED = 8
 _ANSWER_FIELDS = ("answer_letter", "answer", "answer_text", "answer_index")
 _SYNONYMS = {"gold": "answer", "item": "id", "label": "answer", "paraphrase": "paraphrases"}
 
@@ -62,6 +67,26 @@ class Layout:
         if isinstance(row.record[column], dict):
             raise row.error(f"the column {column!r} holds an object. Put the {field} there as text.")
         return text
+
+    def unread_hint(self) -> str:
+        """Empty if every column is read."""
+        if not self.others:
+            return ""
+        named = ", ".join(self.others[:_MOST_NAMED]) + (", ..." if self.others[_MOST_NAMED:] else "")
+        return (
+            f"Not read: the {'columns' if self.others[1:] else 'column'} {named}. To read any, give "
+            "--map FIELD=COLUMN or FIELD=FIRST,SECOND, where FIELD is paraphrases, wrong, options, aliases, "
+            f"passage, category, kind or id. {self.answer_hint()}"
+        ).rstrip()
+
+    def answer_hint(self) -> str:
+        """Empty unless a column that is not read is named as answers are."""
+        rival = next((name for name in (*NAMES["answer"], *_OTHER_ANSWERS) if name in self.others), None)
+        if rival in (None, "solution"):
+            return ""
+        return (
+            f"If the right answers are in {rival}, not in {self.fields['answer']}, give --map answer={rival}."
+        )
 
     def texts(self, row: Row, family: str, separators: str = "") -> list[str]:
         """What a family's columns hold. A lone column may hold a list, but not one parted by `separators`."""
@@ -92,7 +117,7 @@ def checked_map(columns: Mapping[str, str]) -> dict[str, str]:
 
 def known_columns(mapped: Mapping[str, str]) -> set[str]:
     given = {part for name in mapped.values() for part in (name, *name.split(","))}
-    return given | {name for names in (*NAMES.values(), _OTHER_ANSWERS, FAMILIES) for name in names}
+    return given.union(*NAMES.values(), _OTHER_QUESTIONS, _OTHER_ANSWERS, FAMILIES)
 
 
 def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> Layout:
@@ -120,10 +145,12 @@ def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> 
     for field, names in NAMES.items():
         if field not in mapped and (found := next((name for name in names if name in filled), None)):
             fields[field] = found
-    if not fields.keys() & _ANSWER_FIELDS and (
-        found := next((n for n in _OTHER_ANSWERS if n in filled), None)
+    for field, ways, names in (
+        ("question", ("question",), _OTHER_QUESTIONS),
+        ("answer", _ANSWER_FIELDS, _OTHER_ANSWERS),
     ):
-        fields["answer"] = found
+        if not fields.keys() & ways and (found := next((name for name in names if name in filled), None)):
+            fields[field] = found
 
     answer_fields = [field for field in _ANSWER_FIELDS if field in mapped]
     answer_fields += [field for field in _ANSWER_FIELDS if field in fields]
@@ -143,8 +170,14 @@ def find_layout(rows: Sequence[Row], mapped: Mapping[str, str], source: str) -> 
     return Layout(fields, answer_fields[0], tuple(listed), families, others)
 
 
+def map_flag(field: str, columns: Sequence[str]) -> str:
+    return "--map " + shlex.quote(f"{field}={','.join(columns)}")
+
+
 def _family(field: str, keys: Sequence[str]) -> list[str]:
     """In the order of their numbers."""
-    pattern = re.compile(rf"(?:{FAMILIES[field]})(?:_?(?P<number>\d{{1,4}})|_[a-z])?")
+    pattern = re.compile(
+        rf"(?:\d(?:st|nd|rd|th)_)?(?:{FAMILIES[field]})(?:_?(?P<number>\d{{1,4}})|_[a-z])?(?:_optional)?"
+    )
     matches = {key: match for key in keys if (match := pattern.fullmatch(slug(key)))}
     return sorted(matches, key=lambda key: (int(matches[key]["number"] or 0), key))

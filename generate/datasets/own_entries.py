@@ -26,6 +26,11 @@ class Entry:
 def find_entries(rows: Sequence[Row], layout: Layout) -> tuple[list[Entry], list[str]]:
     """The entries, and warnings. Ids are qualified by category if they restart in each."""
     has_ids = "id" in layout.fields
+    if has_ids and (blank := next((row for row in rows if not layout.stripped(row, "id")), None)):
+        raise blank.error(
+            f"the column {layout.fields['id']!r} is blank. Fill it in, or remove the row. "
+            "A further wording of a question repeats its id."
+        )
     written = [layout.required(row, "id") if has_ids else str(place) for place, row in enumerate(rows, 1)]
     ids = [_whole(text, row, layout) for text, row in zip(written, rows, strict=True)]
     if len({*ids}) < len({*written}):  # 1 beside 1.0 is another id

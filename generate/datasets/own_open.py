@@ -14,15 +14,16 @@ from .benchmark import Row, accepted_answers
 from .benchmarks.maths import after_hashes, boxes
 from .items import Kind
 from .own_answers import integer, loosely
-from .own_columns import Layout
-from .own_options import Answers
+from .own_columns import Layout, map_flag
+from .own_options import Answers, is_yes_or_no
 
 _MATHS = re.compile(r"[-+−]?[$€£]?\.?\d[\d,./]*%?|.*(\\[a-zA-Z]{2,}|####).*", re.DOTALL)
 _WORDS = re.compile(r"[^\W\d]{2}[^=+*/^\\<>]*")
 _LIKE_OPTIONS = re.compile(r"option|choice|candidate|alternative|incorrect|wrong|distractor")
 
 
-def open_kind(rows: Sequence[Row], layout: Layout, source: str, *, beside_options: bool) -> Kind:
+def open_kinds(rows: Sequence[Row], layout: Layout, source: str, *, beside_options: bool) -> list[Kind]:
+    """Numbers among words may be years in a quiz, so are math only where kinds are mixed anyway."""
     answers = [layout.stripped(row, "answer") for row in rows]
     if beside_options:
         for row, answer in zip(rows, answers, strict=True):
@@ -37,14 +38,14 @@ def open_kind(rows: Sequence[Row], layout: Layout, source: str, *, beside_option
         isinstance(row.record.get(layout.fields["answer"]), list) for row in rows
     )
     is_maths = [_MATHS.fullmatch(answer) is not None for answer in answers]
-    if is_listed or (not any(is_maths) and all(_WORDS.fullmatch(answer) for answer in answers)):
-        return "qa"
-    if all(is_maths):
-        return "math"
+    is_clear = all(_MATHS.fullmatch(answer) or _WORDS.fullmatch(answer) for answer in answers)
+    if is_listed or (is_clear and (beside_options or len({*is_maths}) == 1)):
+        return ["math" if each and not is_listed else "qa" for each in is_maths]
+    hints = filter(None, (choices_hint(rows, layout), layout.unread_hint()))
     raise InputError(
         f"{source}: {'some' if beside_options else 'the'} questions have no options. Give --kind math to "
-        "grade answers by their value, or --kind qa to grade them as text. To set it row by row, add a "
-        f"column named kind. {choices_hint(rows, layout)}".rstrip()
+        "grade answers by their value, or --kind qa to grade them as text. To set it row by row, write "
+        f"math or qa in a column named kind. {' '.join(hints)}".rstrip()
     )
 
 
@@ -52,6 +53,8 @@ def choices_hint(rows: Sequence[Row], layout: Layout) -> str:
     """Empty unless a few labels repeat down the answer column."""
     answers = [layout.stripped(row, "answer") for row in rows]
     counts = Counter(map(loosely, answers))
+    if len(counts) > 2 and all(map(is_yes_or_no, counts)):
+        return "The answers say yes or no. To offer those as options, give --choices yes,no."
     if not 2 <= len(counts) <= min(len(LETTERS), len(answers) * 2 / 3) or not all(
         label and "," not in label and not _MATHS.fullmatch(label) and as_list(label) is None
         for label in counts
@@ -61,7 +64,11 @@ def choices_hint(rows: Sequence[Row], layout: Layout) -> str:
         return ""
     spelled = {loosely(answer): answer for answer in reversed(answers)}
     labels = shlex.quote(",".join(spelled[label] for label in sorted(counts)))
-    return f"{len(counts)} labels repeat as answers. To offer them as options, give --choices {labels}."
+    hint = f"{len(counts)} labels repeat as answers. To offer them as options, give --choices {labels}."
+    lone = [row for row, answer in zip(rows, answers, strict=True) if counts[loosely(answer)] == 1]
+    return hint + "".join(
+        f" First check {layout.stripped(row, 'answer')!r}, which is only at {row.place}." for row in lone[:1]
+    )
 
 
 def _refuse_unseen_options(rows: Sequence[Row], answers: Sequence[str], layout: Layout, source: str) -> None:
@@ -69,14 +76,18 @@ def _refuse_unseen_options(rows: Sequence[Row], answers: Sequence[str], layout: 
     if suspects or all(option_letter(answer) or answer in tuple("012345") for answer in answers):
         clue = f"though {suspects[0]!r} may hold some" if suspects else "though the answers seem to name some"
         labels = choices_hint(rows, layout) if suspects else ""
+        stems = tuple(re.sub(r"(\d+|(?<=_)[a-z])$", "", column) or column for column in suspects)
         if all(integer(answer) is not None for answer in answers):
             labels = (
                 "If the numbers stand for labels, name those in order with --choices, and give --answer-base."
             )
+        named = [column for column in layout.others if column.startswith(stems)] or ["FIRST", "SECOND"]
+        aliases = f", and {map_flag('aliases', named)} for other right answers" * bool(suspects)
         raise InputError(
-            f"{source}: found no options, {clue}. Name the wrong answers with --map wrong=FIRST,SECOND, "
-            "or all the options with --map options=COLUMN or --map options=FIRST,SECOND,THIRD. "
-            f"For open questions, give --kind math or --kind qa. {labels}".rstrip()
+            f"{source}: found no options, {clue}. Give {map_flag('wrong', named)} for wrong answers, or "
+            f"{map_flag('options', named)} for all the options. "
+            + "A list of them takes --map options=COLUMN. " * (not suspects)
+            + f"For open questions, give --kind math or --kind qa{aliases}. {labels}".rstrip()
         )
 
 

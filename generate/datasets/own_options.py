@@ -11,7 +11,7 @@ from ...common.labels import LETTERS, split_label, strip_labels
 from ...common.tables import as_list, option_cells
 from .benchmark import Row, slug
 from .own_answers import Answered, gold_letters, integer, loosely, refuse_several, several_right
-from .own_columns import Layout
+from .own_columns import Layout, map_flag
 
 _YES, _NO = ("yes", "true", "y", "t", "1", "1.0"), ("no", "false", "n", "f", "0", "0.0")
 _SECOND_ANSWER = re.compile(r"((correct|right)(_answer|_option)?|answer|gold)_?(2|b)")
@@ -37,12 +37,14 @@ def refuse_second_answers(rows: Sequence[Row], layout: Layout) -> None:
 def from_options(rows: Sequence[Row], layout: Layout, base: int | None) -> tuple[list[Answers], list[str]]:
     answered = [_answered(row, layout) for row in rows]
     first = "".join(filter(str.isdigit, "".join(layout.option_columns[:1])))
+    as_wrong = map_flag("wrong", layout.option_columns or [layout.fields.get("options", "")])
     golds, notes = gold_letters(
         answered,
         field=layout.answer_field,
         column=layout.fields["answer"],
         base=base,
         layout_base=int(first) if first in ("0", "1") else None,
+        hint=f" If the options are the wrong answers alone, give {as_wrong}. {layout.answer_hint()}".rstrip(),
     )
     return [Answers(gold, tuple(row.options)) for gold, row in zip(golds, answered, strict=True)], notes
 
@@ -70,33 +72,39 @@ def checked_choices(choices: str | Sequence[str]) -> tuple[str, ...]:
     return labels
 
 
+def is_yes_or_no(label: str) -> bool:
+    return loosely(label) in (*_YES, *_NO)
+
+
 def from_labels(
     rows: Sequence[Row], layout: Layout, choices: tuple[str, ...], base: int | None
-) -> list[Answers]:
+) -> tuple[list[Answers], list[str]]:
     """Numbers need --answer-base, since 1 means positive as often as it means the first or the second."""
     names = [loosely(choice) for choice in choices]
     places = {name: place for place, name in enumerate(names)}
+    cells, notes = [layout.required(row, "answer") for row in rows], []
     if base is None and {*names} in ({"yes", "no"}, {"true", "false"}):
         yes = int(names[1] in _YES)
         places = dict.fromkeys(_YES, yes) | dict.fromkeys(_NO, 1 - yes)
-    elif base is not None:
+    elif base is not None and not all(loosely(cell).removesuffix(".0") in places for cell in cells):
         places |= {str(place + base): place for place in range(len(names))}
+        meanings = ", ".join(f"{number} is {choice}" for number, choice in enumerate(choices, base))
+        notes = [f"Numbers are read as labels: {meanings}."] * any(integer(c) is not None for c in cells)
     found = []
-    for row in rows:
-        label = layout.required(row, "answer")
+    for row, label in zip(rows, cells, strict=True):
         only = listed[0] if len(listed := as_list(label) or []) == 1 else label
         number = integer(only)
         place = places.get(loosely(only), places.get(str(number)) if number is not None else None)
         if place is None:
             refuse_several(Answered(row, label, list(choices)))
-            remedy = "Mend it, or add it there."
+            remedy = f"Mend it, or add it there. {layout.answer_hint()}".rstrip()
             if number is not None and base is None:
                 remedy = (
                     "If labels are numbers, list --choices in their order, and give --answer-base 0 or 1."
                 )
             raise row.error(f"the label {label[:60]!r} is not one of --choices {','.join(choices)}. {remedy}")
         found.append(Answers(LETTERS[place], choices))
-    return found
+    return found, notes
 
 
 def _option_cells(row: Row, layout: Layout) -> list[str] | None:
@@ -107,10 +115,13 @@ def _option_cells(row: Row, layout: Layout) -> list[str] | None:
 
 def _answered(row: Row, layout: Layout) -> Answered:
     cells = [cell.strip() for cell in _option_cells(row, layout) or ()]
+    is_boolean = loosely(layout.stripped(row, "answer")) in ("yes", "no", "true", "false")
     if not 2 <= len(cells) <= len(LETTERS):
         raise row.error(
             f"a question needs 2 to {len(LETTERS)} options, and found {len(cells)}. Give them in columns "
             'A, B, C and so on, or in an options column as a list such as ["Rome", "Paris"].'
+            + " For true-or-false questions, give --choices true,false."
+            * (not cells and is_boolean)
         )
     if "" in cells:
         raise row.error(f"option {LETTERS[cells.index('')]} is blank, and a later one is not. Fill it in.")

@@ -36,7 +36,7 @@ def read_sheet(path: Path, split: Split, known_columns: Collection[str], tab: st
             continue
         suffix = format_of(file)
         unit, is_untyped = "row" if suffix == ".xlsx" else "line", suffix in UNTYPED_SUFFIXES
-        numbered = read_records(file, known_columns=known_columns, sheet=tab)
+        numbered = read_records(file, known_columns=known_columns, sheet=tab, every_column=True)
         rows += (Row(record, f"{file}, {unit} {line}", origin, is_untyped) for line, record in numbered)
     return Sheet(rows, str(path), source_name(path), warnings, names)
 

@@ -43,6 +43,71 @@ def test_right_and_wrong_answers_are_shuffled_by_the_item_alone(load):
     assert alone.items[0].options == dataset.items[7].options
 
 
+def hinted(text, field):
+    """The columns of the `--map FIELD=...` that a message offers."""
+    return {field: re.search(rf"--map '?{field}=(\S+?)'?[.]?(\s|$)", text)[1]}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Right answer,Wrong answer #1,Wrong answer #2,Wrong answer #3",
+        "Correct Answer,Incorrect Answer,Incorrect Answer,Incorrect Answer",
+        "True answer,1st wrong answer,2nd wrong answer,3rd wrong answer",
+        "Answer,Foil A,Foil B,Foil C",
+        "Correct,Wrong 1,Wrong 2,Wrong 3 (optional)",
+    ],
+)
+def test_other_headings_for_right_and_wrong_answers(load, header):
+    (dataset,) = load(f"Question,{header}\n" + RIGHT_AND_WRONG.partition("\n")[2])
+    assert not load.warnings
+    assert dataset.items == load(RIGHT_AND_WRONG)[0].items
+
+
+@pytest.mark.parametrize(
+    "header", ["Answer,Option 1,Option 2,Option 3", "Correct,Option 2,Option 3,Option 4", "Answer,A,B,C"]
+)
+def test_wrong_answers_that_look_like_options_get_a_hint_that_can_be_pasted(load, header):
+    text = f"Question,{header}\n" + RIGHT_AND_WRONG.partition("\n")[2]
+    with pytest.raises(InputError) as refusal:
+        load(text)
+    assert load(text, columns=hinted(str(refusal.value), "wrong"))[0].items == load(RIGHT_AND_WRONG)[0].items
+
+
+def test_a_column_without_a_name_is_not_dropped_in_silence(load):
+    text = ",question,answer,wrong,,topic\n0,Q?,x,y,z,t\n"
+    load(text)
+    assert "Not read: the column column_5." in load.warnings
+    assert len(load(text, columns={"wrong": "wrong,column_5"})[0].items[0].options) == 3
+
+
+def test_labels_beside_a_written_answer_get_a_hint(load):
+    text = "message,label,answer\nM,good,Thank you\nN,bad,We are sorry\n"
+    with pytest.raises(InputError) as refusal:
+        load(text, choices="good,bad")
+    (dataset,) = load(text, choices="good,bad", columns=hinted(str(refusal.value), "answer"))
+    assert [gold_text(item) for item in dataset.items] == ["good", "bad"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "warning"),
+    [
+        ("question,answer\nQ?,NYC | New York\n", {}, "line 2, 'NYC | New York' is read as one answer"),
+        ("question,answer,paraphrases\nQ?,Oslo,R?; S?\n", {}, "line 2, 'R?; S?' is read as one wording"),
+        ("text,label\nM,good\nM,bad\n", {"choices": "good,bad"}, "repeated with another answer"),
+        ("text,label\nM,1\nN,0\n", {"choices": "good,bad", "answer_base": 0}, "0 is good, 1 is bad"),
+        ("text,label\nM,Y\nN,no\nO,Yes\n", {"kind": None}, "--choices yes,no"),
+        (LABELLED + "N,bad\nO,godo\n", {}, "First check 'godo', which is only at"),
+    ],
+)
+def test_what_may_be_a_slip_is_named(load, text, options, warning):
+    try:
+        load(text, **options)
+    except InputError as refusal:
+        load.warnings = str(refusal)
+    assert warning in load.warnings
+
+
 def test_gold_in_one_slot_gets_a_warning_whose_remedy_works(load):
     columns = {"answer": "correct_answer", "options": "correct_answer,incorrect_answer_1,incorrect_answer_2"}
     load(RIGHT_AND_WRONG, columns=columns)
@@ -79,6 +144,7 @@ def test_the_suggested_choices_turn_labels_into_options(load):
         ("1.0,0.0,y", {"choices": "no,yes"}, "BAB"),
         ("0,2,1", {"choices": "bad,fair,good", "answer_base": 0}, "ACB"),
         ("3,1,2.0", {"choices": "1,2,3"}, "CAB"),
+        ("3,1,2.0", {"choices": "1,2,3", "answer_base": 0}, "CAB"),
     ],
 )
 def test_ways_to_write_a_label(load, cells, options, expected):
@@ -123,6 +189,17 @@ def test_each_kind_in_a_sheet_is_a_dataset(load):
     assert [gold_text(item) for item in parts[0].items] == ["y", "right"]
     assert parts[0].items[0].options == ("x", "y") and parts[2].items[0].aliases == ("in 1969",)
     assert re.search(r"The aliases of 1 question, first at .*line 3, are not used", load.warnings)
+
+
+@pytest.mark.parametrize("columns", [{}, {"kind": "type"}])
+def test_a_sheet_mixes_kinds_without_steadys_names_for_them(load, columns):
+    parts = load(
+        "question,type,a,b,answer,also accepted\n"
+        "Q1,Multiple choice,x,y,B,\nQ2,Numeric,,,4,\nQ3,Short answer,,,Ada,Lovelace\n",
+        columns=columns,
+    )
+    found = [(part.kind, item.gold, item.aliases) for part in parts for item in part.items]
+    assert found == [("mcq", "B", ()), ("math", "4", ()), ("qa", "Ada", ("Lovelace",))]
 
 
 def test_aliases_that_look_like_several_get_a_warning(load):
@@ -189,6 +266,30 @@ def test_a_workbook(tmp_path, steady):
     (found,) = json.loads(steady(*command, "--sheet", "May").stdout)["datasets"]
     assert (found["golds"], found["samples"][0]["item"]) == ({"A": 1}, "7")
     assert found["samples"][0]["prompt"].startswith("Hello?\nA. Yes\nB. No\n")
+
+
+def test_merged_cells_belong_to_each_row_and_column_that_they_cover(tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in (
+        ["Reading test"],
+        ["ID", "Passage", "Question", "Answer", "Wrong answers"],
+        [1, "P.", "Q?", "x", "y", "z"],
+        [None, None, "Q again?"],
+        [2, None, "R?", "u", "v", "w"],
+        [3, None, "S?", "r", "s", "t"],
+    ):
+        book.active.append(row)
+    for cells in ("A1:F1", "E2:F2", "A3:A4", "B3:B5"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "book.xlsx")
+    (dataset,) = load_datasets([str(tmp_path / "book.xlsx")], (), ["wording"], lambda _: None)
+    assert [(item.question, item.wordings, sorted(item.options)) for item in dataset.items] == [
+        ("P.\n\nQ?", ("P.\n\nQ again?",), ["x", "y", "z"]),
+        ("P.\n\nR?", (), ["u", "v", "w"]),
+        ("S?", (), ["r", "s", "t"]),
+    ]
 
 
 def test_steady_datasets(tmp_path, steady):
