@@ -208,7 +208,7 @@ def _examples(examples: Sequence[Record]) -> Iterator[Table]:
 def _reading(row: Record) -> str:
     remarks = ["right"] * row["correct"] + ["no support"] * (row["supported"] is False)
     answer = clipped(row["answer"] or "none", 16)
-    return f"{clipped(row['parser'], 16)}: {answer}" + (f" ({', '.join(remarks)})" if remarks else "")
+    return f"{clipped(row['parser'], 24)}: {answer}" + (f" ({', '.join(remarks)})" if remarks else "")
 
 
 def _place(row: Record) -> str:

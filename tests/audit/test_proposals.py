@@ -35,10 +35,10 @@ def test_the_printed_rule_passes_through_a_shell_and_reads_the_stated_rows(stead
 
 
 def test_each_style_gets_a_rule_and_changed_answers_are_counted(audited, rows_file):
-    rows = [*styled("Select(_)"), *styled("Lock in [_]", "ABCDA"), "The answer is A. Select(B)"]
+    rows = [*styled("Commit(_)"), *styled("Lock in [_]", "ABCDA"), "The answer is A. Commit(B)"]
     found = audited(rows_file(rows), "--parser", "default")["proposals"]
     assert [(row["rule"], row["reads"], row["changes"]) for row in found] == [
-        (r"\bSelect\(([A-J])\)", 6, 1),
+        (r"\bCommit\(([A-J])\)", 6, 1),
         (r"\bLock\s+in\s+\[([A-J])\]", 5, 0),
     ]
 
