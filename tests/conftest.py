@@ -20,6 +20,7 @@ LONG = [
     *(f"decisions/test_{name}" for name in ("check", "intervals", "permissions", "stability")),
     *("maths/test_plain", "maths/test_workers", "parse/test_mcq_properties", "readers/test_lm_eval_profile"),
     "report/",
+    "view/",
     "test_guides",
     "common/test_remote",
     *(f"score/test_{name}" for name in ("archives", "call_order", "one_way_in", "properties", "same_bytes")),

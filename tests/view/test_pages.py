@@ -147,7 +147,7 @@ def test_a_rule_is_tried_and_changes_no_figure(viewer):
     before = client.get("/rows").text
     reply = client.get("/rule", query_string={"pattern": r"Tick\{([A-D])\}"})
     assert items(reply) == ["q2", "q0"]
-    assert "It would change 2 responses 1 had no answer, and 1 had another one." in text(reply)
+    assert "It would change 2 responses 1 of them had another answer." in text(reply)
     assert r"--rule 'Tick\{([A-D])\}'" in text(reply)
     assert client.get("/rows").text == before
 
