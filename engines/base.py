@@ -150,6 +150,10 @@ class Engine(ABC):
     def check_config(cls, config: EngineConfig) -> None:
         """Refuse what is sure to fail, without the engine's libraries or the model."""
 
+    @classmethod  # noqa: B027
+    def rehearse(cls, config: EngineConfig) -> None:
+        """Refuse what opening here would, short of loading weights or sending a request."""
+
     @classmethod
     def open(cls, config: EngineConfig) -> Engine:
         start: Callable[..., Engine] = cls

@@ -37,6 +37,10 @@ def check_config(name: str, config: EngineConfig) -> None:
     _adapter(name).check_config(config)
 
 
+def rehearse(name: str, config: EngineConfig) -> None:
+    _adapter(name).rehearse(config)
+
+
 def is_local(name: str, config: EngineConfig) -> bool:
     """Whether the model's files are read here, rather than by a server."""
     return not config.base_url and (name == "auto" or _adapter(name).is_local)

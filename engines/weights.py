@@ -50,6 +50,16 @@ def resolve_model(config: EngineConfig) -> Snapshot:
     raise InputError(f"{config.model} holds no weights: expected *.safetensors or pytorch_model*.bin.")
 
 
+def would_download(config: EngineConfig) -> bool:
+    """Whether `resolve_model` would fetch weights, rather than find them here or fail."""
+    from huggingface_hub import constants
+
+    if constants.HF_HUB_OFFLINE or _local_folder(config):
+        return False
+    folder = model_folder(config)
+    return not any(_has_all_shards(folder, pattern) for pattern in _WEIGHT_FILES)
+
+
 def model_folder(config: EngineConfig) -> Path:
     """A folder that holds the model's config and tokenizer. No weights are downloaded."""
     with no_progress_bars():

@@ -17,6 +17,7 @@ from ..engines.base import AnyRequest, Engine, EngineConfig
 from ..generate.api import model_of
 from ..generate.datasets.selection import Shard, by_passage
 from ..generate.reporter import Reporter
+from ..generate.run.again import Choice, plan_like, prompted_alike
 from ..generate.run.model import Model, NamedModel
 from ..generate.run.plan import Part, Plan
 from ..generate.run.resume import Run, check_folder
@@ -30,7 +31,6 @@ from ..score.decide.verdict import Limits
 from ..score.session import PathLike, Session
 from ..sql.catalog import literal
 from .looks import GateResult, Rule, Sizes
-from .protocol import plan_like, prompted_alike
 from .sample import Pool, Values, read_pools, read_values
 
 
@@ -64,7 +64,15 @@ def gate(
         pools, warnings = read_pools(session, name)
     rule, manifest = Rule(pools, limits, budget, average), read_manifest(old)
     source = prompted_alike(model_of(model, engine, ray, replicas), manifest)
-    plan = plan_like(old, manifest, pools, source, reporter.warn)
+    try:
+        plan = plan_like(
+            old, manifest, [Choice(p.name, p.arms, p.items) for p in pools], source, reporter.warn
+        )
+    except InputError as error:
+        raise InputError(
+            f"{error}\nLeave that arm out with --arm, or make the run with `steady generate` and use "
+            "`steady check` or `steady compare`."
+        ) from error
     with ExitStack() as stack:
         if isinstance(source, NamedModel):
             source = _Kept(**vars(source), stack=stack, examples=_examples(plan))

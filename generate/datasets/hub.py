@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,9 @@ from .benchmark import Row, Split, slug
 PREFIX = "hf:"
 _SPEC = re.compile(r"hf:([\w.-]+/[\w.-]+)(?::([^:]*))?(?::([^:]+))?")
 _SPLITS = ("test", "validation", "dev", "train")  # by preference
+_COMMIT = re.compile("[0-9a-f]{40}")
+# By repository: the commits that are asked for, and those that were read.
+_REVISIONS: ContextVar[tuple[dict[str, str], dict[str, str]]] = ContextVar("revisions")
 
 
 @dataclass(frozen=True)
@@ -62,11 +68,55 @@ class Address:
         return f"{PREFIX}{self.repository}:{self.config or ''}:{split}"
 
 
+@contextmanager
+def pinned(revisions: Iterable[str]) -> Iterator[dict[str, str]]:
+    """Within this, each `ORG/NAME@COMMIT` is heeded. Yields the commit that is read of each repository."""
+    pins: dict[str, str] = {}
+    for revision in revisions:
+        repository, _, commit = revision.strip().partition("@")
+        if not repository or not _COMMIT.fullmatch(commit):
+            raise InputError(f"--dataset-revision {revision}: expected ORG/NAME@COMMIT, with all 40 digits.")
+        pins[repository] = commit
+    read: dict[str, str] = {}
+    token = _REVISIONS.set((pins, read))
+    try:
+        yield read
+    finally:
+        _REVISIONS.reset(token)
+
+
 def from_hub(repository: str, config: str | None, split: str | None, remedy: str) -> Any:
     """One split's records, or each split's by name."""
+    pins, read = _REVISIONS.get(({}, {}))
+    commit = pins.get(repository) or read.get(repository)
+    found = _download(repository, config, split, commit, remedy)
+    splits = {split: found} if split else dict(found)
+    for name, records in splits.items():
+        # The cache has a folder for each commit. Offline, the newest is served, whatever is asked.
+        file = Path(records.cache_files[0]["filename"])
+        if _COMMIT.fullmatch(file.parent.name):
+            read[repository] = commit = commit or file.parent.name
+            if commit != file.parent.name:
+                splits[name] = _cached(file, repository, commit)
+    return splits[split] if split else splits
+
+
+def _cached(other: Path, repository: str, commit: str) -> Any:
+    """The split of which `other` is a file, as the cache holds it for `commit`."""
+    folder, stem = other.parent.with_name(commit), re.sub(r"-\d+-of-\d+$", "", other.stem)
+    if not (files := sorted([*folder.glob(f"{stem}.arrow"), *folder.glob(f"{stem}-[0-9]*-of-*.arrow")])):
+        raise InputError(
+            f"The hub is out of reach, and its cache lacks {repository} at the pinned commit {commit}. "
+            "Run `steady prefetch` with the same flags on a machine that is online."
+        )
+    library = _library(f"Loading {repository}")
+    return library.concatenate_datasets([library.Dataset.from_file(str(file)) for file in files])
+
+
+def _download(repository: str, config: str | None, split: str | None, commit: str | None, remedy: str) -> Any:
     library = _library(f"Loading {repository} from the hub")
     try:
-        return library.load_dataset(repository, config, split=split)
+        return library.load_dataset(repository, config, split=split, revision=commit)
     except Exception as error:  # each release of datasets and of its HTTP client raises different ones
         blame_hub_cache(repository, error)
         if "gated" in f"{error} {_cause(error)}":

@@ -100,11 +100,12 @@ class Dataset:
     shuffles: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     written_ids: Mapping[str, str] = field(default_factory=dict)  # by item, where the source has 1.0 for 1
     by_place: bool = False  # a sheet without ids, in which one missing row shifts all that follow it
+    revisions: tuple[str, ...] = ()  # ORG/NAME@COMMIT, for each repository of the hub that it was read from
 
     def description(self) -> dict[str, Any]:
         """Its entry in a manifest."""
-        digested = fingerprint(self.items)
-        return {"kind": self.kind, "source": self.source, "fingerprint": digested, **self.read_with}
+        entry = {"kind": self.kind, "source": self.source, "fingerprint": fingerprint(self.items)}
+        return {**entry, **self.read_with, **({"revisions": list(self.revisions)} if self.revisions else {})}
 
     def with_written_ids(self) -> Dataset:
         """As the first release knew its items."""

@@ -17,7 +17,7 @@ from .benchmark import Split, slug
 from .benchmarks import BENCHMARKS
 from .folders import exists
 from .golds import imbalance, shuffled
-from .hub import PREFIX, Address
+from .hub import PREFIX, Address, pinned
 from .items import Dataset, Kind
 from .languages import with_translations
 from .own import Reading, load_own
@@ -108,11 +108,12 @@ def load_datasets(
     examples: Sequence[str],
     arms: Collection[str],
     warn: Callable[[str], None],
+    revisions: Sequence[str] = (),
     **own: Any,
 ) -> list[Dataset]:
     """In the order of `specs`, with the examples, wordings and translations that `arms` ask.
 
-    `own` is for `load_parts`.
+    `revisions` pins repositories of the hub, and `own` is for `load_parts`.
     """
     load: Load = partial(load_parts, **own)
     if examples and "fewshot" not in arms:
@@ -120,7 +121,7 @@ def load_datasets(
     datasets: dict[str, Dataset] = {}
     spec_of: dict[str, str] = {}
     for spec in specs:
-        for dataset in load(spec):
+        for dataset in _load_pinned(load, spec, revisions):
             if dataset.name in datasets:
                 raise InputError(
                     f"Two datasets are named {dataset.name}. Tell them apart: --dataset NAME=PATH."
@@ -134,12 +135,19 @@ def load_datasets(
     if "fewshot" in arms and datasets:
         files = _example_files(examples, list(datasets))
         for name, dataset in list(datasets.items()):
-            pool = _load_examples(spec_of[name], dataset, files.get(name), load)
+            with pinned(dataset.revisions):
+                pool = _load_examples(spec_of[name], dataset, files.get(name), load)
             datasets[name] = replace(dataset, examples=pool)
             for warning in pool.warnings:
                 warn(f"In the examples: {warning}")
     loaded = list(datasets.values())
     return with_translations(loaded, warn) if "language" in arms else loaded
+
+
+def _load_pinned(load: Load, spec: str, revisions: Sequence[str]) -> list[Dataset]:
+    with pinned(revisions) as commits:
+        parts = load(spec)
+    return [replace(part, revisions=tuple(map("@".join, commits.items()))) for part in parts]
 
 
 def _without_wordings(dataset: Dataset, warn: Callable[[str], None]) -> Dataset:

@@ -10,9 +10,9 @@ from typing import Any
 
 # Where runs differ here, they were not set the same task. The rest describes the system under test.
 _TASK_SECTIONS = ("settings", "datasets", "conditions")
-# A source is only a name, a count shows in the exclusions, and `engine` has the date wherever it is used.
-# Keeping log-probabilities changes no response.
-_HARMLESS = (".source", ".items", ".template_date", ".logprobs")
+# A source or revision is only a name, a count shows in the exclusions, and `engine` has the date wherever
+# it is used. Keeping log-probabilities changes no response.
+_HARMLESS = (".source", ".revisions", ".items", ".template_date", ".logprobs")
 # `settings` repeats these from `engine`, as they were asked for.
 _UNDER_TEST = ("settings.model", "settings.engine", "settings.quantization")
 

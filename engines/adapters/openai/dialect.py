@@ -34,14 +34,19 @@ _OPEN_ENDED = Prompt((Message("user", "Invent ten unusual names for a boat."),))
 _ROOM_TO_REASON = 4096
 
 
+def extra_body(config: EngineConfig) -> dict[str, Any]:
+    extra = dict(config.options.get("extra_body", {}))
+    if reserved := sorted(extra.keys() & _RESERVED):
+        raise InputError(f"The option 'extra_body' cannot set {', '.join(reserved)}, which steady sets.")
+    return extra
+
+
 class Dialect:
     """Making one usually takes one short request, and raises `Refusal` if the server answers none."""
 
     def __init__(self, client: Client, config: EngineConfig) -> None:
         self._client, self._model, self._probe_request = client, config.model, _PROBE
-        self._extra = dict(config.options.get("extra_body", {}))
-        if reserved := sorted(self._extra.keys() & _RESERVED):
-            raise InputError(f"The option 'extra_body' cannot set {', '.join(reserved)}, which steady sets.")
+        self._extra = extra_body(config)
         self._template_kwargs = dict(config.chat_template_kwargs)
         self._limit_field = "max_tokens"
         self._forced: dict[str, Any] = {}  # a temperature that replaces each request's; None leaves it out

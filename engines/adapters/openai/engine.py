@@ -13,7 +13,7 @@ from ...settings import read_options, refuse_settings
 from ...weights import without_folders
 from ...window import as_finished
 from .client import Client, Refusal
-from .dialect import Dialect
+from .dialect import Dialect, extra_body
 from .reply import INVALID, is_too_long, read_refusal, read_reply
 
 _log = logging.getLogger(__name__)
@@ -32,11 +32,9 @@ class ServerEngine(Engine):
     capabilities = frozenset({"token_logprobs"})
 
     def __init__(self, config: EngineConfig) -> None:
-        options = read_options(self.name, config, _OPTIONS)
-        refuse_settings(self.name, config, *_SERVER_SIDE)
         self._model = config.model
         self._window = config.batch_size or 16
-        self._client = Client(config.base_url, options)
+        self._client = self._client_for(config)
         try:
             self._dialect = Dialect(self._client, config)
             for request in config.expected or ():
@@ -49,6 +47,17 @@ class ServerEngine(Engine):
             self.capabilities = frozenset()
         if self._dialect.is_ollama:
             _log.warning("Warning: Ollama samples with its own top_k, 40 unless the Modelfile sets another.")
+
+    @classmethod
+    def rehearse(cls, config: EngineConfig) -> None:
+        cls._client_for(config).close()
+
+    @classmethod
+    def _client_for(cls, config: EngineConfig) -> Client:
+        options = read_options(cls.name, config, _OPTIONS)
+        refuse_settings(cls.name, config, *_SERVER_SIDE)
+        extra_body(config)
+        return Client(config.base_url, options)
 
     def describe(self) -> EngineInfo:
         identity = {

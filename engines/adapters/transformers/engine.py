@@ -15,7 +15,7 @@ from ...jobs import Generation, Scoring, prepare_generation, prepare_scoring
 from ...lora import find_lora, load_lora, lora_identity
 from ...runtime import release_gpu_memory
 from ...settings import read_options, refuse_settings
-from ...weights import resolve_model
+from ...weights import model_folder, resolve_model
 
 if TYPE_CHECKING:
     from .memory import Limits
@@ -31,12 +31,10 @@ class TransformersEngine(Engine):
     is_local = True
 
     def __init__(self, config: EngineConfig) -> None:
-        from .loading import apply_lora, check_settings, choose_device, load_model
+        from .loading import apply_lora, choose_device, load_model
         from .packed import ATTENTION
 
-        read_options(self.name, config, {})
-        refuse_settings(self.name, config, "tensor_parallel", "pipeline_parallel", "quantization", "base_url")
-        check_settings(config)
+        self.rehearse(config)
         self._batch_size = config.batch_size
         self._device = choose_device(config.device)
         self._chat = ChatTokenizer(config)
@@ -53,6 +51,16 @@ class TransformersEngine(Engine):
     def check_config(cls, config: EngineConfig) -> None:
         if find_lora(config) and importlib.util.find_spec("peft") is None:
             raise InputError(f"--adapter needs peft. {how_to_install('transformers')}")
+
+    @classmethod
+    def rehearse(cls, config: EngineConfig) -> None:
+        from .loading import check_settings, choose_device, decoder_config
+
+        read_options(cls.name, config, {})
+        refuse_settings(cls.name, config, "tensor_parallel", "pipeline_parallel", "quantization", "base_url")
+        check_settings(config)
+        choose_device(config.device)
+        decoder_config(config, model_folder(config))
 
     def describe(self) -> EngineInfo:
         import torch

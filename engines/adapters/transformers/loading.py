@@ -42,11 +42,19 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda", index)
 
 
-def load_model(config: EngineConfig, folder: Path, device: torch.device, context_length: int) -> Any:
-    model_config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=config.trust_remote_code)
-    masked = any(name.endswith("ForMaskedLM") for name in model_config.architectures or ())
-    if masked or getattr(model_config, "is_encoder_decoder", False):
+def decoder_config(config: EngineConfig, folder: Path) -> Any:
+    try:
+        found = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=config.trust_remote_code)
+    except Exception as error:  # damaged files surface as many types
+        raise load_error(config, error) from error
+    masked = any(name.endswith("ForMaskedLM") for name in found.architectures or ())
+    if masked or getattr(found, "is_encoder_decoder", False):
         raise InputError(f"{config.model} is not a decoder-only language model.")
+    return found
+
+
+def load_model(config: EngineConfig, folder: Path, device: torch.device, context_length: int) -> Any:
+    model_config = decoder_config(config, folder)
     loader: Any = transformers.AutoModelForCausalLM
     try:
         with no_progress_bars():

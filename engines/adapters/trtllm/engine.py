@@ -13,7 +13,7 @@ from ...base import Engine, EngineConfig, EngineInfo, LikelihoodRequest, Likelih
 from ...lora import lora_identity
 from ...runtime import gpu_names, memory_limit
 from ...token_engine import Job, Output, TokenEngine, chosen_logprobs
-from ...weights import first_line
+from ...weights import first_line, would_download
 from ...window import as_finished
 from .phases import open_for
 from .plan import Plan, check_settings
@@ -47,6 +47,11 @@ class TrtllmEngine(TokenEngine):
     @classmethod
     def check_config(cls, config: EngineConfig) -> None:
         check_settings(config)
+
+    @classmethod
+    def rehearse(cls, config: EngineConfig) -> None:
+        if not would_download(config):
+            Plan(config)
 
     @classmethod
     def open(cls, config: EngineConfig) -> Engine:

@@ -1,33 +1,39 @@
-"""The plan that asks a build exactly what a baseline was asked, made from the baseline's archive alone."""
+"""The plan that asks exactly what an earlier run, the baseline, was asked, made from its archive alone."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..archive import columns
-from ..archive.folder import items_file
-from ..archive.manifest import Manifest
-from ..common.errors import InputError
-from ..common.tables import read_records
-from ..generate.arms import ARMS
-from ..generate.arms.base import Condition, Context
-from ..generate.datasets.items import Dataset, Item
-from ..generate.decoding import recorded_sampling
-from ..generate.prompts.framing import Traits
-from ..generate.prompts.templates import Template, Templates
-from ..generate.run.model import Model, NamedModel
-from ..generate.run.plan import Part, Plan
-from ..generate.run.session import describe
-from ..generate.settings import Settings
-from .sample import Pool
+from ...archive import columns
+from ...archive.folder import items_file
+from ...archive.manifest import Manifest
+from ...common.errors import InputError
+from ...common.tables import read_records
+from ..arms import ARMS
+from ..arms.base import Condition, Context
+from ..datasets.items import Dataset, Item
+from ..decoding import recorded_sampling
+from ..prompts.framing import Traits
+from ..prompts.templates import Template, Templates
+from ..settings import Settings
+from .model import Model, NamedModel
+from .plan import Part, Plan
+from .session import describe
 
 Entries = Sequence[Mapping[str, Any]]  # a manifest's conditions, of one dataset and arm
 
 _OF_THE_PROMPT = ("chat_template_kwargs", "template_date")  # though an engine's flags set them
-_INSTEAD = "Leave that arm out with --arm, or make the run with `steady generate` and use `steady check`."
+
+
+class Choice(NamedTuple):
+    """What to ask of one dataset."""
+
+    name: str
+    arms: Collection[str]
+    items: Sequence[str]
 
 
 def prompted_alike(model: Model, manifest: Manifest) -> Model:
@@ -40,9 +46,12 @@ def prompted_alike(model: Model, manifest: Manifest) -> Model:
 
 
 def plan_like(
-    baseline: Path, manifest: Manifest, pools: Sequence[Pool], model: Model, warn: Callable[[str], None]
+    baseline: Path, manifest: Manifest, pools: Sequence[Choice], model: Model, warn: Callable[[str], None]
 ) -> Plan:
-    """Of every item in the pools, in their order. It is refused unless its manifest is the baseline's."""
+    """Of every item in the pools, in their order. It is refused unless its manifest is the baseline's.
+
+    The caller adds the remedy to an error.
+    """
     items = {(item.dataset, item.item): item for item in _items(baseline)}
     traits, parts = model.traits(), []
     for pool in pools:
@@ -57,10 +66,7 @@ def plan_like(
     plan = Plan(settings, parts, settings.chat_template and traits.chat_template, sources)
     asked = {name: value for name, value in model.settings().items() if name in _OF_THE_PROMPT}
     if changes := manifest.changes(describe(plan, asked).as_sent(manifest.engine)):
-        raise InputError(
-            f"This model cannot be asked what {baseline} was asked:{changes}\n"
-            "To measure runs that were asked different things, use `steady generate` and `steady compare`."
-        )
+        raise InputError(f"This model cannot be asked what {baseline} was asked:{changes}")
     return plan
 
 
@@ -82,7 +88,7 @@ def _conditions(
     entries = [each for each in manifest.conditions if (each["dataset"], each["arm"]) == (dataset.name, arm)]
     place = f"the {arm} arm of {dataset.name}"
     if arm not in ARMS or not entries or any("examples_fingerprint" in each["settings"] for each in entries):
-        raise InputError(f"{baseline} does not hold all that it takes to ask {place} again. {_INSTEAD}")
+        raise InputError(f"{baseline} does not hold all that it takes to ask {place} again.")
     by_variant = {each["variant"]: _templates([each]) for each in entries}
     settings = _settings(baseline, manifest, entries)
     context = Context(dataset, _templates(entries), settings, traits, warn, by_variant)
@@ -91,7 +97,7 @@ def _conditions(
         if entry["variant"] in made:
             yield replace(made[entry["variant"]], seeds=tuple(entry["seeds"]))
         elif any(item.has(entry["min_options"], entry.get("min_wordings", 0)) for item in dataset.items):
-            raise InputError(f"This model cannot be asked variant {entry['variant']} of {place}. {_INSTEAD}")
+            raise InputError(f"This model cannot be asked variant {entry['variant']} of {place}.")
 
 
 def _settings(baseline: Path, manifest: Manifest, entries: Entries) -> Settings:
