@@ -40,9 +40,7 @@ def asked(results: Sequence[Result]) -> str:
         and all(result.generations == result.items * len(result.variants) for result in results)
     )
     opening = f"{counted(sum(items.values()), 'question')} from {listed(items, 6)}"
-    runs = len({result.run for result in results})
-    whom = f" of {runs:,} runs" * (runs > 1)
     if most == 1:
-        return f"{opening}, each asked once{whom}."
+        return f"{opening}, each asked once."
     kinds = listed((counted(n, _WAYS.get(arm, f"{arm} condition")) for arm, n in arms.items()), 8)
-    return f"{opening}, each asked{whom} in {'' if is_even else 'up to '}{most:,} ways: {kinds}."
+    return f"{opening}, each asked in {'' if is_even else 'up to '}{most:,} ways: {kinds}."

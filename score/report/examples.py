@@ -43,7 +43,15 @@ class Quote:
 
     @property
     def condition(self) -> str:
-        return condition(self.variant, self.seed)
+        """With its arm, such as `order: B` or `seed 2`."""
+        name = shortened(condition(self.variant, self.seed), 60)
+        return (
+            self.arm
+            if name == "default"
+            else name
+            if name.startswith(f"{self.arm} ")
+            else f"{self.arm}: {name}"
+        )
 
     def spelled(self, answer: str) -> str:
         """A letter, with its option."""

@@ -59,14 +59,14 @@ def _changes(decision: Decision) -> Iterator[str]:
     what = "answers" if changes.changed else "verdicts"
     counts = {move: each.total for move, each in decision.moves.items()}
     if not counts:
-        yield f"None of the {what} changed."
+        yield f"No {what} changed."
         return
     usual = changes.seed_changed if changes.changed else changes.seed_flipped
+    seeds = f", against {percent(usual.value)}% between the baseline's own seeds" if usual else ""
     neither = f" and {counts['changed']:,} no better or worse" if "changed" in counts else ""
     yield (
-        f"{percent(share.value)}% of {what} changed, in {counted(sum(counts.values()), 'question')}: "
-        f"{counts.get('lost', 0):,} lost, {counts.get('gained', 0):,} gained{neither}."
-        + (f" Between the baseline's own seeds, {percent(usual.value)}% change." if usual else "")
+        f"{percent(share.value)}% of {what} changed{seeds}. Of the questions, "
+        f"{sum(counts.values()):,} changed: {counts.get('lost', 0):,} lost, {counts.get('gained', 0):,} gained{neither}."
     )
 
 

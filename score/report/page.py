@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import itertools
 import re
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,10 @@ def render(summary: Summary, evidence: Evidence, title: str | None = None) -> st
             result_columns=_result_columns(summary),
             calibration_columns=sorted(CALIBRATION_COLUMNS, key=lambda each: each.key != "ece"),
             label_columns=[each for each in columns.columns_of(Label) if each.label],
+            labelled=[
+                next(arms)
+                for _, arms in itertools.groupby(summary.classifications, lambda c: (c.run, c.dataset))
+            ],
             biased=biased,
             range_panels=panels.range_panels(summary),
             consistency_panels=panels.consistency_panels(summary),
@@ -85,6 +90,7 @@ def _environment() -> jinja2.Environment:
         shortened=wording.shortened,
         counted=counted,
         prose=_prose,
+        part="{0.dataset} / {0.arm}".format,
         points=lambda values, near=0: [text.replace("-", "−") for text in in_points(*values, near=near)],
         thousands="{:,}".format,
     )

@@ -85,7 +85,7 @@ def test_the_demo_writes_a_report(steady, tmp_path, monkeypatch):
     monkeypatch.setattr("steady_eval.generate.run.model.open_engine", lambda name, config: InstantEngine())
     steady("demo", "--out", tmp_path / "run")
     page = Page(tmp_path / "run" / "report.html")
-    assert [row[1] for row in page.rows["results"][1:]] == ["prompt", "order", "seed"]
+    assert [row[0] for row in page.rows["results"][1:]] == ["prompt", "order", "seed"]
 
 
 def test_a_model_card_gives_no_command_with_the_users_folders(steady, tmp_path):

@@ -28,7 +28,7 @@ def test_a_full_run_has_every_section_and_the_figures_of_steady_score(page_of, s
     results = json.loads(steady("score", tmp_path / "rows.jsonl", "--format", "json").stdout)["results"]
     for result, row in zip(results, page.rows["results"][1:], strict=True):
         shown = {key: f"{100 * value:.1f}" for key, value in result.items() if isinstance(value, float)}
-        assert row[1:8] == [
+        assert row[:7] == [
             result["arm"],
             "{accuracy} {accuracy_low}–{accuracy_high}".format(**shown),
             "{cr} {cr_low}–{cr_high}".format(**shown),
@@ -57,7 +57,7 @@ def test_the_same_input_gives_the_same_bytes(report, tmp_path):
 
 def test_sections_that_do_not_apply_vanish(page_of):
     page = page_of(graded_rows("a", [1, 0, 1]) + graded_rows("b", [1, 1, 1]))
-    assert sections(page) == ["leaderboard", "position", "parser", "provenance"]
+    assert sections(page) == ["difference", "settings", "changes", "leaderboard", "position", "parser", "provenance"]
     assert "CR" not in page.rows["leaderboard"][0]
     assert "no range or consistency rate" in page.text["top"]
 
@@ -67,11 +67,11 @@ def test_the_heat_map_parser_health_and_examples_on_a_worked_case(page_of):
     rows[3]["finish_reason"] = "length"
     page = page_of(rows + prompt_rows("BBBB", item="firm", category="law"))
     assert page.rows["categories"][2:] == [["art", "1", "50.0", "16.7"], ["law", "1", "100.0", "100.0"]]
-    assert page.rows["parser"][1][1:7] == ["8", "12.5", "12.5", "0.0", "0.0", "0.0"]
+    assert page.rows["parser"][1][1:7] == ["12.5", "12.5", "0.0", "0.0", "0.0", "0"]
     for words in (
         "shaky",
         "Capital of France?",
-        "Gold: Paris",
+        "B Paris",
         "C Rome",
         "The answer is C.",
         "Hard to tell.",
@@ -82,7 +82,7 @@ def test_the_heat_map_parser_health_and_examples_on_a_worked_case(page_of):
 
 def test_a_lean_to_one_letter_shows(page_of):
     page = page_of([row for n in range(12) for row in order_rows(lambda shown: "A", item=f"q{n}")])
-    assert page.rows["position"][1][-3:] == ["43.3", "43.3", "A picked 100.0, gold 25.0"]
+    assert page.rows["position"][1][1:] == ["43.3", "43.3", "4", "12", "A picked 100.0, gold 25.0"]
     assert "Answers lean to the letter A" in page.text["top"]
     assert "range 100.0, real" in page.text["ranges"]
 
@@ -92,7 +92,10 @@ def test_one_weak_result_among_many_makes_no_finding(page_of):
     for dataset, flips in (("x", 5), ("y", 0), ("z", 0)):
         rows += graded_rows("a", [True] * 20, dataset=dataset, variant="0")
         rows += graded_rows("a", [n >= flips for n in range(20)], dataset=dataset, variant="1")
-    assert "real in 1 of 3 results, but none holds up" in page_of(rows).text["top"]
+    page = page_of(rows)
+    assert "No arm's accuracy is shown to move" in page.text["top"]
+    assert page.rows["results"][1][-1].startswith("unproven p=0.0")
+    assert ", real" not in page.text["ranges"]
     assert "more than chance in 1 of 1 result" in page_of(rows[:40]).text["top"]
 
 
@@ -104,7 +107,7 @@ def test_protocols_appear_by_name(page_of):
 
 def test_confidences_give_calibration_and_no_table_of_missing_pillars(page_of):
     page = page_of(stated_rows([(0.9, True), (0.9, False)] * 10))
-    assert page.rows["calibration"][1][-6:-1] == ["20", "50.0", "90.0", "0.400", "0.410"]
+    assert page.rows["calibration"][1][1:6] == ["0.400", "20", "50.0", "90.0", "0.410"]
     assert "ECE 0.400" in page.text["calibration"]
     assert "crs" not in page.text
 
@@ -116,7 +119,7 @@ def test_the_composite_is_that_of_steady_crs(page_of, steady, tmp_path):
     [result] = json.loads(steady("crs", tmp_path / "rows.jsonl", *flags, "--format", "json").stdout)[
         "results"
     ]
-    assert page.rows["crs"][1][:2] == [
+    assert page.rows["crs"][1][1:3] == [
         "{crs:.3f} {crs_low:.2f}–{crs_high:.2f}".format(**result),
         result["tier"],
     ]
@@ -157,14 +160,15 @@ def test_dozens_of_runs_with_endless_responses_stay_under_five_megabytes(report,
 
 def test_the_replay_logs_make_a_three_arm_report(report, shared):
     page = Page(report(shared / "data/archives/lm_eval_score/replay"))
-    assert sections(page) == THREE_ARMS
-    assert [row[1] for row in page.rows["results"] if row[0] == "mmlu_pro"] == ["prompt", "order", "seed"]
+    assert sections(page) == [*THREE_ARMS[:-1], "prompts", "provenance"]
+    assert {f"mmlu_pro {arm}" for arm in ("prompt", "order", "seed")} <= {row[0] for row in page.rows["results"]}
 
 
 def test_the_six_published_archives_make_a_leaderboard(report, shared):
     page = Page(report(shared / "data/archives/mmlu_pro", "--parser", "logged"))
     board = page.rows["leaderboard"][1:]
     assert len(board) == 6
-    assert [row[:2] for row in board[:2]] == [["1", "gemini-1.5-pro-002"], ["2", "DeepSeek-Coder-V2"]]
+    assert [row[0].split()[:2] for row in board[:2]] == [["1", "gemini-1.5-pro-002"], ["2", "DeepSeek-Coder-V2"]]
+    assert "engineering 142 of 969 items, cut by DeepSeek-Coder-V2" in [row[0] for row in page.rows["categories"]]
     assert "whose gold differs" in page.text["leaderboard"]
     assert str(shared) not in page.text["top"]

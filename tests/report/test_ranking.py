@@ -160,7 +160,7 @@ def test_archives_warn_of_other_settings_and_of_a_run_without_rows(tmp_path, rep
         path.write_text(json.dumps({**json.loads(path.read_text()), "settings": {"system": system}}))
     (tmp_path / "empty" / "generations" / "a.jsonl").write_text("")
     page = Page(report(tmp_path / "a", tmp_path / "b", tmp_path / "empty"))
-    assert [row[0] for row in page.rows["leaderboard"][1:3]] == ["1–2", "1–2"]
+    assert [row[0] for row in page.rows["leaderboard"][1:3]] == ["1–2 a tied with b", "1–2 b tied with a"]
     assert "Not fully comparable: a and b differ in settings.system" in page.text["top"]
     assert "empty" in page.text["top"]
     assert "Be brief." in page.text["provenance"]
