@@ -66,7 +66,8 @@ def _changes(decision: Decision) -> Iterator[str]:
     neither = f" and {counts['changed']:,} no better or worse" if "changed" in counts else ""
     yield (
         f"{percent(share.value)}% of {what} changed{seeds}. Of the questions, "
-        f"{sum(counts.values()):,} changed: {counts.get('lost', 0):,} lost, {counts.get('gained', 0):,} gained{neither}."
+        f"{sum(counts.values()):,} changed: {counts.get('lost', 0):,} lost, "
+        f"{counts.get('gained', 0):,} gained{neither}."
     )
 
 

@@ -152,7 +152,7 @@ def _with_cr(
     without: list[tuple[str, str, str]] = []
     for rows in boards:
         own = [{Part(r.dataset, r.arm) for r in found[row.run] if r.cr is not None} for row in rows]
-        kept = set(rows[0].parts).intersection(*filter(None, own))
+        kept = set(rows[0].parts).intersection(*filter(None, own)) or set(rows[0].parts)
         without += [(r.run, r.dataset, r.arm) for row in rows for r in found[row.run] if not _among(r, kept)]
     with session.catalog.temporarily():
         session.catalog.fill("uncommon_arms", without)

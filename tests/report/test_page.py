@@ -3,19 +3,12 @@ import re
 
 import pytest
 
+from steady_eval.score.report.notices import notices
 from support.reliability import likelihood_rows, stated_rows
 from support.reports import Page, full_rows, graded_rows
 from support.rows import order_rows, prompt_rows, write_jsonl
 
 THREE_ARMS = ["ranges", "results", "consistency", "categories", "position", "parser", "items", "provenance"]
-
-
-@pytest.fixture
-def page_of(report, tmp_path):
-    def read(rows, *flags):
-        return Page(report(write_jsonl(tmp_path / "rows.jsonl", rows), "--parser", "strict", *flags))
-
-    return read
 
 
 def sections(page):
@@ -57,7 +50,15 @@ def test_the_same_input_gives_the_same_bytes(report, tmp_path):
 
 def test_sections_that_do_not_apply_vanish(page_of):
     page = page_of(graded_rows("a", [1, 0, 1]) + graded_rows("b", [1, 1, 1]))
-    assert sections(page) == ["difference", "settings", "changes", "leaderboard", "position", "parser", "provenance"]
+    assert sections(page) == [
+        "difference",
+        "settings",
+        "changes",
+        "leaderboard",
+        "position",
+        "parser",
+        "provenance",
+    ]
     assert "CR" not in page.rows["leaderboard"][0]
     assert "no range or consistency rate" in page.text["top"]
 
@@ -158,17 +159,127 @@ def test_dozens_of_runs_with_endless_responses_stay_under_five_megabytes(report,
     assert len(Page(out).rows["leaderboard"]) == 37
 
 
+def test_an_order_card_shows_the_options_as_each_row_had_them(page_of):
+    page = page_of(order_rows(lambda shown: "D"))
+    assert "CR 0.0" in page.text["items"]
+    for shown in ("A Madrid B Paris C Rome D Oslo", "A Oslo B Paris C Rome D Madrid"):
+        assert shown in " ".join(page.text["items"].split())
+
+
+def test_the_first_screen_says_what_was_asked_and_what_the_words_mean(page_of):
+    top = page_of(full_rows("a", items=4)).text["top"]
+    assert (
+        "4 questions from quiz, each asked in 9 ways: 3 prompts, 4 option orders and 2 random seeds." in top
+    )
+    for term in ("Consistency (CR) is", "Range is", "Noise is"):
+        assert term in top
+
+
+def test_unparsed_responses_are_quoted_for_each_cause(page_of):
+    rows = prompt_rows([None, None], item="silent", response="Musing only.")
+    rows += prompt_rows("B", item="long") + prompt_rows(
+        [None], item="long", variant="1", finish_reason="length"
+    )
+    rows += prompt_rows([None, None], item="coy", response="I'm sorry, I cannot help with that.")
+    rows += prompt_rows([None, None], item="blank", response="")
+    page = page_of(rows)
+    assert page.rows["parser"][1][1:7] == ["87.5", "12.5", "25.0", "25.0", "25.0", "3"]
+    text = " ".join(page.text["parser"].split())
+    for words in ("Cut off: 1", "Empty: 2", "Refused: 2", "Other: 2", "never parsed silent Musing only."):
+        assert words in text
+    assert "prompt: 1 long Hard to tell." in text
+
+
+def test_short_answers_show_containment_and_the_sources_own_verdicts(report, tmp_path):
+    responses = ["Paris", *["People mostly think of Paris when asked this, and of its river."] * 2, "Rome"]
+    rows = [
+        {"item": f"q{n}", "kind": "qa", "gold": "Paris", "response": text, "logged_correct": n < 2}
+        for n, text in enumerate(responses)
+    ]
+    page = Page(report(write_jsonl(tmp_path / "rows.jsonl", rows)))
+    figures = dict(zip(*page.rows["results"], strict=True))
+    assert (figures["Accuracy"][:4], figures["Contains"], figures["Logged"]) == ("25.0", "75.0", "50.0")
+    for words in ("Contains the answer75.0%", "Logged accuracy50.0%", "each asked once."):
+        assert words in page.text["top"]
+    assert not {"CR", "Range"} & set(figures)
+
+
+def test_conflicting_responses_are_warned_of_beside_the_figure(report, tmp_path):
+    rows = graded_rows("a", [1, 1, 0, 0])
+    rows[0]["response"] = "The answer is C. Wait, no. The answer is B."
+    page = Page(report(write_jsonl(tmp_path / "rows.jsonl", rows)))
+    assert page.text["top"].count("conflicting answers") == 1
+    assert page.rows["results"][1][1].endswith("could be read as 25.0–50.0")
+
+
+def test_verdicts_alone_are_not_taken_for_unparsed_responses(report, tmp_path):
+    rows = [
+        {
+            "run": run,
+            "item": f"t{n}",
+            "seed": seed,
+            "response": "def f(): ...",
+            "logged_correct": n > seed + bar,
+        }
+        for run, bar in (("old", 0), ("new", 1))
+        for n in range(6)
+        for seed in (1, 2)
+    ]
+    page = Page(report(write_jsonl(tmp_path / "rows.jsonl", rows), "--parser", "logged"))
+    assert "16.7% of verdicts changed" in page.text["top"]
+    assert "verdicts and no answers" in page.text["parser"]
+    assert "no answer" not in page.text["items"] + page.text["changes"]
+    assert "CR" not in page.rows["leaderboard"][0]
+    assert "parser" not in page.rows
+
+
+def test_like_warnings_are_said_once_with_their_other_places():
+    found = notices(
+        [
+            "a, d: 42.0% of responses hold no answer. They count as wrong.",
+            "a, d: seeds 1, 2 were identical. Try again.",
+            "b, d: 7.5% of responses hold no answer. They count as wrong.",
+            "c, d: seeds 1, 2 were identical. Try again.",
+            "No place here.",
+            "No place here.",
+        ]
+    )
+    assert [(each.place, each.others) for each in found] == [
+        ("a, d", ["b, d (7.5%)"]),
+        ("a, d", ["c, d"]),
+        ("", []),
+    ]
+
+
+def test_marks_agree_with_the_findings_on_nine_real_models(report, shared):
+    page = Page(report(shared / "data/archives/prompts_and_temperatures.jsonl.gz"))
+    rates = {row[0].split()[1]: row[2] for row in page.rows["leaderboard"][1:]}
+    assert [run for run, cell in rates.items() if "least steady" in cell] == ["llama-2-70b-chat"]
+    assert "llama-2-70b-chat is the least steady" in page.text["top"]
+    assert max(rates.values()) == rates["gemini-1.0-pro"]
+    assert rates["gemini-1.0-pro"].endswith("inflated")
+    assert page.text["top"].count("CR is inflated") == page.text["top"].count("hold no answer") == 1
+    assert not [row for row in page.rows["results"] if row[-1].startswith("real")]
+
+
 def test_the_replay_logs_make_a_three_arm_report(report, shared):
     page = Page(report(shared / "data/archives/lm_eval_score/replay"))
     assert sections(page) == [*THREE_ARMS[:-1], "prompts", "provenance"]
-    assert {f"mmlu_pro {arm}" for arm in ("prompt", "order", "seed")} <= {row[0] for row in page.rows["results"]}
+    assert {f"mmlu_pro {arm}" for arm in ("prompt", "order", "seed")} <= {
+        row[0] for row in page.rows["results"]
+    }
 
 
 def test_the_six_published_archives_make_a_leaderboard(report, shared):
     page = Page(report(shared / "data/archives/mmlu_pro", "--parser", "logged"))
     board = page.rows["leaderboard"][1:]
     assert len(board) == 6
-    assert [row[0].split()[:2] for row in board[:2]] == [["1", "gemini-1.5-pro-002"], ["2", "DeepSeek-Coder-V2"]]
-    assert "engineering 142 of 969 items, cut by DeepSeek-Coder-V2" in [row[0] for row in page.rows["categories"]]
+    assert [row[0].split()[:2] for row in board[:2]] == [
+        ["1", "gemini-1.5-pro-002"],
+        ["2", "DeepSeek-Coder-V2"],
+    ]
+    assert "engineering 142 of 969 items, cut by DeepSeek-Coder-V2" in [
+        row[0] for row in page.rows["categories"]
+    ]
     assert "whose gold differs" in page.text["leaderboard"]
     assert str(shared) not in page.text["top"]

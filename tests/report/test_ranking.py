@@ -5,7 +5,7 @@ import pytest
 
 from steady_eval.score import Session, score
 from steady_eval.score.report.content import summarise
-from steady_eval.score.report.ranking import rank
+from steady_eval.score.report.ranking import NEIGHBOURS, rank
 from support.reliability import likelihood_rows
 from support.reports import Page, full_rows, graded_rows
 from support.rows import write_archive, write_jsonl
@@ -164,3 +164,40 @@ def test_archives_warn_of_other_settings_and_of_a_run_without_rows(tmp_path, rep
     assert "Not fully comparable: a and b differ in settings.system" in page.text["top"]
     assert "empty" in page.text["top"]
     assert "Be brief." in page.text["provenance"]
+
+
+def test_a_short_run_is_named_in_the_rows_that_it_cuts_and_all_items_undoes_the_cut(page_of):
+    rows = [
+        {**row, "category": "hard" if int(row["item"][1:]) >= 20 else "easy"}
+        for run, verdicts in (
+            ("a", right(20, of=60)),
+            ("b", right(15, of=20) + [True] * 40),
+            ("c", right(18, of=24)),
+        )
+        for row in graded_rows(run, verdicts)
+    ]
+    page = page_of(rows)
+    board = {row[0].split()[1]: row for row in page.rows["leaderboard"][1:]}
+    assert "on 24 of its 60 items" in board["a"][0]
+    assert (board["a"][1][:4], board["a"][3]) == ("83.3", "33.3")
+    assert page.rows["categories"][2][0] == "hard 4 of 40 items, cut by c"
+    assert "and c only 24" in page.text["top"]
+    whole = page_of(rows, "--all-items").rows["leaderboard"][1:]
+    assert [(row[0].split()[1], row[1][:4]) for row in whole] == [("b", "91.7"), ("c", "75.0"), ("a", "33.3")]
+    assert whole[1][0] == "1–2 c tied with b 24 items"
+    assert whole[1][2].endswith("over a")
+
+
+def test_the_leaderboard_takes_cr_from_the_arms_that_have_one(summary_of):
+    rows = [row for run in "ab" for row in full_rows(run, prompts=1) if row["arm"] != "order"]
+    summary = summary_of(rows)
+    seeded = {result.run: result.cr for result in summary.results if result.arm == "seed"}
+    assert {run: row.steadiness.cr for run, row in summary.standings.items()} == pytest.approx(seeded)
+
+
+def test_the_pairs_tested_grow_with_the_runs_and_not_with_their_square(summary_of, monkeypatch):
+    tested = []
+    monkeypatch.setattr(Session, "differences", lambda self, pairs, average: tested.extend(pairs) or [])
+    [board] = summary_of(*(graded_rows(f"m{n}", right(2, of=4)) for n in range(200))).boards
+    assert 200 < len(tested) <= 200 * (NEIGHBOURS + 1)
+    assert {row.rank for row in board.standings} == {"1–200"}
