@@ -23,4 +23,5 @@
 --
 -- It need only look at the response's own text: explained.sql runs it on the rest. No CTE may be called `candidates`.
 create or replace view candidates as
-from explained(generations)
+with every_row as (from generations)
+from explained(every_row)

@@ -23,15 +23,15 @@ create macro narrow_text(text) as
         else text
     end).regexp_replace(wide_pattern(), ' ', 'g');
 
--- THINKING. After the usual tags come the markers of Kimi, OpenThinker, Command, Gemma 4, Kimi K3 and
--- gpt-oss, whose "analysis" and "assistantfinal" are what is left when special tokens are stripped.
+-- THINKING. After the usual tags come the markers of Kimi, OpenThinker, Command, Gemma 4, Kimi K3,
+-- MedGemma, Apriel and gpt-oss, whose "analysis" and "assistantfinal" are what is left when special tokens are stripped.
 create macro thinking_start_pattern() as
-    '(?:(?i:<(?:\w+:)?(?:think|thinking|thought)>|\[think\])|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>'
-    || '|<\|channel>thought|<\|open\|>think<\|sep\|>|<\|channel\|>(?:analysis|commentary)|^analysis[A-Z])';
+    '(?:(?i:<(?:\w+:)?(?:think|thinking|thought|scratchpad)>|\[think\])|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>'
+    || '|<\|channel>thought|<\|open\|>think<\|sep\|>|<unused94>|<\|channel\|>(?:analysis|commentary)|^analysis[A-Z])';
 
 create macro thinking_end_pattern() as
-    '(?:(?i:</(?:\w+:)?(?:think|thinking|thought)>|\[/think\])|◁/think▷|<\|end_of_thought\|>'
-    || '|<\|END_THINKING\|>(?:<\|START_RESPONSE\|>)?|<channel\|>'
+    '(?:(?i:</(?:\w+:)?(?:think|thinking|thought|scratchpad)>|\[/think\])|◁/think▷|<\|end_of_thought\|>'
+    || '|<\|END_THINKING\|>(?:<\|START_RESPONSE\|>)?|<channel\|>|<unused95>|\[BEGIN FINAL RESPONSE\]'
     || '|<\|close\|>think<\|sep\|>(?:\s*<\|open\|>response<\|sep\|>)?|<\|open\|>response<\|sep\|>'
     || '|<\|channel\|>final(?:(?:[^<]*<\|constrain\|>\w*)?<\|message\|>)?|assistantfinal)';
 
@@ -47,6 +47,8 @@ create macro doubt_pattern() as
 create macro is_unmarked_thinking(response, finish_reason) as
     case
         when not is_cut_off(finish_reason) then false
+        when regexp_matches(response, '^\s*(?i:thinking process|here''s a thinking process)')
+            then not regexp_matches(response, thinking_end_pattern())
         when not regexp_matches(
             response, '^\s*(?:(?:Okay|Ok|OK|Alright|Hm+|So)[,.]|We (?:need|have|are asked) to |The user |嗯|好的?[，,])'
         ) then false
@@ -75,18 +77,18 @@ create macro without_thinking(response, finish_reason) as
     end;
 
 -- A shortcut to take before `without_thinking`, which then has little to read: a reasoning model writes
--- nearly all its text in the block that it opens with. The line break stands for the tag's last character.
+-- nearly all its text in the block that it opens with.
 create macro after_first_thought(response) as
     case
         when not contains(response, '</think>') then response
         when if(starts_with(response, '<think>'), false, regexp_matches(response, thinking_start_pattern())) then response
-        else chr(10) || substring(response, instr(response, '</think>') + length('</think>'))
+        else substring(response, instr(response, '</think>') + length('</think>'))
     end;
 
 -- RUN-ON: where a model that has finished carries on with something else.
 create macro end_of_turn_pattern() as
     '(?:<\|(?:assistant|user|end|im_end|im_start|eot_id|endoftext|end_of_text|return|close|END_RESPONSE|end▁of▁sentence)\|>'
-    || '|<end_of_turn>|<turn\|>|</s>|\[INST\])';
+    || '|<end_of_turn>|<turn\|>|</s>|\[INST\]|\[END FINAL RESPONSE\])';
 
 create macro run_on_pattern() as
     '(?:' || end_of_turn_pattern()
@@ -98,7 +100,7 @@ create macro run_on_pattern() as
     -- a recap of the answers to every question in a few-shot prompt
     || '|(?i:\b(?:combin|summari[sz]|compil|list|put|gather|consider|consolidat|recap|provid)(?:e|ing|ting)?'
     || '(?: together| up)? all (?:of )?(?:the |these |our |my )?(?:previous |final |questions and )?answers\b'
-    || '|\banswers to (?:all )?(?:the )?questions\b)|(?:总结|综合|汇总)(?:以上|上述|所有|一下|问题|的)*答案)';
+    || '|\banswers to (?:all )?(?:the )?questions\b|\bsummari[sz]e the (?:final )?answers\b)|(?:总结|综合|汇总)(?:以上|上述|所有|一下|问题|的)*答案)';
 
 -- The text up to the first run-on that follows an answer. `answered` is the kind's pattern for any sign of one.
 create macro before_run_on(text, answered) as
@@ -130,12 +132,13 @@ create macro supposition_pattern() as
     || '|(?:some|many|people|students|others|wrongly|mistakenly|incorrectly) (?:say|think|believe|argue|claim|conclude)'
     || '|(?:might|may|could) (?:think|say|argue|guess|conclude)|(?:tempting|tempted|wrong|(?:mistake|error|trap)(?: is| would be)?) to \w+)(?: that)? ["“]?'
     || '|\b(?:e\.g\.|for example|for instance|such as|format(?: of)?)[,:]? ["''`“]'
-    || '|\b(?:for example,|(?:should|must) be in the (?:following )?format:) )' || determiner_pattern()
-    || '|\b(?:wrong|incorrect|tempting|each|every) )';
+    || '|\b(?:for example,|e\.g\.,?|(?:should|must) be in the (?:following )?format:) )' || determiner_pattern()
+    || '|\b(?:wrong|incorrect|tempting|each|every|si la|se l?a|wenn die|jika) |если |(?:如果|假[设設如]|若)(?:正[确確])?)';
 
 -- What follows is somebody else's answer. It counts only where the response gives no other, and does not reject it.
 create macro quotation_pattern() as
-    '(?i:(?:\b(?:wrote|writes|says|said|claims|claimed|states|stated|reads|insists|argues|suggested|told me)'
+    '(?i:(?:\b(?:wrote|writes|says|said|claims|claimed|states|stated|reads|insists|argues|suggested|told me'
+    || '|(?:textbooks|sources|keys|references|authors) (?:say|claim|state|suggest))'
     || '(?:[,:]? ["''“‘]|(?: that)?:? )|(?m:^)> ?)' || determiner_pattern() || ')';
 
 -- The words after a quoted answer that reject it.

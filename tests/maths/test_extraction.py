@@ -12,6 +12,22 @@ READ = [
     ("答案\uff1a\uff11\uff12", "12", "answer_is"),
     ('```json\n{"answer": 12}\n```', "12", "json"),
     ("<|begin_of_box|>12<|end_of_box|>", "12", "answer_tag"),
+    ("Each costs $4, so 3 cartons cost 3 * $4 = $12.", "12", "conclusion"),
+    ("Therefore, the number of ways for 8 people to sit such that none is alone is 12.", "12", "conclusion"),
+    ("Therefore, a + b + c ≡ 3*4 ≡ 12 (mod 13).", "12", "conclusion"),
+    ("Therefore, f(2015, 2) = 12.", "12", "conclusion"),
+    ("So m + n = 12.", "12", "conclusion"),
+    ("So x + y = 12.", "x + y = 12", "conclusion"),
+    ("Final Answer → 12", "12", "final_answer"),
+    ("The answer is 12.\n\nNote: if she had 3 sons, the answer would be 15.", "12", "answer_is"),
+    ("Therefore, Maya has 12 of her 36 pens left.", "12", "conclusion"),
+    ("So Maya has __12__ pens.\n\nConfidence: 95%", "12", "conclusion"),
+    ("So Maya has 12 pens.\n\n*Check: 12 + 16 = 28 ✓*", "12", "conclusion"),
+    ("So Maya has 12 pens.\n\nWould you like a similar problem?", "12", "conclusion"),
+    ("So the chance is 3/4, or 0.75.", "3/4", "conclusion"),
+    ("她买了36支。所以还剩下12支。", "12", "conclusion"),
+    ("12\n\nExplanation: She buys 36 and gives away 24.", "12", "opening"),
+    ("**15**\n\nShe buys 36.\n\nTherefore, she keeps 12.", "12", "conclusion"),
     ("\x08oxed{12}", "12", "box"),
     ("Thus, the answer is **12**!", "12", "answer_is"),
     ("The answer is 12 (twelve).", "12", "answer_is"),
@@ -165,6 +181,8 @@ def test_the_question_singles_out_a_value():
     question = "A trip has 3 legs of 40 minutes. How many hours does it take?"
     responses = ["So it takes 120 minutes, which makes 2 hours.", "So the 3 legs take 2 hours."]
     assert [row["answer"] for row in parse(responses, question=question)] == ["2", "2"]
+    worked = ["The legs are 120 minutes. That is 120 / 60 = 2 hours.", "We go on. All legs are 3 * 40 = 120."]
+    assert [row and row["answer"] for row in parse(worked, question=question)] == ["2", None]
     assert parse(["So it is over after 3 legs."], question=question) == [None]
 
 

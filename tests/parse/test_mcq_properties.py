@@ -79,6 +79,9 @@ FRAGMENTS = [
     "La réponse est @.",
     "Jibu: @",
     "<channel|>",
+    "<unused95>",
+    "Your answer: @",
+    "Ответ: \u0412",
     'Answer("@")',
 ]
 

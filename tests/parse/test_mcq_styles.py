@@ -63,6 +63,38 @@ def test_informal_choices():
     assert misread(rows) == []
 
 
+def test_a_closing_line_chooses_however_it_is_dressed():
+    endings = [
+        *("> **B**", "👉 **B**", "✅ **B**", "`B`", r"\textbf{B}", "<solution>B</solution>", "v = 24 → **B**"),
+        *("B. Venus", "(B) Venus", "**✅ B. Venus**", "Answer (B)", "Answer—B", "Answer -> B", "**TL;DR:** B"),
+        *("B is my final answer.", "Thus, option **B (Venus)** is correct.", "The best next step is B."),
+        *("The answer must therefore be B.", r"\boxed{\color{blue}{B}}", "| A | ❌ |\n| B | ✅ |\n| C | ❌ |"),
+    ]
+    rows = cases("B", *(f"Thick air traps heat.\n\n{ending}" for ending in endings))
+    rows += cases("B", "\nOption B is correct.", "I think B is correct.", " Choice B is the best answer.")
+    rows += cases(None, "Let's see.\n\nA. Mercury\nIt is small.", "Result: A sharp rise.", "So P → B")
+    rows += cases(None, r"\boxed{A}, \boxed{B}", '{"answer": "A|B"}')
+    assert misread(rows) == []
+
+
+def test_other_languages_choose_hedge_and_suppose():
+    rows = cases(
+        "B",
+        *("La opción correcta es la B.", "A alternativa correta é a **B**.", "Quindi la risposta giusta è B."),
+        *("La bonne réponse est donc la réponse B.", "Daher ist die richtige Antwort B.", "Doğru seçenek: B"),
+        *("Jawaban yang paling tepat adalah **B**.", "Vậy chọn đáp án B.", "【答案】B", "正确的选项是B"),
+        *("正しい選択肢はBです。", "सही विकल्प (B) है।", "الخيار الصحيح هو B", "คำตอบคือ B"),
+        *("Ответ: \u0412", "Απάντηση: \u0392"),
+    )
+    rows += cases("A", "La réponse est A car il est proche.", "Đáp án là A vì nó gần.", "A resposta é a A.")
+    rows += cases(
+        None,
+        *("La respuesta es B y C.", "Die Antwort ist B und C.", "Ответ: A и B", "A resposta é a seguinte."),
+        *("Si la respuesta es B, hace calor.", "如果答案是B。", "Не \u0411. Ответ: \u0412", "Ответ: \u0412 тени."),
+    )
+    assert misread(rows) == []
+
+
 def test_a_remark_does_not_displace_the_answer():
     rows = cases(
         "B",
@@ -80,6 +112,13 @@ def test_a_remark_does_not_displace_the_answer():
         "The hottest is (B). A common wrong choice is (A).",
         "**Answer: B**\n\nFor the nearest planet, the answer would be A.",
         "The answer is B, although I initially thought the answer was A.",
+        "At first I thought the answer is A, but actually it's B.",
+        "Answer: B\n\nIf distance were meant, A is the correct answer.",
+        "**Answer: B**\n\nIf you ignore the air, the answer is A, but that is unrealistic.",
+        "The answer is B.\n\nIn older editions the answer was A.",
+        "The answer is (B).\n\nSome textbooks say the answer is (A).",
+        "Your answer: A\nCorrect answer: B",
+        "The answer is B.\n\nI can use another format, e.g. Answer: A.",
         "At first glance the answer is A, but air matters, so B.",
         "The answer is B. My earlier answer was A.",
         "The answer is B. Option A is the correct answer to a different question.",
@@ -122,7 +161,6 @@ def test_a_short_correction_does():
         "Answer: A\n\nCorrection: B",
         "The answer is A. No wait, B.",
         "The answer is A.\n\nWait, that has no air. It should be B.",
-        "At first I thought the answer is A, but actually it's B.",
     )
     assert misread(rows) == []
     assert all(reading.conflict for reading in parse("default.mcq", [row for _, row in rows]))
@@ -135,6 +173,9 @@ def test_unlabelled_questions_and_other_chat_formats_are_run_on():
         "The answer is (B).\n\nWhich is red?\n(A) Sky\n(B) Sea\n(C) Rust\nSo the answer is (C).",
         "Q: Which is hottest?\nA. Mercury\nB. Venus\nC. Earth\nThe answer is (B).",
         "**Question:** Which is hottest?\nA. Mercury\nB. Venus\nC. Earth\n\nThe answer is (B).",
+        "The answer is (B).\n\nNow, let's summarize the final answers:\n\n1. The answer is (A).",
+        "Great, let's start!\n\nThought: air.\n\nQuestion: Which?\nA: Mercury\nB: Venus\n\nAnswer: B",
+        'To see which answer is best:\n\nPassage: "Venus is hot."\n\nAnswer: B',
         "The answer is B.Human: And home?\n\nAssistant: The answer is C.",
         "The answer is B.\nYou are an AI assistant. Name our home.\nThe answer is C.",
         "The answer is B.\n\n### Instruction:\nName our home.\n\n### Response:\nThe answer is C.",

@@ -14,6 +14,7 @@ bodies as (
         string_agg(pattern, ' || ''|'' || ' order by place) filter (form = 'cue') as cues,
         any_value(pattern) filter (name = 'conclusion') as openers,
         any_value(pattern) filter (name = 'bare') as bare,
+        any_value(pattern) filter (name = 'opening') as opening,
         string_agg(
             format('when regexp_matches(matched, ''^'' || {}) then ''{}''', pattern, name), ' ' order by place
         ) filter (form <> 'ending') as rules
@@ -32,6 +33,7 @@ select unnest([
     'create or replace macro math_opener_pattern() as ' || openers,
     'create or replace macro math_answered_pattern() as ' || marks || ' || ''|(?:'' || ' || cues || ' || '')[\s*]*[-\d$\\(]''',
     'create or replace macro math_bare_pattern() as ' || bare,
+    'create or replace macro math_opening_pattern() as ' || opening,
     'create or replace macro math_rule_of(matched) as case ' || rules || ' end',
     'create or replace macro math_sentence_veto(marked) as case ' || vetoes || ' end'
 ]) as statement

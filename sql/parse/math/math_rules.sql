@@ -39,8 +39,7 @@ from (values
             math_answer_is_pattern(),
             '(?:#+ |\*\*)(?i:answer)\** *\r?\n',
             '\nA: ',
-            translated_cue_pattern(),
-            'คำตอบคือ'
+            translated_cue_pattern()
         ],
         map {
             'The answer is 3.5, because 7/2 is the mean.': '3.5',
@@ -52,11 +51,21 @@ from (values
         ['^(?s:.{1,400})$'],
         map {'42': '42', 'Saturday': 'Saturday'},
         ['2x + 3 =']),
+    -- The answer first, and then the working: a value on a line of its own, or the one bold value of a sentence.
+    ('opening', 'fallback', 'ending',
+        [
+            '^\s*(?:\*\*)?\\?\$?-?\d(?:[\d,./]*\d)?%?(?: [a-z]+\.?)?(?:\*\*\.?)? *\r?\n\s*\n',
+            '^\s*(?:[A-Z][^\n*=\d:.]*\*\*[^\n*=\d:.]*\d(?:[\d,./]*\d)?[^\n*=\d:.]*\*\*[^\n*=\d:.]*\.'
+                || '|\*\*[^\n*=\d:.]*\d(?:[\d,./]*\d)?[^\n*=\d:.]+\.\*\*)\s'
+        ],
+        map {E'**20**\n\nShe buys 36.\n\nShe gives away 16.': '20', 'She keeps **20 pens**. She had 36, and 36 - 16 = 20': '20'},
+        ['She buys **36 pens**. Then 36 - 16 = 20 and']),
     -- The start of the last sentence that holds a digit. One that starts otherwise must read as a conclusion.
     ('conclusion', 'fallback', 'ending',
         [
             '(?:Therefore|Thus|Hence|So|Consequently|Finally|Altogether|Overall|Conclusion|As a result)\b',
-            '(?:In (?:conclusion|summary|total|all)|To (?:conclude|summari[sz]e)|This means)\b'
+            '(?:In (?:conclusion|summary|total|all)|To (?:conclude|summari[sz]e)|This means)\b',
+            '(?:Por lo tanto|Portanto|Donc|Quindi|Daher|Somit|Jadi)\b|Итак|Таким образом|所以|因此|したがって|よって|따라서'
         ],
         map {
             'Therefore, Mr. Okoro saves $4,200.': '4,200',

@@ -75,7 +75,9 @@ numbers as materialized (
             or regexp_matches(words_before || value, '\b(?:at|by) \d\d?(?::\d\d| [ap]\.m)')
             or coalesce(starts_with(turns[place + 1], '-'), false) as is_circumstance,
         regexp_matches(words_before, '(?i)\b(?:total(?: of|l?ing| is)?|there (?:are|were|will be)) $') as is_total,
-        coalesce(starts_with(turns[place + 1], nullif(asked_unit, '')), false) as is_asked
+        regexp_matches(words_before, '\d (?:out )?of (?:(?:the|his|her|their|its) )?(?:original |total )?$') as is_whole,
+        coalesce(starts_with(turns[place + 1], nullif(asked_unit, '')), false)
+            or is_result and regexp_matches(turns[place + 1], '^(?:left|remaining)') as is_asked
     from (select *, unnest(range(1, least(len(turns), 400) + 1, 2)) as place from pieces where formula is null)
     where regexp_matches(turns[place], '\d')
 ),
@@ -85,7 +87,9 @@ foremost as (
     from numbers
     qualify rank() over (
         partition by row_id, start
-        order by is_given and not is_result, not is_asked, is_circumstance is true and (is_given or not is_result), is_given, not is_total
+        order by
+            is_given and not is_result, is_whole, not is_asked, not (is_asked and is_result),
+            is_circumstance is true and (is_given or not is_result), is_given, not is_total
     ) = 1
 ),
 

@@ -2,7 +2,7 @@
 
 create macro math_answer_is_pattern() as
     '(?i:\banswer\b\**(?:(?: to (?:the|this) (?:problem|question))?'
-    || ' (?:is|would be|should be|must be|will be)\b[ *]*?:?| *[:=]))';
+    || ' (?:is|would be|should be|must be|will be)\b[ *]*?:?| *[:=→]| [–—] ))';
 
 -- One character of a sentence. The stop of a title or an abbreviation does not end one.
 create macro math_within_sentence(stops) as
@@ -58,33 +58,38 @@ create macro math_local_digits(sentence, matched) as
     end;
 
 -- A sentence as plain text, with `**` for bold type. Calculator notes, currency signs, asides and math
--- delimiters go, and a share that is restated as a percentage is that percentage.
+-- delimiters go, a share that is restated as a percentage is that percentage, and one restated as a decimal is the share.
 create macro math_plain_sentence(sentence) as
     sentence
-        .regexp_replace('<<[^<>]*>>|\\?[$€£¥₹]|\\[()\[\]!]|\\(?:left|right|displaystyle)\b', '', 'g')
+        .regexp_replace('<<[^<>]*>>|\\?[$€£¥₹]|\\[()\[\]!]|\\(?:left|right|displaystyle)\b|\\pmod ?\{?\w+\}?', '', 'g')
         .replace('{,}', ',')
         .replace('\%', '%')
+        .replace('__', '**')
         .regexp_replace('\\(?:text|textit|textrm|mathrm|mbox) *\{([^{}]*)\}', ' \1 ', 'g')
         .regexp_replace('\\(?:textbf|mathbf|boldsymbol) *\{([^{}]*)\}', '**\1**', 'g')
         .regexp_replace('(\\\\)|\\[,; ]|\\q?quad\b|\\(?:begin|end)\{align\w*\*?\}', '\1 ', 'g')
         .regexp_replace('\s+', ' ', 'g')
         .regexp_replace(' \((?:[^()]*=[^()]*|(?:[^()]* )?[a-z]{2,}[ ,][^()]*|[^()]* [a-z]{2,})\)', '', 'g')
         .regexp_replace('(?:\d*[./]\d+|\\frac\{\d+\}\{\d+\})\** ?,? (?:or|which is) (\**[\d.]+%)', '\1')
+        .regexp_replace('(\d/\d+|\\frac\{\d+\}\{\d+\})(\**) ?, or (?:approximately |about )?\**\d*\.\d+\**[ .]*$', '\1\2')
         .regexp_replace('^((?:\w+, )?)(?i:since|because) .*?, ((?:he|she|they|it|the|there|[A-Z])\D*\d)', '\1\2')
         .regexp_replace(' (and|so) since ', ' \1 as ')
+        .regexp_replace('^(\D*\b(?:number of|smallest|largest|least|greatest|sum of)\b).*[^,] (?:such that|whose) .* (is [^a-z]*\d[^a-z]*)$', '\1 \2')
         .regexp_replace('(\d.*?),? (?:because|since|including|which includes|such that|whose|namely|and is achieved)\b.*', '\1')
         .regexp_replace('^.*\d.*, (?:so|meaning|which means)(?: that)? (.*\d)', 'So, \1')
         .regexp_replace('(\d.*?),? (?:if|when|for|at|where|with) [a-z] ?= ?[^ ]+', '\1')
-        .regexp_replace('\\approx|≈|=>|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
+        .regexp_replace('\\approx|\\equiv|[≈≡]|=>|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
         .regexp_replace('^[ #>]+|[ .!。।]+$', '', 'g');
 
 -- What a formula in a sentence comes to: the end of a chain of equalities, or of a sum that is worked out.
--- Named values, lists of them, and an equation that the sentence presents as one all stay whole.
+-- So does a function's value, or a sum of letters other than coordinates. Named values, lists of them, and an
+-- equation that the sentence presents as one all stay whole.
 create macro math_outcome(formula, sentence) as
     case
         when regexp_matches(formula, ' (?:and [^=,]*[-+*/]|so )[^=,]*=') then regexp_replace(formula, '^.*= *', '')
         when regexp_matches(formula, '=.*(?:\b(?:and|or)\b|[,;]).*=|[<>!]=') then formula
         when regexp_matches(formula, '=.*=|^(?:[^a-zA-Z]|\d ?x ?\d|\\(?:times|frac|div|cdot))*=')
+            or regexp_full_match(formula, '(?:[a-zA-Z](?:\^\S{2,4})?\([-\d, ]+\)|[a-w](?: ?\+ ?[a-w])+) *= *-?[\d./]+')
             or not regexp_matches(formula, '^[a-zA-Z](?:\(.\))? ?=')
             and regexp_matches(sentence, '\b(?:is|are|be)\b')
             and not regexp_matches(sentence, '(?i)answer|equation|line|plane|circle|curve|bola|ellipse|locus|asymptote')
@@ -128,4 +133,4 @@ create macro math_is_supposed(lead, matched, is_mark) as
     );
 
 -- Whether a sentence has changed the question, as in "If x were 3, the answer would be 15".
-create macro math_is_altered(lead) as regexp_matches(lead, '\bIf (?:[^.\n]|\.\d)*, (?:then )?the (?:answer would be\W*)?$');
+create macro math_is_altered(lead) as regexp_matches(lead, '\b[Ii]f (?:[^.\n]|\.\d)*, (?:then )?the (?:answer would be\W*)?$');

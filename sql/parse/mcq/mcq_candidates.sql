@@ -1,9 +1,10 @@
 -- One row per candidate in the responses of `source`: see candidates.sql. The last label that stands wins, but
 -- after a firm one only another firm one or a correction is heard. An option's text is sought in what follows.
 
--- Pattern: any sign that a response has answered, be it with a letter, a value or "not listed".
+-- Pattern: any sign that a response has answered, be it with a letter, a value or "not listed". "Which answer is" is none.
 create macro mcq_answered_pattern() as
-    '^[\s*(]*(?:[B-HJ-PR-Z]\b|[AI](?:[.):*\r]|(?m:$)))|(?i:answer)\W* is:?\s+\S|(?i:answer)\W*[:(]\W*[A-Z]\b|\\boxed|\b(?:is|to|option) \([A-Z]\)'
+    '^[\s*(]*(?:[B-HJ-PR-Z]\b|[AI](?:[.):*\r]|(?m:$)))|(?:^|[^h] |[^ ])(?i:answer)\W* is:?\s+\S'
+    || '|(?i:answer)\W*[:(]\W*[A-Z]\b|\\boxed|\b(?:is|to|option) \([A-Z]\)'
     || '|' || translated_cue_pattern() || '\W*[A-Z]\b';
 
 -- The text up to a question with options that the model made up without answering the real one. A question
@@ -15,18 +16,24 @@ create macro mcq_before_invented_question(text, question) as
         when regexp_matches(
             split_part(text, E'\nQuestion:', 1),
             '(?i)^\s*$|:\W*$|(?:^|\n)\W*(?:topic|subject|category)\W*: .*\s*$'
-            || '|^\W*(?:sure|okay|ok|certainly|let.s|let me|here|to (?:answer|solve)|i.ll|i will)\b[^.\n]*\W*$'
+            || '|^\W*(?:sure|great|certainly|of course)[,!]|^\W*(?:sure|okay|ok|certainly|let.s|let me|here|to (?:answer|solve)|i.ll|i will)\b[^.\n]*\W*$'
         ) then text
         when starts_with(trim(split_part(text, E'\nQuestion:', 2), E' \r\n'), left(trim(question), 60)) then text
         else split_part(text, E'\nQuestion:', 1)
     end;
 
--- A lone Arabic or Bengali letter is the label that has its place in the alphabet.
+-- A lone Arabic or Bengali letter is the label that has its place in the alphabet. A Cyrillic or Greek one is the
+-- Latin letter that it looks like, unless the response counts А, Б, В.
 create macro mcq_latin_labels(text) as
-    if(contains(text, 'ا') or contains(text, 'র'), text
-        .regexp_replace('([\s(*:])[أক]($|[\s).*।])', '\1A\2', 'g').regexp_replace('([\s(*:])[بখ]($|[\s).*।])', '\1B\2', 'g')
-        .regexp_replace('([\s(*:])[جগ]($|[\s).*।])', '\1C\2', 'g').regexp_replace('([\s(*:])[دঘ]($|[\s).*।])', '\1D\2', 'g'),
-        text);
+    case
+        when contains(text, 'ا') or contains(text, 'র') then text
+            .regexp_replace('([\s(*:])[أক]($|[\s).*।])', '\1A\2', 'g').regexp_replace('([\s(*:])[بখ]($|[\s).*।])', '\1B\2', 'g')
+            .regexp_replace('([\s(*:])[جগ]($|[\s).*।])', '\1C\2', 'g').regexp_replace('([\s(*:])[دঘ]($|[\s).*।])', '\1D\2', 'g')
+        when contains(text, 'твет') and not regexp_matches(text, '\PLБ\PL') or contains(text, 'πάντηση') then text
+            .regexp_replace('([\s(*:])[АΑ]($|[\n).*])', '\1A\2', 'g').regexp_replace('([\s(*:])[ВΒ]($|[\n).*])', '\1B\2', 'g')
+            .regexp_replace('([\s(*:])[СΓ]($|[\n).*])', '\1C\2', 'g').regexp_replace('([\s(*:])Δ($|[\n).*])', '\1D\2', 'g')
+        else text
+    end;
 
 create macro mcq_candidates(source) as table
 with replies as materialized (
@@ -121,7 +128,7 @@ judged as materialized (
             when cut_off and (regexp_matches(trail, doubt_pattern()) or regexp_matches(before, '(?i)\b(?:maybe|perhaps) the (?:\w+ )?$'))
                 then 'doubted'
             -- the second half of a hedge
-            when regexp_matches(gap, '^[)}$*"]*,? (?:or|and) \W*(?:boxed\W*|(?:Action: )?Answer\W*)?\w+$') and place > 1 then 'hedged'
+            when regexp_matches(gap, '^[)}$*"]*(?:,? (?:or|and) \W*(?:boxed\W*|(?:Action: )?Answer\W*)?|, \W*boxed\W*)\w+$') and place > 1 then 'hedged'
             else mcq_label_veto(rule, before, text, lead, label, trail, slot, options, is_named)
         end as veto,
         case

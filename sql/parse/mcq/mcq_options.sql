@@ -1,5 +1,12 @@
 -- Which option a label or some words stand for. Each macro gives its place, from 1, or null.
 
+-- With unknown options, the capital X is the placeholder of an echoed instruction.
+create macro mcq_letter_slot(letter, n_options) as
+    case
+        when n_options is null and letter = 'X' then null
+        when ascii(letter) - 64 between 1 and coalesce(n_options, 26) then ascii(letter) - 64
+    end;
+
 -- `option_labels` are the prompt's own, if they were not letters. With unknown options, a small letter past j is a variable.
 create macro mcq_slot(label, option_labels, n_options) as
     case

@@ -6,35 +6,35 @@
 -- A `words` rule reads its last match's group, or the whole match, as the text of an option.
 
 create macro mcq_markup() as
-    '(?:[\s*_$`"''“‘«(\[{<:【「…→✅👉]|\.\.\.|[-–—>] |\\[(\[ ,;!"n]'
-    || '|\\+(?:boxed|fbox|text[a-z]*|math[a-z]+|bf|displaystyle|quad|left|[Ll]arge)|</?(?:b|i|u|p|em|strong|br|code)>)';
+    '(?:[\s*_$`"''“‘«(\[{<:【「…→⇒✅✔➡️👉]|\.\.\.|[-–—>] |\\[(\[ ,;!"n]'
+    || '|\\+(?:boxed|fbox|text[a-z]*|math[a-z]+|bf|displaystyle|quad|left|[Ll]arge|color\{\w+\})|</?(?:b|i|u|p|em|strong|br|code)>)';
 
 create macro mcq_answer_noun() as
     '(?i:(?:\b|_|\\n|correct|final)answer(?:[ _](?:choice|letter|option|key))?|\bmy (?:best |final )?(?:guess|pick)'
     || '|\b(?:correct|right|best|final|my|chosen|selected)[ _](?:option|choice|letter|selection|response))';
 
 create macro mcq_answer_verb() as
-    '(?i:(?:[*_"''`}\\, ]|</b>|</strong>)*(?:(?:therefore|then|thus|however|I think),? )?(?:[:=\n]|[-–—→] '
-    || '|(?:is|was|''s|remains|(?:would|should|must|will|has (?:got )?to|seems to|appears to)(?: likely| probably)? be)\b))';
+    '(?i:(?:[*_"''`}\\, ]|</b>|</strong>)*(?:(?:therefore|then|thus|however|I think),? )?(?:[:=\n–—→⇒➡]|->? '
+    || '|(?:is|was|''s|remains|(?:would|should|must|will|has (?:got )?to|seems to|appears to)(?: likely| probably| therefore| thus)? be)\b))';
 
 create macro mcq_cue() as
     '(?:' || mcq_answer_noun() || '(?: to th(?:e|is) question)?' || mcq_answer_verb() || '|' || translated_cue_pattern()
-    || '|(?i:<(?:(?:final_)?answer|choice)>|\[answer\]|"(?:choice|option|letter|label|prediction|result|selected)" ?:'
-    || '|\bans ?[:.])|正[确確](?:选项|選項)[是为為]|(?:故|答案|应该?|(?:因此|所以),?)[选選]择?)';
+    || '|(?i:<(?:(?:final_)?answer|choice)>|\[answer\]|"(?:ans|choice|option|letter|label|prediction|result|selected)" ?:'
+    || '|\bans ?[:.])|正[确確]的?(?:选项|選項)[是为為]|(?:^|故|答案|应该?|(?:因此|所以),?)[选選]择?|[Cc]họn(?: đáp án)? )';
 
 -- What may stand between a cue and its label.
 create macro mcq_filler() as
     '(?:' || mcq_markup() || '|\} |选项|選項|(?i:(?:the )?(?:option|choice|letter|answer|number)'
-    || '|(?:l?a |l'')?(?:letra|lettre|alternativa|op(?:cion|ción|ção|zione))|la |το|вариант|विकल्प|گزینه|الخيار'
+    || '|(?:l?a |l'')?(?:letra|lettre|réponse|alternativa|op(?:cion|ción|ção|zione))|la |το|вариант|विकल्प|گزینه|الخيار'
     || '|,? ?(?:therefore|thus|then|clearly|definitely|actually|indeed|(?:most )?(?:likely|probably)|still|obviously'
-    || '|of course|donc|also),?))*';
+    || '|simply|certainly|of course|donc|also|daher|somit|quindi|entonces|portanto),?))*';
 
 -- Words or a mark that approve of the option before them.
 create macro mcq_tick() as '(?:(?: [-–—]|:\**) \**Correct\b| \([Cc]orrect\)| [✅✓✔])';
 
 create macro mcq_verdict() as
     '(?: (?:(?:is|seems|appears|would|must)(?: to)?(?: be)?(?: therefore| thus| indeed| clearly)?'
-    || ' (?:correct|right(?:\.|$)|closest|best|the (?:(?:correct|right|best|closest)(?: answer| option| choice)?|nearest'
+    || ' (?:correct|right(?:\.|$)|closest|best|my (?:final )?(?:answer|choice)|the (?:(?:correct|right|best|closest)(?: answer| option| choice)?|nearest'
     || '|better (?:answer|option|choice)|answer|only (?:correct|option|one)'
     || '|most (?:likely|accurate|appropriate|suitable|plausible|reasonable|fitting|comprehensive)))'
     || '|as the (?:correct|best|final) (?:answer|choice|option)'
@@ -45,10 +45,14 @@ create macro mcq_result_verb() as
     '(?:\b(?:is|are|be|equals|equal to|end up with|we get|gives us|gives)\b:?|[=≈]|\\approx'
     || '|\b(?:divided by|times|plus|minus) [^,\n]*, or )\s*';
 
+-- A label that is only mentioned.
+create macro mcq_citation() as
+    '(?:[\s*"]\([A-Z]\)|\b[Oo]ptions? \(?[A-Z]\b\)?|[a-z]{2} [A-Z]\. |\bis [A-Z]\) |(?:\*\*|\n)[A-Z][.)] )';
+
 create or replace view mcq_rules as
 from (values
     ('boxed', 'firm', 'label',
-        ['(?:\\(?:boxed|fbox)|\x08oxed|<\|begin_of_box\|>|\[\[|(?m:^)#### ?\()(?:~|(?i:option|choice))*\b@\b'],
+        ['(?:\\(?:boxed|fbox)|\x08oxed|<\|begin_of_box\|>|\[\[|(?m:^)#### ?\()(?:~|(?i:option|choice)|选项)*\b@\b'],
         map {'\boxed{B}': 'B', '\boxed{\textbf{(B)}\ 42}': 'B'},
         ['\boxed{C_p}', '\boxed{A} or \boxed{B}']),
     ('stated', 'firm', 'label',
@@ -74,6 +78,7 @@ from (values
         [
             '(?i:\b(?:closest|nearest)(?: one| match)?|\b(?:the|only) (?:[\w-]+ ){0,3}(?:option|choice)'
                 || '|\b(?:option|choice|answer|one) that [^.\n]*|\bmost (?:likely|accurate|appropriate|plausible) \w+'
+                || '|\b(?:best|appropriate) (?:next )?step(?: in management)?'
                 || '|\b(?:actually|wait|no|so|think|mean),? it)(?: | would | should | must |)⋯(?:\bis|\bbe|''s)\b~\b[A-Z]\b',
             '\b(?:is|be|it''s|(?:closest|nearest|close|corresponds?|corresponding|equivalent|leads?(?: us)?|points?) to'
                 || '|(?:aligns?|aligning|consistent|agrees?|left|leaves us|closely|best) with|match(?:es|ing)?|leaves|leaving'
@@ -86,9 +91,10 @@ from (values
         ['The one to rule out is (A).', 'The sum is (A + B).']),
     ('endorsed', 'weak', 'label',
         [
-            '(?:(?:^~\b|\(|\b)[A-Z]|[Oo]ption \(?@)[)*",]*' || mcq_verdict(),
-            '(?:(?:\(|(?i:option|choice|answer) [*(]*)@|\b[A-Z])(?:[).:,] [^.\n()]*?| \([^()\n]*\))?[)*",]*'
-                || '⋯(?: is the (?:correct|right|best|closest) (?:answer|option|choice)|' || mcq_tick() || ')'
+            '(?:(?:^(?:~|#|(?i:option|choice|answer) )*\b|\(|\b)[A-Z]|(?:^~)?[Oo]ption \(?@)[)*",]*' || mcq_verdict(),
+            '(?:(?:\(|(?i:option|choice|answer) [*(]*)@|\b[A-Z])(?:(?:[).:,] | \|)[^.\n()]*?| \([^()\n]*\))?[)*",]*'
+                || '⋯(?: is the (?:correct|right|best|closest) (?:answer|option|choice)|' || mcq_tick() || ')',
+            '(?i:option|choice) \**[A-Z]\** \([^()\n]*⋯\)\** is correct'
         ],
         map {'Option B is correct.': 'B', '(B) Venus is the best choice.': 'B', 'B. Venus ✅': 'B'},
         ['A is correct. B is correct.', 'Neither A nor B is correct.']),
@@ -99,11 +105,12 @@ from (values
     ('offered', 'weak', 'label',
         [
             '(?:\b(?:I(?:''d|''ll| would) say|[Gg]oing with|[Ii]t(?:''s| is|(?: must| should| has to) be)|[Pp]robably'
-                || '|[Dd]efinitely|[Tt]hat leaves|leaves only|[Nn]o(?: wait)?,|Select|Choose|lean(?:ing)? towards?'
+                || '|[Dd]efinitely|[Tt]hat leaves|leaves only|[Nn]o(?: wait)?,|Select|Choose|lean(?:ing)? towards?|I stand by'
                 || '|mak(?:es|ing)|confirms|not \(?[A-Z]\)?,? but|Final [Aa]nswer'
                 || '|(?:correct|best|true|right) (?:statement|fit|match|one|alternative) is'
-                || '|(?:Correct|Correction|Conclusion|Solution|Option|Choice|Verdict|[Dd]iagnosis|Assistant|Response|Output)\**:)'
-                || '|\*Answer\*\*|^A:)(?: option)?[ *(]+[A-Z]\b'
+                || '|(?:Correct|Correction|Conclusion|Solution|Option|Choice|Verdict|[Dd]iagnosis|Assistant|Response|Output'
+                || '|Final|Result|Prediction|Decision|Selected|Letter|TL;DR|Bottom [Ll]ine)\**:)'
+                || '|\*Answer\*\*|\n(?:Answer|ANSWER)|^A:)(?: option)?[ *(]+[A-Z]\b'
         ],
         map {'I''d say B.': 'B', 'Conclusion: B': 'B'},
         ['That makes B wrong.']),
@@ -113,8 +120,10 @@ from (values
         ['A gas is needed.', '(A) is too small.']),
     ('last_line', 'weak', 'label',
         [
-            '(?:\n|[.!?] |\b(?:[Ss]o|[Tt]hus|[Tt]herefore|[Hh]ence),? )[ *#$(\[]*(?:[Oo]ption |[Cc]hoice )?[*(]*[A-Z](?: [)\]])?[*$)\].]*\s*$',
-            '\n *\*\*(?:Option )?\(?[A-Z][.):][^\n]*\*\*\.?\s*$'
+            '(?:\n|[.!?] |\b(?:[Ss]o|[Tt]hus|[Tt]herefore|[Hh]ence)[,:]? )[ *#$(\[{<>`→👉✅✔️]*'
+                || '(?:[Oo]ption |[Cc]hoice |\\(?:text|math)bf\{)?[*(]*[A-Z](?: [)\]])?[*$)\]}>`.]*\s*$',
+            '(?:[→⇒] \*\*\(?[A-Z]\)?\*\*\.?|<[\w ]{2,}>\s*[A-Z]\s*</[\w ]+>)\s*$',
+            '\n[ >👉✅]*\*\*(?:Option |✅ )?\(?[A-Z][.):][^\n]*\*\*\.?\s*$'
         ],
         map {E'It is hot.\nB': 'B', E'It is hot.\n**B. Venus**': 'B'},
         [E'A. Mercury is small.\nB']),
@@ -139,9 +148,9 @@ from (values
         map {'Venus': 'B', 'The hottest is Venus.': 'B'},
         ['Heat builds up on Venus.']),
     ('only_cited', 'fallback', 'words',
-        ['(?:[\s*"]\([A-Z]\)|\b[Oo]ptions? \(?[A-Z]\b\)?|[a-z]{2} [A-Z]\. |\bis [A-Z]\) |\*\*[A-Z][.)] )'],
-        map {'The clouds suggest Venus (B).': 'B'},
-        ['It is not Venus (B).', 'Think of Venus (B) and Mars (D).']),
+        [mcq_citation()],
+        map {'The clouds suggest Venus (B).': 'B', E'It is hot.\nB. Venus': 'B'},
+        ['It is not Venus (B).', E'Which is it?\nA. Mercury', 'Think of Venus (B) and Mars (D).']),
     ('only_named', 'fallback', 'words',
         [
             '^\s*([^.,\n]+?)(?:[.!]\**\s|,? (?:because|since)\b| (?:is|are|was) (?:the |correct\b))',

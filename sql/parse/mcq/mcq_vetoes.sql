@@ -33,7 +33,7 @@ create macro mcq_bridge() as '(?i:(?:it |answer(?: is|:)\W*)?$)';
 
 -- Whether `trail` goes on with the option's own text, as in "A Madrid".
 create macro mcq_quotes_option(trail, option) as
-    coalesce(option <> '' and starts_with(lower(ltrim(left(trail, 40), ' ).:,*')), lower(left(option, 20))), false);
+    coalesce(option <> '' and starts_with(lower(ltrim(left(trail, 40), ' ().:,*–—')), lower(left(ltrim(option, '('), 20))), false);
 
 create macro mcq_ends_its_line(trail, option, is_named) as
     regexp_matches(trail, '^[)*]*[.!]?\** *(?:\n|$)') or (is_named and strlen(split_part(trail, chr(10), 1)) < strlen(option) + 9);
@@ -47,7 +47,7 @@ create macro mcq_is_not_a_label(label, trail, options) as
     or (
         regexp_matches(label, '^(?:[AI]|[a-z]+|\d+)$') and regexp_matches(trail, '^(?:\**[ ~]+[\w$\\"“*-]|[.,:]\d)')
         and not regexp_matches(trail, '^\**\s+(?:- |\\[)\]]|(?:because|since|as|which|is|or|and|but|based|according|given'
-            || '|due|for|with|here|in|It|The|This|Because|Explanation|porque|perché|parce|weil|karena|kwa sababu)\b)')
+            || '|due|for|with|here|in|It|The|This|Because|Explanation|porque|parce|car (?:il|elle|l[ae])|pois|weil|denn|omdat|karena|kwa sababu)\b|perché|vì )')
     )
     or (label < 'A' and regexp_matches(trail, '^(?:,|,? and) \d'))
     -- the parts of a question, "(a) 5 m, (b) 6 m"
@@ -64,11 +64,11 @@ create macro mcq_is_hedged(trail) as
         || '(?:\\boxed|(?:Action: )?Answer\(|[(\[] |[(\[{*$''"])*(?:(?:[B-HJ-Zb-hj-z]|[IVX]{2,}|\d\d?)\b|[AIai](?:[^\w ]|$| or | depending))'
         || '| ?(?:或者?|、|和|または|か|또는|[와과]) ?\(?[A-Z]\b'
         -- "A, C and D", "A/B", but not "B, and C is wrong"
-        || '|(?:(?:,? and (?:also )?|[,;] ?| ?[/&] ?| ?\\text\{ ?(?:and|or) ?\} ?| )(?:option )?(?:\\boxed|[(\[{*$''"])*'
+        || '|(?:(?:,? (?:and(?: also)?|[eyiи]|et|und|en|dan|ve|và|na|और|و) |[,;] ?| ?[/&] ?|\|| ?\\text\{ ?(?:and|or) ?\} ?| )(?:option )?(?:\\boxed|[(\[{*$''"])*'
         || '(?:[A-Z]|[IVX]{2,})[)\]}*$''"]*)+(?:\.| *\n| *$|,? or |, as | are | both))'
         || '|^\) ?(?:,|and) \([a-z]\)|^ ?\n[-*] [A-Z] *(?:\n|$)|^[.)] [^*\n]*\*\*,? (?:or|and) \*\*[A-Z][.)] ')
     -- but not "(B) H, P, L", whose text is a list of letters
-    and not regexp_matches(trail, '^\) [A-Z],')
+    and not regexp_matches(trail, '^\) [A-Z](?:,| and [A-Z]\b)')
     -- "(A) 5 m or (B) 6 m", "A (5 m) or else B (6 m)"
     or (
         regexp_matches(trail, '^(?:(?:[).:]| -)\** (?:[^.\n(]|\.\d)*|\** \([^()\n]*\)| text),? (?:(?:and|/) (?:option )?(?:\([A-Z]\)|[B-Z][.)] \d)'
@@ -110,6 +110,7 @@ create macro mcq_is_passing(rule, lead, label, trail, option, is_named) as
         -- "(A) is too short", "(a) The speed is", and "A:", which also opens a reply to "Q:"
         when 'opening' then regexp_matches(trail, '^[^\n]*' || mcq_tick() || '$') or not (
             regexp_matches(trail, '^(?: [)\]])?[.:!)*$}\]"''`。]*(?:\\[)\]]|<[/|]\w+\|?>)?[ ✅✓✔]*(?:\n|$)|^<\|')
+            or regexp_matches(trail, '^[)*]*' || mcq_verdict())
             or (is_named and not regexp_matches(trail, '^[^.\n]* is (?:not|incorrect|wrong)\b'))
             or (label between 'B' and 'Z' and regexp_matches(trail, '^\)\** [^a-z]'))
             or (label between 'A' and 'Z' and regexp_matches(trail, '^[)*]*(?:[.:。、]|,? (?:because|since|as)\b| [-–—(])')
@@ -141,7 +142,7 @@ create macro mcq_label_veto(rule, before, phrase, lead, label, trail, slot, opti
             regexp_matches(trail, '^(?:[.):][^\n]*| )?\n\s*[-*( ]*(?i:option |choice )?(?:[A-Z]|[IVX]+)[.):]')
             or (label in ('A', 'a', 'I', 'i', '1') and not regexp_matches(phrase, '\b(?:is|be)\b') and regexp_matches(
                 regexp_replace(trail, '(?is)\b(?:explanation|other (?:options|choices))\b.*', ''),
-                '(?i)^\**[.):].*(?:\s|(?s:.*)\n)[-*( ]*(?:option |choice )?(?:B|II|2)[.):]'
+                '(?i)^\**[.):].*(?:\s|(?s:.*)\n)[-*( ]*(?:option |choice )?(?:B|II|2)(?:[.):]|$)'
             ))
         ) then 'listed'
         when regexp_matches(trail, '^[)*]*,? (?:which )?(?:is (?:incorrect|wrong|false)|(?:is|does|can) ?n[o'']t)\b')
@@ -153,11 +154,15 @@ create macro mcq_label_veto(rule, before, phrase, lead, label, trail, slot, opti
         when mcq_is_hedged(if(is_named, replace(trail, rtrim(options[slot], '. '), 'text'), trail)) then 'hedged'
     end;
 
+-- A clause that changes the question.
+create macro mcq_altered_pattern() as '(?i:\bif (?:[^.\n]* )?(?:were|had|meant|asked|instead|you|your)\b[^.\n]*,)';
+
 -- Whether a label is a side remark, which stands only if nothing was chosen before it.
 create macro mcq_is_remark(rule, lead, trail) as
     case
         -- "A would be correct for Portugal", "D is the correct answer only if"
         when rule = 'endorsed' then regexp_matches(trail, '^ (?:only|(?:to|for) (?:a different|another))\b')
+            or regexp_matches(lead, mcq_altered_pattern() || ' [^.\n]*$')
             or (regexp_matches(trail, '^ (?:for|if|when|had)\b') and regexp_matches(lead, ' would be [a-z ]+$'))
         when rule not in ('stated', 'boxed', 'concluded') then false
         -- A runner-up; but a question may ask for the worst option, and then a conclusion leads to it.
@@ -166,9 +171,9 @@ create macro mcq_is_remark(rule, lead, trail) as
             then not regexp_matches(lead, '(?i)\b(?:so|thus|therefore|hence)\b[^.\n]*$')
         when contains(lead, '":') then regexp_matches(lead, '(?i)(?:explanation|reason\w*|rationale)": ?"[^"]*$')
         -- the answer to an altered question or to one part of it, or a first thought
-        else regexp_matches(lead, '(?i)\b(?:if (?:[^.\n]* )?(?:were|had|meant|asked|instead)\b[^.\n]*,(?: then)? (?:the|my) (?:\w+ )?answer is'
-            || '|(?:if|otherwise|(?-i:For|On|Under|Without|Had|Were))\b[^.\n]* (?:(?:the|my) (?:\w+ )?answer would be|I(?: would|''d) (?:choose|pick|select|go with|answer))'
-            || '|answer (?:to|for) (?:part )?\([a-d]\) is|(?:your|earlier|previous|initial|original|first) answer was'
+        else regexp_matches(lead, '(?i)(?:' || mcq_altered_pattern() || '(?: then)? (?:the|my) (?:\w+ )?answer is'
+            || '|\b(?:if|otherwise|(?-i:For|On|Under|Without|Had|Were))\b[^.\n]* (?:(?:the|my) (?:\w+ )?answer would be|I(?: would|''d) (?:choose|pick|select|go with|answer))'
+            || '|answer (?:to|for) (?:part )?\([a-d]\) is|answer was|^\W*your answer:'
             || '|(?:thought(?: that)?|at first(?: glance| sight)?,?|initially,?) the (?:\w+ )?answer (?:is|was|would be|seems to be))'
             || '\W*(?:boxed\W*)?\w+$')
     end;
@@ -194,7 +199,9 @@ create macro mcq_words_veto(rule, text, found, option, options, cut_off) as
             or not cut_off and regexp_matches(text, '(?:\bis|=) -?\w*[1-9][\w.,]*[1-9]\w*\$?\s*$') or not ends_with(text, found),
             null, 'unfinished'
         )
-        when cut_off or not regexp_matches(text, '[.)!?][*"]*\s*(?:The answer is[ (.]*)?$') and (rule = 'only_cited' or strlen(text) >= 80)
+        when cut_off then 'unfinished'
+        when not regexp_matches(text, '[.)!?][*"]*\s*(?:The answer is[ (.]*)?$')
+            and if(rule = 'only_cited', not ends_with(rtrim(text, E'* \n'), rtrim(found) || ' ' || option), strlen(text) >= 80)
             then 'unfinished'
         when regexp_matches(text, mcq_no_option_pattern() || '|(?i:none of the|more (?:context|information)'
             || '|(?:cannot|can''t|unable to) (?:\w+ly )?(?:provide|determine|answer|tell|say|be sure)|(?:you|please) (?:share|provide|clarify))')
@@ -209,11 +216,12 @@ create macro mcq_words_veto(rule, text, found, option, options, cut_off) as
             when len(list_filter(options, lambda other: regexp_matches(lower(other), '^[^\d=]*[a-z]{3}')
                 and contains(replace(lower(text), lower(trim(option, '. ')), ''), lower(trim(other, '. '))))) > 0 then 'several'
         end
+        -- A walk through the options is no rival to a citation within a sentence.
         when list_unique(list_transform(
-            regexp_extract_all(text, '[\s*"]\([A-Z]\)|\b[Oo]ptions? \(?[A-Z]\b|[a-z]{2} [A-Z]\. |\bis [A-Z]\) |\*\*[A-Z][.)] '),
-            lambda cited: rtrim(cited, '). ')[-1]
+            regexp_extract_all(text, mcq_citation()),
+            lambda cited: if(regexp_matches(cited, '^\n\w') and found[1] <> chr(10), null, rtrim(cited, '). ')[-1])
         )) > 1 then 'several'
-        when regexp_matches(text, '(?i:\blet(?:.s| me)\b)[^\n]*\s*\*\*A[.)] ') then 'listed'
+        when regexp_matches(text, '(?i:\blet(?:.s| me)\b)[^\n]*\s*\*\*A[.)] |\n\(?A[.)] [^\n]*\s*\n\S|[:?]\s*\n\(?A[.)] ') then 'listed'
         -- A citation needs the option's own words in its sentence, unless the response ends on it as the answer.
         when regexp_matches(text, '(?:\([Oo]ption [A-Z]\)|answer is [^\n]*[ (](?:\([A-Z]\)|option [A-Z]\)?))\.?\s*$') then null
         when strlen(mcq_plain(option)) <= 2 or not contains(

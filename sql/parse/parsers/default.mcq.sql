@@ -1,4 +1,6 @@
--- One row per response that chooses an option: its winning candidate. The rules and vetoes are in ../mcq.
+-- One row per response that chooses an option: its winning candidate. In ../mcq, read mcq_rules.sql and
+-- mcq_vetoes.sql, and then mcq_candidates.sql, which applies them to the text that ../ignored_text.sql leaves.
+-- mcq_options.sql finds the option that is meant. mcq_patterns.sql and mcq_shortcut.sql are only there for speed.
 -- version: 3
 
 -- Most responses make one plain statement and stop, and one scan settles those. It ends at that statement, or

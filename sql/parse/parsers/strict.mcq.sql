@@ -5,9 +5,11 @@ with statements as (
     select
         row_id,
         n_options,
+        -- The capital is in parentheses or ends its clause.
+        '(?i:answer)(?: is:?|:) (?:\([A-Z]\)|[A-Z](?:[.:)!](?:\s|$)|\r?\n|$))' as statement,
         -- Most responses end on their statement, and a pattern anchored there never reads the rest.
-        regexp_extract(response, '(?:' || mcq_strict_statement() || '|^\s*(?:[A-Z][.)]?|\([A-Z]\)))\.?\s*$') as ending,
-        case when ending = '' then regexp_extract_all(response, mcq_strict_statement())[-1] else ending end as matched
+        regexp_extract(response, '(?:' || statement || '|^\s*(?:[A-Z][.)]?|\([A-Z]\)))\.?\s*$') as ending,
+        case when ending = '' then regexp_extract_all(response, statement)[-1] else ending end as matched
     from responses
 ),
 

@@ -7,7 +7,7 @@ create macro qa_own_text(reply) as
     if(regexp_matches(reply, '^\s*(?:<\|(?:im_end|eot_id|endoftext|end|return)\|>|</s>|<end_of_turn>)'), '', before_run_on(reply, '\S'));
 
 -- The answer within a line: without a sentence of comment after it, markup around it, or a full stop.
--- A line that ends on its only bold phrase gives that phrase, and so does one that starts inside it.
+-- A line gives its only bold phrase if it ends on it, states it, or starts inside it.
 create macro qa_trimmed(line) as
     nullif(
         line
@@ -15,7 +15,8 @@ create macro qa_trimmed(line) as
             .regexp_replace(
                 '(\pL\p{Ll}{2}|\d|[*")”])[.!]\s+(?:It|This|That|These|He|She|They|There|The|His|Her|Its|However|I)\s.*', '\1'
             )
-            .regexp_replace('^[^*]*\*\*([^*]+)\*\*[.\s]*$', '\1')
+            .regexp_replace(', (?:because|since) .*|[ ✅✔✓🎉\x{fe0f}]+$', '')
+            .regexp_replace('^[^*]*\*\*([^*]+)\*\*[.\s]*$|^[^*]* (?:is|was|are|were) \*\*([^*]+)\*\*(?:,| \()[^*]*$', '\1\2')
             .regexp_replace('^([^*]*[^*:\s])\*\*[,;.]? [^*]*$', '\1')
             .regexp_replace('\\(?:text|textbf|mathrm)\{([^{}]*)\}', '\1', 'g')
             .regexp_replace('^(?:[\s\pZ*_`"“]|[-#>•]+\s)+|[\s\pZ*_`"”.]+$', '', 'g'),
@@ -77,7 +78,8 @@ judged as materialized (
             when answer is null then 'blank'
             when rule <> 'stated' then null
             when regexp_matches(lead, supposition_pattern() || '$') then 'supposed'
-            when regexp_matches(lead, '(?i)\b(?:this|that) $') then 'remark'
+            when regexp_matches(lead, '(?i)\b(?:this|that) $')
+                or regexp_matches(answer, '^(?:based on|(?:derived|taken) from|supported by|(?:found|stated|given) in the)\b') then 'remark'
             when starts_with(answer, 'not ') and not regexp_matches(answer, qa_abstention_pattern()) then 'denied'
             when is_quoted and regexp_matches(ltrim(trail), rejection_pattern()) then 'quoted'
         end as veto,
@@ -92,6 +94,7 @@ lines as materialized (
         string_split(body, chr(10)) as lines,
         list_position(list_transform(lines, lambda line: case
             when not regexp_matches(regexp_replace(line, qa_token_pattern(), '', 'g'), qa_line_pattern()) then false
+            when regexp_matches(line, '^\s*(?:```\w*|(?:Sure|Certainly|Of course|(?:Great|Good) question)[!.])\s*$') then false
             when not regexp_matches(line, qa_search_pattern()) then true
             else not regexp_matches(qa_trimmed(line), qa_search_pattern() || '|(?i)^(?:final )?answer$')
         end), true) as place,

@@ -19,16 +19,18 @@ from (values
         [
             '(?i:\banswer\**(?:(?: to (?:the|this|your) question)? is\b\**:?|\s*:))',
             '(?im:^(?:#+ |\*\*)(?:final )?answer\** *\r?$)',
-            '(?im:^A:)'
+            '(?im:^(?:A|Guess):)',
+            translated_cue_pattern()
         ],
         map {
             'The answer is Paris': 'Paris',
             'A: Paris': 'Paris',
+            'Die Antwort ist Paris.': 'Paris',
             E'### Final Answer\nParis': 'Paris',
             'The answer is Paris. Some say the answer is Lyon.': 'Paris'
         },
         ['The answer is:', 'If the answer is Rome, I am lost.']),
-    -- A line that ends in a colon only introduces the answer.
+    -- A line that ends in a colon only introduces the answer, as does a courtesy or a code fence.
     ('first_line', 'fallback', 'line',
         ['[^\s:*]\**\s*$'],
         map {'Paris': 'Paris', E'Here it is:\nParis': 'Paris', E'Many think the answer is Lyon.\nParis': 'Paris'},
