@@ -107,6 +107,7 @@ x^2 + y^2 = 4 ¦ \frac{x^2}{4} + \frac{y^2}{4} = 1
 2.6 \, \mathrm{m/s} ¦ 2.6
 45\text{ mph} ¦ 45 miles per hour
 18 ways ¦ 18\text{ arrangements}
+3 more apples ¦ 3
 30^\circ ¦ 30 degrees
 30° ¦ 30
 30^{\circ} ¦ \frac{\pi}{6}
@@ -216,6 +217,7 @@ x = 5 \text{ feet} ¦ x = 5 \text{ inches}
 5 dollars ¦ 5 cents
 5 million ¦ 5
 5 or more ¦ 5
+3 more than x ¦ 3
 5 \text{ is wrong} ¦ 5
 3 squared ¦ 3
 3 fourths ¦ 3

@@ -10,7 +10,15 @@ from support.maths import golds, read_lines, verdicts
 ROOT = Path(__file__).resolve().parents[2]
 
 
-@pytest.mark.parametrize(("page", "table"), [("math", "math_table"), ("short-answers", "short_answer_table")])
+@pytest.mark.parametrize(
+    ("page", "table"),
+    [
+        ("choices", "choice_table"),
+        ("choices", "published_table"),
+        ("math", "math_table"),
+        ("short-answers", "short_answer_table"),
+    ],
+)
 def test_the_documented_accuracy_is_current(shared, page, table):
     rows = runpy.run_path(ROOT / "benchmarks/answer_accuracy.py")[table](shared / "data")
     printed = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)

@@ -115,7 +115,9 @@ def test_a_faulty_rule_is_refused(path, rule, message):
 
 @pytest.mark.parametrize("command", ["score", "audit"])
 def test_a_rule_is_never_dropped_with_another_parser(steady, path, command):
-    assert "adds to the default" in steady(command, path, "--parser", "strict", "--rule", PICK, status=2).stderr
+    assert (
+        "adds to the default" in steady(command, path, "--parser", "strict", "--rule", PICK, status=2).stderr
+    )
 
 
 def test_show_and_parse_explain_alike(steady, path):

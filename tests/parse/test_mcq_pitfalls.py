@@ -17,7 +17,8 @@ def test_replayed_examples():
         replay("The answer is {letter}\n", "DACB"),
         replay("**Answer:** {letter}\n", "DACDAB"),
         replay("{n}. The answer is ({letter}).\n") + "\nAir traps heat. The answer is (B).",
-        replay("The answer is ({letter}).\n", "DACDAB") + "\nQuestion: Which?\nA. x\nB. y\nThe answer is (A).",
+        replay("The answer is ({letter}).\n", "DACDAB")
+        + "\nQuestion: Which?\nA. x\nB. y\nThe answer is (A).",
         "Air traps heat. The answer is (B).\n" + replay("The answer is ({letter}).\n"),
     )
     rows += cases(None, replay("The answer is ({letter}).\n") + "The answer is (-9).")
@@ -44,7 +45,7 @@ def test_quoted_rejected_and_supposed_answers():
         "I must put it between <answer> and </answer>. <answer>B</answer>",
         "<answer>B</answer> It stands between <answer> and </answer>.",
         "> **Answer: B**",
-        "Topic: Planets\nQuestion: Which is hottest?\nA: Mercury\nB: Venus\n\nAction: Answer(\"B\")",
+        'Topic: Planets\nQuestion: Which is hottest?\nA: Mercury\nB: Venus\n\nAction: Answer("B")',
     )
     rows += cases(
         None,
@@ -89,7 +90,9 @@ def test_hedges_with_option_text():
 
 
 def test_a_stereodescriptor_is_no_label():
-    rows = cases("B", "(E)-pent-2-ene", "The product is (E)-pent-2-ene.", "B. (E)-pent-2-ene", options=ALKENES)
+    rows = cases(
+        "B", "(E)-pent-2-ene", "The product is (E)-pent-2-ene.", "B. (E)-pent-2-ene", options=ALKENES
+    )
     rows += cases("B", "Answer: B (E)-pent-2-ene", r"\boxed{(E)\text{-pent-2-ene}}", options=ALKENES)
     rows += cases("C", "The answer is (Z)-pent-2-ene.", options=ALKENES)
     rows += cases("D", "The answer is (R)-butan-2-ol.", options=ALKENES)
@@ -98,7 +101,9 @@ def test_a_stereodescriptor_is_no_label():
 
 
 def test_values_as_people_write_them():
-    rows = cases("B", "The answer is 18 m. Since it returns, we double 9.", "The answer is 18 m!", options=SIZES)
+    rows = cases(
+        "B", "The answer is 18 m. Since it returns, we double 9.", "The answer is 18 m!", options=SIZES
+    )
     rows += cases(None, "The answer is 18 lakh.", options=["12", "18"])
     assert misread(rows) == []
 
@@ -128,21 +133,32 @@ def test_the_languages_of_mmmlu_and_global_mmlu():
     rows = cases(
         "B",
         *"""
-        መልስ: B|ትክክለኛው መልስ B ነው።|الإجابة الصحيحة هي B|الجواب: (B)|الإجابة: ب|উত্তর: B|সঠিক উত্তর হল B।|উত্তর হলো (B)
-        Správná odpověď je B.|Die richtige Antwort lautet B.|**Antwort:** B|Η σωστή απάντηση είναι B.
-        Η απάντηση είναι το B.|Respuesta: B|La respuesta correcta es la B.|La respuesta correcta es la opción B.
-        پاسخ صحیح گزینه B است|پاسخ: B|Ang tamang sagot ay B.|La bonne réponse est B.|La réponse est la B.|Réponse : B
-        Amsa: B|התשובה הנכונה היא B|उत्तर: B|सही उत्तर B है।|उत्तर है (B)|उत्तर (B) है।|Jawaban yang benar adalah B.
-        Jawabannya adalah B.|Azịza ya bụ B.|La risposta corretta è B.|La risposta è la B.|正解はBです。|回答：B|答え: B
-        정답은 B입니다.|답변: B|정답: B|Жооп: B|Atsakymas: B|Valiny: B|Jawapannya ialah B.|जवाफ: B|Het antwoord is B.
-        Het juiste antwoord is B.|Yankho ndi B.|Poprawna odpowiedź to B.|A resposta correta é a alternativa B.
-        Resposta: B|Răspunsul corect este B.|Ответ — B|Правильный ответ B.|පිළිතුර: B|Mhinduro: B|Jawaabtu waa B.
-        Одговор је B.|Odgovor je B.|Svaret är B.|Jibu sahihi ni B.|Jibu ni (B).|సమాధానం: B|Doğru cevap B'dir.|Cevap: B
-        Відповідь: B|Đáp án đúng là B.|Câu trả lời là B.|Ìdáhùn: B|Ìdáhùn ni B.|正确答案是 B|答案為B|答案：**B**|应选B项。
-        """.strip().replace("\n        ", "|").split("|"),
+        መልስ: B|ትክክለኛው መልስ B ነው።|الإجابة الصحيحة هي B|الجواب: (B)|الإجابة: ب|উত্তর: B|সঠিক উত্তর হল B।
+        উত্তর হলো (B)|Správná odpověď je B.|Die richtige Antwort lautet B.|**Antwort:** B
+        Η σωστή απάντηση είναι B.|Η απάντηση είναι το B.|Respuesta: B|La respuesta correcta es la B.
+        La respuesta correcta es la opción B.|پاسخ صحیح گزینه B است|پاسخ: B|Ang tamang sagot ay B.
+        La bonne réponse est B.|La réponse est la B.|Réponse : B|Amsa: B|התשובה הנכונה היא B|उत्तर: B
+        सही उत्तर B है।|उत्तर है (B)|उत्तर (B) है।|Jawaban yang benar adalah B.|Jawabannya adalah B.
+        Azịza ya bụ B.|La risposta corretta è B.|La risposta è la B.|正解はBです。|回答：B|答え: B
+        정답은 B입니다.|답변: B|정답: B|Жооп: B|Atsakymas: B|Valiny: B|Jawapannya ialah B.|जवाफ: B
+        Het antwoord is B.|Het juiste antwoord is B.|Yankho ndi B.|Poprawna odpowiedź to B.
+        A resposta correta é a alternativa B.|Resposta: B|Răspunsul corect este B.|Ответ — B
+        Правильный ответ B.|පිළිතුර: B|Mhinduro: B|Jawaabtu waa B.|Одговор је B.|Odgovor je B.|Svaret är B.
+        Jibu sahihi ni B.|Jibu ni (B).|సమాధానం: B|Doğru cevap B'dir.|Cevap: B|Відповідь: B
+        Đáp án đúng là B.|Câu trả lời là B.|Ìdáhùn: B|Ìdáhùn ni B.|正确答案是 B|答案為B|答案：**B**
+        应选B项。
+        """.strip()
+        .replace("\n        ", "|")
+        .split("|"),
     )
     rows = [(letter, {**row, "response": f"… 42.\n{row['response']}"}) for letter, row in rows]
-    rows += cases("A", "La respuesta es A porque está cerca.", "Jibu ni A.", "정답은 A 입니다.", "Die Antwort ist A, weil")
+    rows += cases(
+        "A",
+        "La respuesta es A porque está cerca.",
+        "Jibu ni A.",
+        "정답은 A 입니다.",
+        "Die Antwort ist A, weil",
+    )
     rows += cases(
         None,
         "A resposta é a mais quente.",

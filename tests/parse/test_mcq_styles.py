@@ -65,10 +65,30 @@ def test_informal_choices():
 
 def test_a_closing_line_chooses_however_it_is_dressed():
     endings = [
-        *("> **B**", "👉 **B**", "✅ **B**", "`B`", r"\textbf{B}", "<solution>B</solution>", "v = 24 → **B**"),
-        *("B. Venus", "(B) Venus", "**✅ B. Venus**", "Answer (B)", "Answer—B", "Answer -> B", "**TL;DR:** B"),
+        *(
+            "> **B**",
+            "👉 **B**",
+            "✅ **B**",
+            "`B`",
+            r"\textbf{B}",
+            "<solution>B</solution>",
+            "v = 24 → **B**",
+        ),
+        *(
+            "B. Venus",
+            "(B) Venus",
+            "**✅ B. Venus**",
+            "Answer (B)",
+            "Answer—B",
+            "Answer -> B",
+            "**TL;DR:** B",
+        ),
         *("B is my final answer.", "Thus, option **B (Venus)** is correct.", "The best next step is B."),
-        *("The answer must therefore be B.", r"\boxed{\color{blue}{B}}", "| A | ❌ |\n| B | ✅ |\n| C | ❌ |"),
+        *(
+            "The answer must therefore be B.",
+            r"\boxed{\color{blue}{B}}",
+            "| A | ❌ |\n| B | ✅ |\n| C | ❌ |",
+        ),
     ]
     rows = cases("B", *(f"Thick air traps heat.\n\n{ending}" for ending in endings))
     rows += cases("B", "\nOption B is correct.", "I think B is correct.", " Choice B is the best answer.")
@@ -80,7 +100,11 @@ def test_a_closing_line_chooses_however_it_is_dressed():
 def test_other_languages_choose_hedge_and_suppose():
     rows = cases(
         "B",
-        *("La opción correcta es la B.", "A alternativa correta é a **B**.", "Quindi la risposta giusta è B."),
+        *(
+            "La opción correcta es la B.",
+            "A alternativa correta é a **B**.",
+            "Quindi la risposta giusta è B.",
+        ),
         *("La bonne réponse est donc la réponse B.", "Daher ist die richtige Antwort B.", "Doğru seçenek: B"),
         *("Jawaban yang paling tepat adalah **B**.", "Vậy chọn đáp án B.", "【答案】B", "正确的选项是B"),
         *("正しい選択肢はBです。", "सही विकल्प (B) है।", "الخيار الصحيح هو B", "คำตอบคือ B"),
@@ -90,7 +114,12 @@ def test_other_languages_choose_hedge_and_suppose():
     rows += cases(
         None,
         *("La respuesta es B y C.", "Die Antwort ist B und C.", "Ответ: A и B", "A resposta é a seguinte."),
-        *("Si la respuesta es B, hace calor.", "如果答案是B。", "Не \u0411. Ответ: \u0412", "Ответ: \u0412 тени."),
+        *(
+            "Si la respuesta es B, hace calor.",
+            "如果答案是B。",
+            "Не \u0411. Ответ: \u0412",
+            "Ответ: \u0412 тени.",
+        ),
     )
     assert misread(rows) == []
 

@@ -71,5 +71,7 @@ def test_the_manual_lists_the_rules(kind):
 
 
 def test_the_manual_lists_the_choice_vetoes():
-    vetoes = [(code(veto["name"]), veto["meaning"]) for veto in rows_of("shared_vetoes") + rows_of("mcq_vetoes")]
+    vetoes = [
+        (code(veto["name"]), veto["meaning"]) for veto in rows_of("shared_vetoes") + rows_of("mcq_vetoes")
+    ]
     assert_table("mcq", ("Veto", "Why the candidate does not count"), vetoes)

@@ -1,4 +1,4 @@
-"""Fingerprints and verdicts from earlier runs, in SQLite. Trouble with the cache costs time, never a result."""
+"""Fingerprints and verdicts from earlier runs, in SQLite. Trouble with it costs time, never a result."""
 
 from __future__ import annotations
 

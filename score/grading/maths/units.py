@@ -62,8 +62,8 @@ _SCALES = {
 }
 # Words that change what the number before them claims.
 _NOT_UNITS = re.compile(
-    r"\b(?:or|and|not|no|is|are|if|but|when|than|more|less|fewer|greater|least|most|plus|minus"
-    r"|below|negative|over|mod|modulo|wrong|incorrect"
+    r"\b(?:or|and|not|no|is|are|if|but|when|than|less|greater|least|most|plus|minus"
+    r"|(?:more|fewer)(?! [a-z])|below|negative|over|mod|modulo|wrong|incorrect"
     r"|times .+|divided|squared|cubed|factorial|root|power|repeating|recurring|base|half|halves"
     r"|^for|where|maybe|(?:third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|hundredth|thousandth)s?)\b"
 )

@@ -6,7 +6,7 @@ create macro math_answer_is_pattern() as
 
 -- One character of a sentence. The stop of a title or an abbreviation does not end one.
 create macro math_within_sentence(stops) as
-    '(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|sq)\. |[^\n.。।' || stops || ']|\.(?:[^\s"$]|\$+[^\s$]))';
+    '(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Rs|vs|approx|sq)\. |[^\n.。।' || stops || ']|\.(?:[^\s"$]|\$+[^\s$]))';
 
 create macro math_display_pattern() as '(?:\$\$[^$]+\$\$|\\\[(?:[^\\]|\\[^\]])+\\\])';
 
@@ -24,7 +24,7 @@ create macro math_sentence_pattern() as
 create macro math_clause(sentence) as
     math_unwrap(
         sentence
-            .regexp_replace('^(?i:indeed|therefore|thus|simply|exactly|equal to|approximately|about)\b[ ,]*', '')
+            .regexp_replace('^(?i:indeed|therefore|thus|simply|exactly|equal to|approximately|about)\b[ ,]*|^Rs\b\.? ?', '')
             .regexp_replace('(?s)[,;]? (?i:because|since|which|as|so|but|when|i hope)\b.*', '')
             .regexp_replace('(?s)(?:, not | \((?:[a-zA-Z]{2,} [^()]*|[a-z-]{4,})\)|\*\*!| *[✅✔✓🎉]|</|<\|).*', '')
             .regexp_replace('(?s)! +[A-Z].*', '!')

@@ -221,7 +221,8 @@ create macro mcq_words_veto(rule, text, found, option, options, cut_off) as
             regexp_extract_all(text, mcq_citation()),
             lambda cited: if(regexp_matches(cited, '^\n\w') and found[1] <> chr(10), null, rtrim(cited, '). ')[-1])
         )) > 1 then 'several'
-        when regexp_matches(text, '(?i:\blet(?:.s| me)\b)[^\n]*\s*\*\*A[.)] |\n\(?A[.)] [^\n]*\s*\n\S|[:?]\s*\n\(?A[.)] ') then 'listed'
+        when regexp_matches(text, '(?i:\blet(?:.s| me)\b)[^\n]*\s*\*\*A[.)] ')
+            or regexp_matches(found, '^\n\(?A') and regexp_matches(text, '\n\(?A[.)] [^\n]*\s*\n\S|[:?]\s*\n\(?A[.)] ') then 'listed'
         -- A citation needs the option's own words in its sentence, unless the response ends on it as the answer.
         when regexp_matches(text, '(?:\([Oo]ption [A-Z]\)|answer is [^\n]*[ (](?:\([A-Z]\)|option [A-Z]\)?))\.?\s*$') then null
         when strlen(mcq_plain(option)) <= 2 or not contains(
