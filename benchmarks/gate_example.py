@@ -1,9 +1,8 @@
-"""The example that opens docs/comparing.md: three GGUF builds of a real model, served by llama.cpp on a CPU.
+"""The example that opens docs/comparing.md: a real baseline, a harmless build and a damaged one, on a CPU.
 
     python benchmarks/gate_example.py [--out runs/gate]
 
-It needs `llama-server` and `llama-quantize`, which .ci/install-llama-server installs. Stopped at any point,
-the same command carries on.
+Stopped at any point, the same command carries on.
 """
 
 from __future__ import annotations
@@ -15,100 +14,51 @@ import os
 import random
 import subprocess
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import gguf
-from huggingface_hub import snapshot_download
-from safetensors.torch import load_file
-
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-COMMANDS = {
-    "f16": "generate --dataset sums.csv --kind math --prompts prompts.json --arms prompt --max-tokens 16",
-    "q8_0": "gate --baseline f16 --tolerance 0.03",
-    "q2_k": "gate --baseline f16 --tolerance 0.03",
-}
+COMMANDS = [
+    f"generate --model {MODEL} --dtype bfloat16 --out bf16 "
+    "--dataset sums.csv --kind math --prompts prompts.json --arms prompt --max-tokens 16",
+    "gate --baseline bf16 --model smol-int8 --dtype bfloat16 --out int8 --tolerance 0.05",
+    "gate --baseline bf16 --model smol-int4 --dtype bfloat16 --out int4 --tolerance 0.05",
+]
 
 
 def write_questions() -> None:
-    pairs = random.Random(0).sample(list(itertools.product(range(2, 50), repeat=2)), 1000)
+    pairs = random.Random(0).sample(list(itertools.product(range(2, 50), repeat=2)), 600)
     Path("sums.csv").write_text(
         "question,answer\n" + "".join(f"What is {a} + {b}?,{a + b}\n" for a, b in pairs)
     )
     Path("prompts.json").write_text(json.dumps(["{question} Be brief.", "{question} Keep it short."]))
 
 
-def write_gguf(path: str) -> None:
-    """llama.cpp's own converter is not in its binary packages."""
-    folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "merges.txt", "model.safetensors"]))
-    config = json.loads((folder / "config.json").read_bytes())
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    writer = gguf.GGUFWriter(path, "llama")
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_head_count(heads["q_proj"])
-    writer.add_head_count_kv(heads["k_proj"])
-    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
+def write_rounded_model(folder: str, bits: int) -> None:
+    """The crudest quantization: each row of weights is rounded to evenly spaced levels."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-    ids, special = tokenizer["model"]["vocab"], {each["id"] for each in tokenizer["added_tokens"]}
-    writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
-    writer.add_token_list(sorted(ids, key=ids.get))
-    writer.add_token_types([gguf.TokenType["CONTROL" if n in special else "NORMAL"] for n in range(len(ids))])
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
-
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in load_file(folder / "model.safetensors").items():
-        if count := heads.get(name.split(".")[-2]):  # llama.cpp rotates neighbours, and not halves
-            tensor = tensor.reshape(count, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
-        values = tensor.half() if tensor.ndim == 2 else tensor.float()
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), values.numpy())
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
-
-
-@contextmanager
-def serving(build: str, port: int) -> Iterator[None]:
-    flags = f"--model {build}.gguf --alias {build} --port {port} --parallel 16 --ctx-size 2048 --threads 1"
-    log = Path(f"{build}.log")
-    with log.open("wb") as file, subprocess.Popen(["llama-server", *flags.split()], stderr=file) as server:
-        try:
-            while b"server is listening" not in log.read_bytes():
-                if server.poll() is not None:
-                    sys.exit(f"llama-server stopped. See {log.resolve()}.")
-                time.sleep(0.5)
-            yield
-        finally:
-            server.kill()
+    model = AutoModelForCausalLM.from_pretrained(MODEL, dtype="bfloat16")
+    for weight in model.model.layers.parameters():
+        if weight.ndim == 2:
+            step = weight.data.abs().amax(dim=1, keepdim=True).float() / (2 ** (bits - 1) - 1)
+            weight.data = ((weight.data / step).round() * step).to(weight.dtype)
+    model.save_pretrained(folder)
+    AutoTokenizer.from_pretrained(MODEL).save_pretrained(folder)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, default=Path("runs/gate"))
-    parser.add_argument("--port", type=int, default=8080)
-    options = parser.parse_args()
-    options.out.mkdir(parents=True, exist_ok=True)
-    os.chdir(options.out)
+    out = parser.parse_args().out
+    out.mkdir(parents=True, exist_ok=True)
+    os.chdir(out)
     write_questions()
-    for build, command in COMMANDS.items():
-        if not Path(f"{build}.gguf").exists():
-            if build == "f16":
-                write_gguf("partial")
-            else:
-                subprocess.run(["llama-quantize", "f16.gguf", "partial", build], check=True, capture_output=True)
-            Path("partial").rename(f"{build}.gguf")
-        words = f"{command} --model {build} --base-url http://127.0.0.1:{options.port}/v1 --out {build}"
-        print(f"\n$ steady {words}", flush=True)
-        with serving(build, options.port):
-            status = subprocess.run([sys.executable, "-m", "steady_eval.cli", *words.split()]).returncode
+    for bits in (8, 4):
+        if not Path(f"smol-int{bits}/tokenizer.json").exists():
+            write_rounded_model(f"smol-int{bits}", bits)
+    for command in COMMANDS:
+        print(f"\n$ steady {command}", flush=True)
+        status = subprocess.run([sys.executable, "-m", "steady_eval.cli", *command.split()]).returncode
         print(f"Exit status {status}", flush=True)
 
 

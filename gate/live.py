@@ -11,6 +11,7 @@ from typing import Any
 
 from ..archive.folder import MANIFEST
 from ..archive.manifest import read_manifest
+from ..common import remote
 from ..common.errors import InputError, SteadyError
 from ..common.text import counted
 from ..engines.base import AnyRequest, Engine, EngineConfig
@@ -56,8 +57,7 @@ def gate(
     Raises InputError for bad input, and SteadyError if a request fails. The same call then carries on.
     """
     limits, reporter = Limits(tolerance, max_changed), _Deferring(sys.stderr if progress else None)
-    old, new = Path(baseline).expanduser(), Path(out).expanduser()
-    _require_folders(old, new)
+    old, new = _folders(baseline, out)
     with Session(old, **reading) as session:
         [[name]] = session.runs_by_path
         paired.narrow(session, name, datasets, arms)
@@ -69,21 +69,33 @@ def gate(
         if isinstance(source, NamedModel):
             source = _Kept(**vars(source), stack=stack, examples=_examples(plan))
         prepare(plan, source, Run(new))  # rows that another model wrote must not decide
+        if present := len(read_written(new, Shard(), repair=False).keys):
+            # A server's weights can change under one name, and nothing here would show it.
+            reporter.note(f"{new} holds {counted(present, 'row')} already, which count as this build's.")
         build = _Build(old, new, plan, source, pools, reporter, reading)
         verdict = rule.decide(name, new.resolve().name, build.measure, reporter.note)
     warnings += [*build.warnings, *reporter.warnings, *limits.warnings]
     return GateResult.of([replace(verdict, settings=build.settings)], warnings)
 
 
-def _require_folders(baseline: Path, out: Path) -> None:
-    if not (baseline / MANIFEST).is_file():
+def _folders(baseline: PathLike, out: PathLike) -> tuple[Path, Path]:
+    if remote.is_url(out):
         raise InputError(
-            f"{baseline} is not a folder that `steady generate` wrote, so it cannot say how to ask the "
-            "questions. For two runs that are stored already, use --replay or `steady check`."
+            f"--out {remote.shown(out)}: a run is written to a local folder. Give one, and afterwards send "
+            "it there with `steady pack`."
         )
-    if out.resolve().is_relative_to(baseline.resolve()):
-        raise InputError(f"--out {out} is the baseline, or lies in it. Give a new folder.")
-    check_folder(out)
+    old, new = remote.local(baseline), Path(out).expanduser()
+    if not old.exists():
+        raise InputError(f"{old}: there is no such file or folder.")
+    if not (old / MANIFEST).is_file():
+        raise InputError(
+            f"{remote.shown(baseline)} is not a folder that `steady generate` wrote, so it cannot say how to "
+            "ask the questions. For two runs that are stored already, use --replay or `steady check`."
+        )
+    if new.resolve().is_relative_to(old.resolve()):
+        raise InputError(f"--out {new} is the baseline, or lies in it. Give a new folder.")
+    check_folder(new)
+    return old, new
 
 
 class _Deferring(Reporter):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,14 +9,14 @@ from typing import Any
 from ..score.decide import paired
 from ..score.decide.pairing import read_exclusions
 from ..score.decide.verdict import Limits
-from ..score.session import PathLike, Session
+from ..score.session import PathLike, Session, Table
 from .looks import GateResult, GateVerdict, Rule
 from .sample import read_pools, read_values
 
 
 def replay(
-    baseline: PathLike,
-    paths: PathLike | Sequence[PathLike],
+    baseline: PathLike | Table,
+    paths: paired.Sources,
     *,
     tolerance: float,
     max_changed: float | None = None,
@@ -32,8 +31,7 @@ def replay(
     """What `steady gate --replay` decides, for each run in `paths`. `reading` takes a Session's options."""
     limits = Limits(tolerance, max_changed)
     paired.require_responses(baseline, "steady gate")
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    with paired.open_with_baseline(baseline, listed, baseline_run, reading) as session:
+    with paired.open_with_baseline(baseline, paths, baseline_run, reading) as session:
         pairs = paired.choose_pairs(session, baseline, baseline_run, runs)
         paired.narrow(session, pairs[0][0], datasets, arms)
         pools, warnings = read_pools(session, pairs[0][0])

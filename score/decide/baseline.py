@@ -45,10 +45,6 @@ def label_of(result: Result | Stored) -> str:
 
 
 def read_baseline(path: Path) -> list[Stored]:
-    if not path.exists():
-        raise InputError(f"{path}: no such file. A baseline is a stored result. {_REMEDY}")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, and a baseline is a stored result. {_REMEDY}")
     try:
         document = files.read_json(path)
     except InputError as error:
@@ -98,6 +94,13 @@ def refusal(result: Result, stored: Stored) -> str | None:
                 f"its {name} is {theirs or 'none'}, and this check's is {ours or 'none'}. "
                 f"Give `steady score` and `steady check` the same --{name}."
             )
+    if result.short_items and stored.short_items is None and stored.profile is None:
+        return (
+            f"its accuracy rests on the old definition of a missing slot, for the "
+            f"{counted(result.short_items, 'item')} with fewer options than the arm has slots. Such an item "
+            "counted there with its original-order answer, and now counts with its own mean. "
+            "Score the baseline's run again."
+        )
     if stored.parser_version != result.parser_version:
         return (
             f"it was read by parser version {stored.parser_version}, and this is version "
@@ -122,12 +125,5 @@ def refusal(result: Result, stored: Stored) -> str | None:
         return (
             f"it has another set of conditions: only {holder} has variant {variant}, seed {seed}. "
             "`steady compare` can use the conditions that two runs share."
-        )
-    if result.short_items and stored.short_items is None and stored.profile is None:
-        return (
-            f"its accuracy rests on the old definition of a missing slot, for the "
-            f"{counted(result.short_items, 'item')} with fewer options than the arm has slots. Such an item "
-            "counted there with its original-order answer, and now counts with its own mean. "
-            "Score the baseline's run again."
         )
     return None

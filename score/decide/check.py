@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...common import remote
 from ...common.errors import InputError
 from ...common.text import counted
-from ..session import PathLike, Session
+from ..readers import frames
+from ..session import PathLike, Session, Table
 from . import paired
 from .baseline import read_baseline
 from .outcomes import Criterion, RunVerdict, Verdict, worst
@@ -19,12 +18,12 @@ from .verdict import Limits, first_of, require_fraction
 
 
 def check(
-    paths: PathLike | Sequence[PathLike],
+    paths: paired.Sources,
     *,
     min_accuracy: float | None = None,
     min_cr: float | None = None,
     max_range: float | None = None,
-    baseline: PathLike | None = None,
+    baseline: PathLike | Table | None = None,
     tolerance: float | None = None,
     max_changed: float | None = None,
     baseline_run: str | None = None,
@@ -41,21 +40,20 @@ def check(
     given = {"accuracy": min_accuracy, "cr": min_cr, "accuracy_range": max_range}
     thresholds = {figure: limit for figure, limit in given.items() if limit is not None}
     limits, choice = Limits(tolerance or 0, max_changed), Choice(datasets, arms)
-    is_paired = baseline is not None and not paired.is_stored_result(remote.local(baseline))
     if max_changed is not None or baseline_run is not None:
         paired.require_responses(baseline, "--baseline-run" if max_changed is None else "--max-changed")
     _validate(thresholds, baseline, tolerance)
-    if baseline is not None and is_paired:
-        listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        with paired.open_with_baseline(baseline, listed, baseline_run, reading) as session:
+    scores = paired.stored_result(baseline)
+    if baseline is not None and scores is None:
+        with paired.open_with_baseline(baseline, paths, baseline_run, reading) as session:
             pairs = paired.choose_pairs(session, baseline, baseline_run, runs)
             verdicts, warnings = _by_item(session, pairs, limits, thresholds, choice, average)
         criteria = list(dict.fromkeys(each for verdict in verdicts for each in verdict.criteria))
     else:
-        stored = [] if baseline is None else read_baseline(remote.local(baseline))
+        stored = read_baseline(scores) if scores else []
         with Session(paths, **reading) as session:
             criteria, noise = hold_figures(
-                session, runs, thresholds, choice, average, stored, baseline, limits.tolerance
+                session, runs, thresholds, choice, average, stored, frames.shown(baseline), limits.tolerance
             )
             criteria, warnings = [*paired.damage_in(session), *criteria], [*session.warnings(), *noise]
         names = dict.fromkeys(each.run for each in criteria if each.run is not None)
@@ -66,7 +64,7 @@ def check(
     return Verdict(worst(criteria) == "pass", criteria, list(dict.fromkeys(warnings)), verdicts)
 
 
-def _validate(thresholds: Mapping[str, float], baseline: PathLike | None, tolerance: float | None) -> None:
+def _validate(thresholds: Mapping[str, float], baseline: object, tolerance: float | None) -> None:
     if tolerance is not None and baseline is None:
         raise InputError("--tolerance is how far a figure may fall below a baseline. Give --baseline too.")
     if not thresholds and baseline is None:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
-from ..session import PathLike, Session
+from ..readers import frames
+from ..session import PathLike, Session, Table
 from .changes import Changes, Place, read_changes
 from .manifests import SettingDifference, setting_differences
 from .pairing import Difference, Exclusion, Gap, read_differences, read_moved
@@ -64,8 +65,8 @@ class Comparison:
 
 
 def compare(
-    a: PathLike,
-    b: PathLike | None = None,
+    a: PathLike | Table,
+    b: PathLike | Table | None = None,
     *,
     run_a: str | None = None,
     run_b: str | None = None,
@@ -77,12 +78,13 @@ def compare(
     `reading` takes the options of a Session, such as `parser` and `profile`.
     """
     paths = [a] if b is None else [a, b]
+    names = list(map(frames.shown, paths))
     with Session(paths, apart=True, **reading) as session:
-        return _compare(session, _choose(paths, session.runs_by_path, run_a, run_b), average)
+        return _compare(session, _choose(names, session.runs_by_path, run_a, run_b), average)
 
 
 def _choose(
-    paths: Sequence[PathLike], held: Sequence[Sequence[str]], run_a: str | None, run_b: str | None
+    paths: Sequence[str], held: Sequence[Sequence[str]], run_a: str | None, run_b: str | None
 ) -> tuple[str, str]:
     if len(paths) == 2:
         return one_run(paths[0], held[0], run_a, "--run-a"), one_run(paths[1], held[1], run_b, "--run-b")

@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...common import files
+from ...common import files, remote
 from ...common.errors import InputError
 from ...common.text import counted
 from ...sql import catalog as sql
 from .. import scope
-from ..session import PathLike, Session
+from ..readers import frames
+from ..session import PathLike, Session, Table
 from .changes import read_changes
 from .comparison import one_run, require_shared
 from .manifests import SettingDifference, setting_differences
@@ -21,6 +22,9 @@ from .outcomes import ArmChange, CategoryChange, Criterion, RunVerdict, shortfal
 from .pairing import Difference, Gap, read_differences, read_moved
 from .verdict import Evidence, Limits, judge
 
+Sources = PathLike | Table | Sequence[PathLike | Table]
+
+_NOT_TEXT = (".parquet", ".xlsx", ".zip", ".eval")
 _OPENING = 1 << 20  # bytes of a file in which a stored result shows what it is
 _WHAT_IT_IS = "A baseline is a run. `steady check` also takes what `steady score RUN --format json` printed."
 _LACKING = {
@@ -34,52 +38,57 @@ _LACKING = {
 }
 
 
-def is_stored_result(path: Path) -> bool:
-    """Whether `steady score --format json` printed it. A pipe, which can be read only once, is taken so."""
+def stored_result(baseline: PathLike | Table) -> Path | None:
+    """Its file, if `steady score --format json` printed it. A pipe can be read only once, and is taken so."""
+    if not isinstance(baseline, str | os.PathLike):
+        return None
+    path, *others = remote.fetch(baseline) if remote.is_url(baseline) else [Path(baseline).expanduser()]
+    if others or path.is_dir() or not path.exists():
+        return None
     if not path.is_file():
-        return path.exists() and not path.is_dir()
-    if files.data_suffix(path) in (".parquet", ".zip", ".eval"):
-        return False
+        return path
+    if files.data_suffix(path) in _NOT_TEXT:
+        return None
     with files.open_utf8(path) as stream:
-        return b'"item_fingerprint":' in stream.read(_OPENING).replace(b" ", b"")
+        return path if b'"item_fingerprint":' in stream.read(_OPENING).replace(b" ", b"") else None
 
 
-def require_responses(baseline: PathLike | None, needer: str) -> None:
-    if baseline is None or is_stored_result(Path(baseline).expanduser()):
+def require_responses(baseline: PathLike | Table | None, needer: str) -> None:
+    if baseline is None or stored_result(baseline):
         raise InputError(
             f"{needer} needs the baseline's responses. Give --baseline a run, and not its scores."
         )
 
 
 def open_with_baseline(
-    baseline: PathLike, paths: Sequence[PathLike], baseline_run: str | None, reading: Mapping[str, Any]
+    baseline: PathLike | Table, paths: Sources, baseline_run: str | None, reading: Mapping[str, Any]
 ) -> Session:
     """The baseline's runs come first in `runs_by_path`, and the others last."""
-    is_one_source = [Path(path).expanduser().resolve() for path in paths] == [
-        Path(baseline).expanduser().resolve()
-    ]
-    sources: list[PathLike | list[PathLike]] = [baseline]
-    if not (is_one_source and baseline_run):
-        sources.append(list(paths))
+    listed = frames.as_list(paths)
+    is_one_source = baseline_run and list(map(_identity, listed)) == [_identity(baseline)]
     try:
-        return Session(sources, apart=True, **reading)
+        return Session([baseline] if is_one_source else [baseline, listed], apart=True, **reading)
     except InputError as error:
-        if os.fspath(baseline) not in str(error):
+        if frames.shown(baseline) not in str(error):
             raise
         raise InputError(f"{error}\n{_WHAT_IT_IS}") from error
 
 
+def _identity(source: PathLike | Table) -> object:
+    return Path(source).expanduser().resolve() if isinstance(source, str | os.PathLike) else id(source)
+
+
 def choose_pairs(
-    session: Session, baseline: PathLike, baseline_run: str | None, runs: Sequence[str]
+    session: Session, baseline: PathLike | Table, baseline_run: str | None, runs: Sequence[str]
 ) -> list[tuple[str, str]]:
     """The baseline, with each run to hold to it."""
     theirs, ours = session.runs_by_path[0], session.runs_by_path[-1]
-    old = one_run(baseline, theirs, baseline_run, "--baseline-run")
+    old = one_run(frames.shown(baseline), theirs, baseline_run, "--baseline-run")
     if old in runs and theirs is ours:
         raise InputError(f"--run and --baseline-run both name {old}. Choose two runs.")
     ours = [run for run in ours if run != old]
     if not ours:
-        raise InputError(f"{baseline} holds only {old}, so there is no run to hold to it.")
+        raise InputError(f"{frames.shown(baseline)} holds only {old}, so there is no run to hold to it.")
     return [
         (old, new) for new in dict.fromkeys(one_run("The input", ours, run, "--run") for run in runs) or ours
     ]

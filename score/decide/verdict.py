@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
@@ -149,11 +150,16 @@ def _widened(gap: Gap, tests: int) -> tuple[float, float]:
     return max(-1, low), min(1, high)
 
 
-def _collapses(evidence: Evidence, tolerance: float) -> Iterator[Criterion]:
+def _part_intervals(evidence: Evidence) -> Iterator[tuple[ArmChange, str, Gap, tuple[float, float]]]:
+    """Each figure of each dataset and arm, where there are several."""
     gaps = [(part, figure, gap) for part in evidence.parts for figure, gap in _gaps(part)]
-    limit = -round(tolerance + COLLAPSE, 12)
     for part, figure, gap in gaps if len(evidence.parts) > 1 else ():
-        low, high = _widened(gap, len(gaps) * evidence.looks)
+        yield part, figure, gap, _widened(gap, len(gaps) * evidence.looks)
+
+
+def _collapses(evidence: Evidence, tolerance: float) -> Iterator[Criterion]:
+    limit = -round(tolerance + COLLAPSE, 12)
+    for part, figure, gap, (low, high) in _part_intervals(evidence):
         if high < limit:
             failure = f"{NAMES[figure]} collapsed in {part.dataset}, {part.arm}, by {_fall(gap)}."
             yield Criterion(
@@ -183,11 +189,13 @@ def _items_needed(criteria: Sequence[Criterion], evidence: Evidence) -> int | No
 
 def _sentence(criteria: Sequence[Criterion], evidence: Evidence, tolerance: float, needed: int | None) -> str:
     baseline, run, outcome = evidence.overall.run_a, evidence.overall.run_b, worst(criteria)
+    if re.sub(r" \(\d+\)$", "", run) == baseline:  # such as old/results.csv and new/results.csv
+        baseline, run = "its baseline", baseline
     figures = ", ".join(figures_of(each) for each in criteria if each.low is not None and not each.dataset)
     basis = f"{figures or 'no figures'}, on {counted(evidence.items, 'item')}"
     if outcome == "pass":
         opening = f"PASS: {run} is no more than {_points(tolerance)} worse than {baseline}"
-        return f"{opening}: {basis}{_caveat(evidence.categories)}."
+        return f"{opening}: {basis}{_caveat(evidence, tolerance)}."
     reasons = [each for each in criteria if each.verdict == outcome]
     if outcome == "undecided" and (obstacles := [each for each in reasons if each.low is None]):
         return f"UNDECIDED: {run} cannot be held to {baseline}: {first_of(obstacles)}."
@@ -206,12 +214,23 @@ def _sentence(criteria: Sequence[Criterion], evidence: Evidence, tolerance: floa
     return f"{opening}; about {needed:,} items would probably settle it."
 
 
-def _caveat(categories: Sequence[CategoryChange]) -> str:
-    fallen = sorted((each for each in categories if each.fell), key=lambda each: each.accuracy.difference)
-    if not fallen:
+def _caveat(evidence: Evidence, tolerance: float) -> str:
+    """What a pass on the overall figures could hide."""
+    if (accuracy := evidence.overall.accuracy) and accuracy.a <= tolerance:
+        return f"; but the baseline's accuracy is only {accuracy.a:.1%}, so there was nothing to lose"
+    falls = [
+        (each.accuracy, f"{each.category} in {each.dataset}") for each in evidence.categories if each.fell
+    ]
+    falls += [
+        (gap, f"{NAMES[figure]} in {part.dataset}, {part.arm},")
+        for part, figure, gap, (_, high) in _part_intervals(evidence)
+        if high < -tolerance
+    ]
+    if not falls:
         return ""
-    first, more = fallen[0], f" (and {len(fallen) - 1} more)" if fallen[1:] else ""
-    return f"; but {first.category} in {first.dataset} fell by {_fall(first.accuracy)}{more}"
+    gap, place = min(falls, key=lambda fall: fall[0].difference)
+    more = f" (and {len(falls) - 1} more)" if falls[1:] else ""
+    return f"; but {place} fell by {_fall(gap)}{more}"
 
 
 def first_of(reasons: Sequence[Criterion]) -> str:

@@ -19,8 +19,8 @@ from .base import Notes
 _OPTIONS = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
 
 
-def as_paths(given: Any, folder: Path, name: str) -> list[Any]:
-    """A path, a table, or a list of these or of lists of paths, as paths. Each table becomes a file in `folder`."""
+def as_list(given: Any) -> list[Any]:
+    """One path or table, or several, as a list of them."""
     is_one = (
         _is_path(given)
         or _is_record(given)
@@ -28,14 +28,24 @@ def as_paths(given: Any, folder: Path, name: str) -> list[Any]:
         or not isinstance(given, Iterable)
     )
     listed = [given] if is_one else list(given)
-    if listed and _is_record(listed[0]) and not is_one:
-        listed = [listed]
-    return [
-        each
-        if _is_path(each) or (isinstance(each, list) and each and all(map(_is_path, each)))
-        else _written(each, folder / f"{name}{f' {n}' * (len(listed) > 1)}.jsonl")
-        for n, each in enumerate(listed, 1)
-    ]
+    return [listed] if listed and _is_record(listed[0]) and not is_one else listed
+
+
+def as_paths(given: Any, folder: Path, name: str) -> list[Any]:
+    """A path, a table, or nested lists of these, as paths. Each table becomes a file in `folder`."""
+    paths, listed = [], as_list(given)
+    for number, each in enumerate(listed, 1):
+        own = f"{name} {number}" if len(listed) > 1 else name
+        if isinstance(each, list) and each and not _is_record(each[0]):
+            paths.append(as_paths(each, folder, own))
+        else:
+            paths.append(each if _is_path(each) else _written(each, folder / f"{own}.jsonl"))
+    return paths
+
+
+def shown(given: Any) -> str:
+    """As a message names it."""
+    return remote.shown(given) if _is_path(given) else "The table"
 
 
 def as_path(given: Any, folder: Path, name: str) -> Path:
@@ -46,7 +56,7 @@ def as_path(given: Any, folder: Path, name: str) -> Path:
 @contextmanager
 def named_as_given(folder: Path, notes: Notes) -> Iterator[None]:
     """Within this, messages name a table or a URL, and not its copy."""
-    copy = re.compile(rf"{re.escape(f'{folder}{os.sep}')}(\w+( \d+)?)\.jsonl")
+    copy = re.compile(rf"{re.escape(f'{folder}{os.sep}')}(\w+( \d+)*)\.jsonl")
     try:
         yield
     except InputError as error:

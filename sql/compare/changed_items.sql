@@ -3,9 +3,10 @@
 -- answer are unchanged. In a seed arm of one variant, the same shares between any two of A's own seeds.
 create or replace table changed_items as
 with answers as materialized (
-    select arm_item_id, variant, trials.seed, correct, choice
+    select arm_item_id, variant, trials.seed, correct, choice, letter
     from trials
     join conditions using (condition_id)
+    left join (select row_id, answer as letter from readings where kind = 'mcq') using (row_id)
 ),
 
 paired as materialized (
@@ -20,10 +21,15 @@ across_runs as (
         b_item_id,
         count(distinct a.variant) as variants,
         avg((a.correct <> b.correct)::integer) as flipped,
-        -- Two right answers are one answer, however they are spelled.
-        avg((a.correct <> b.correct or (
-            not a.correct and a.choice is distinct from b.choice and verdict is distinct from 'equal'
-        ))::integer) as changed
+        avg(case
+            when a.correct <> b.correct then 1
+            when a.correct then 0  -- two right answers are one answer, however they are spelled
+            when a.choice is not distinct from b.choice or verdict = 'equal' then 0
+            when a.letter is null or b.letter is null then 1
+            -- A run that gives no options has only its letters.
+            when a.choice = a.letter or b.choice = b.letter then (a.letter <> b.letter)::integer
+            else (text_key(a.choice) is distinct from text_key(b.choice))::integer
+        end) as changed
     from paired
     join answers as a on a.arm_item_id = a_item_id
     join answers as b on b.arm_item_id = b_item_id and a.variant = b.variant and a.seed = b.seed

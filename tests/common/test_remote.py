@@ -11,8 +11,12 @@ from http.server import ThreadingHTTPServer
 import pytest
 
 from steady_eval.common.errors import InputError
+from steady_eval.gate import gate
+from steady_eval.generate import generate
 from steady_eval.score import score
+from support.instant_engine import InstantEngine
 from support.rows import prompt_rows, write_archive, write_jsonl
+from support.runs import write_questions
 from support.stores import handler_for
 
 SECRET = "made-up/se@cret"
@@ -111,6 +115,18 @@ def test_a_run_is_packed_to_s3_and_scores_the_same_from_there(bucket, run, stead
         True,
         False,
     )
+
+
+def test_a_baseline_may_be_remote(bucket, tmp_path, steady):
+    old, flags = tmp_path / "old", ("--tolerance", 0.9, "--parser", "strict")
+    generate(InstantEngine(), write_questions(tmp_path / "q.jsonl", 8), old, arms="order", progress=False)
+    steady("pack", old, "--out", url := "s3://bucket/old")
+    assert gate(url, InstantEngine(), tmp_path / "new", tolerance=0.9, parser="strict", progress=False).passed
+    bucket.pipe("bucket/old.json", steady("score", old, *flags[2:], "--format", "json").stdout.encode())
+    for baseline in (url, "s3://bucket/ol[d]", "s3://bucket/old.json"):
+        assert steady("check", tmp_path / "new", "--baseline", baseline, *flags).stdout.startswith("PASS")
+    assert "its scores" in steady("gate", "--baseline", baseline, "--replay", url, *flags, status=2).stderr
+    assert "No recorded setting differs" in steady("compare", url, old, *flags[2:]).stdout
 
 
 def test_the_cache_follows_changes_and_deletions(bucket, tmp_path):

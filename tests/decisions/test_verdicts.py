@@ -93,6 +93,25 @@ def test_a_pass_names_a_category_that_fell(verdict):
     assert result.sentence.endswith("; but law in default fell by 60.0 points.")
 
 
+def test_a_pass_names_an_arm_that_fell_outside_the_overall_figures(verdict):
+    old, new = (with_losses(0) + with_losses(lost, arm="wording") for lost in (0, 28))
+    result = verdict(old, new)
+    assert result.verdict == "pass"
+    assert result.sentence.endswith("; but accuracy in default, wording, fell by 7.0 points.")
+    assert verdict(old, new, arms=["wording"]).verdict == "fail"
+
+
+def test_a_pass_says_when_no_build_could_have_failed(verdict):
+    silent = run_of([[None]] * 400)
+    assert verdict(silent, silent).sentence.endswith("accuracy is only 0.0%, so there was nothing to lose.")
+
+
+def test_the_sentence_tells_apart_two_files_of_one_name(saved):
+    old, new = (saved(f"{folder}/results", with_losses(0)) for folder in ("old", "new"))
+    [result] = check(new, baseline=old, tolerance=0.02, parser="strict").verdicts
+    assert result.sentence.startswith("PASS: results is no more than 2 points worse than its baseline:")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "outcome", "reason"),
     [

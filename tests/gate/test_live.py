@@ -166,6 +166,19 @@ def test_every_arm_is_asked_as_the_baseline_was(tmp_path, steady, packed):
     assert manifest_of(tmp_path / "new")["datasets"] == manifest_of(old)["datasets"]
 
 
+def test_translations_are_asked_as_the_baseline_was(tmp_path):
+    (sheet := tmp_path / "q.csv").write_text(
+        "id,language,question,right,wrong_1\n"
+        + "".join(f"{n},en,Snow {n}?,white,red\n{n},de,Schnee {n}?,hell,rot\n" for n in range(5))
+    )
+    (german := tmp_path / "de.json").write_text(json.dumps(["Frage: {question}\n{options}\nAntwort:"]))
+    old, new = tmp_path / "old", tmp_path / "new"
+    generate(InstantEngine(), sheet, old, arms="language", prompts=f"q_de={german}", progress=False)
+    [verdict] = gate(old, InstantEngine(), new, tolerance=0.9, **QUIET).verdicts
+    assert (verdict.verdict, verdict.rows_used, verdict.changes.changed.value) == ("pass", 10, 0)
+    assert requests_of(new) == requests_of(old)
+
+
 def test_a_setting_that_cannot_be_repeated_is_refused_before_anything_is_asked(tmp_path):
     old, engine = tmp_path / "old", InstantEngine()
     generate(InstantEngine(), write_questions(tmp_path / "q.jsonl", 3), old, arms="order", progress=False)
@@ -184,6 +197,8 @@ def test_a_setting_that_cannot_be_repeated_is_refused_before_anything_is_asked(t
         ("--tolerance 0.01", "Give --model and --out"),
         ("--tolerance 0.01 --replay {old} --model m", "Give --model and --out"),
         ("--tolerance 0.01 --model m --out {old}", "is the baseline"),
+        ("--tolerance 0.01 --model m --out s3://bucket/new", "a local folder"),
+        ("--tolerance 0.01 --model m --out {old}2 --baseline {old}3", "no such file"),
         ("--tolerance 0 --replay {old}", "above 0"),
         ("--tolerance 5 --replay {old}", "For 5%, write 0.05"),
         ("--tolerance 0.01 --replay {old} --arm prompt", "nothing to check for --arm prompt"),
