@@ -1,6 +1,6 @@
 """What `steady gate` decides and spends on simulated builds, for a full SCORE run at a tolerance of a point.
 
-    python benchmarks/gate_simulation.py [--trials 1000]
+    python benchmarks/gate_simulation.py [--trials 500]
 
 Each item has its own chance of a right answer and a favourite wrong one. A build answers some rows afresh,
 which changes neither accuracy nor CR on average, and may then lose right answers. Each trial draws new
@@ -23,7 +23,7 @@ from steady_eval.generate.datasets.selection import sample
 from steady_eval.score.decide.verdict import Limits
 
 TOLERANCE = 0.01
-# The sizes of each dataset's categories, and an item's rows in each arm: 421,000 rows in all.
+# The sizes of each dataset's categories, and an item's rows in each arm: 420,260 rows in all.
 MMLU_PRO = [381, 410, 499, 717, 789, 798, 818, 844, 924, 969, 1101, 1132, 1299, 1351]
 DATASETS = {
     "mmlu_pro": (MMLU_PRO, {"prompt": 10, "order": 10, "seed": 5}),
@@ -98,12 +98,12 @@ def population(rng: np.random.Generator, arms: dict[str, int], build: Build, siz
         if build.loss == TOLERANCE:
             after[1] = figures(equal)[1]  # the hardest case: CR gives no warning
         columns.append([*before, *(after - before), *(figures(wrong) - before)])
-    values = np.swapaxes(np.array(columns), 0, 1)
+    values = np.stack(columns, axis=1)
     values[2] -= values[2].mean() + build.loss  # exactly, not only on average
     return values
 
 
-def simulate(build: Build, trials: int, size: int = 200_000) -> tuple[Counter[str], float]:
+def simulate(build: Build, trials: int, size: int = 100_000) -> tuple[Counter[str], float]:
     """How often each verdict came, and the mean share of rows."""
     rng, pools = np.random.default_rng(0), [pool_of(name) for name in DATASETS]
     populations = [population(rng, arms, build, size) for _, arms in DATASETS.values()]
@@ -115,7 +115,7 @@ def simulate(build: Build, trials: int, size: int = 200_000) -> tuple[Counter[st
         def measure(sizes, picks=picks):
             values = []
             for everything, pick, is_broken, count in zip(populations, picks, broken, sizes, strict=True):
-                drawn = everything[:, :, pick[:count]]
+                drawn = everything.take(pick[:count], axis=2)
                 accuracy, cr = np.where(is_broken[:count], drawn[4:], drawn[2:4])
                 values.append(
                     {"baseline_accuracy": drawn[0], "baseline_cr": drawn[1], "accuracy": accuracy, "cr": cr}
@@ -140,7 +140,7 @@ def meets_target(build: Build, verdicts: Counter[str], share: float, trials: int
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, default=500)
     trials, missed = parser.parse_args().trials, []
     print("| The build | Pass | Fail | Undecided | Mean share of rows |\n| --- | ---: | ---: | ---: | ---: |")
     for build in BUILDS:

@@ -39,7 +39,7 @@ class Mean:
         third = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
         return z + ((z**3 + z) / 4 + (second + third / freedom) / freedom) / freedom
 
-    def gap(self, baseline: Mean, down: float = Z_95, up: float = Z_95) -> Gap:
+    def gap(self, baseline: float, down: float = Z_95, up: float = Z_95) -> Gap:
         """Of differences. The variance gains two unseen items that change wholly, one each way.
 
         A few large losses suggest more that the sample missed, so the end on the side of the skew goes
@@ -50,7 +50,7 @@ class Mean:
         low = max(-1, self.value - self.critical(down) * error + (2 * down**2 + 1) * min(lean, 0))
         high = min(1, self.value + self.critical(up) * error + (2 * up**2 + 1) * max(lean, 0))
         detectable = min(1, (self.critical(down) + _Z_POWER) * error)
-        figures = baseline.value, baseline.value + self.value, self.value, low, high, detectable
+        figures = baseline, baseline + self.value, self.value, low, high, detectable
         a, b, difference, low, high, detectable = (round(each, 12) + 0 for each in figures)
         return Gap(self.items, a, b, difference, low, high, detectable, low > 0 or high < 0)
 
@@ -87,33 +87,50 @@ class Drawn:
 
     def has(self, figure: str, arms: Sequence[int]) -> list[int]:
         """Those of `arms` in which some item has the figure."""
-        return [arm for arm in arms if figure in self.values and not np.isnan(self.values[figure][arm]).all()]
+        held = self._weighed[figure][1].any(axis=1) if figure in self.values else None
+        return [arm for arm in arms if held is not None and held[arm]]
 
-    def mean(self, figure: str, arms: Sequence[int], only: Floats | float = 1.0) -> Mean | None:
+    def level(self, figure: str, arms: Sequence[int], only: Floats | None = None) -> float | None:
         """Over arms, each weighing the same, of the items for which `only` is 1."""
-        if not (arms := self.has(figure, arms)):
-            return None
-        values = self.values[figure][arms]
-        weights = np.where(np.isnan(values), 0, self._weights(figure) * only)
-        values, weights = (each[weights.any(axis=1)] for each in (np.nan_to_num(values), weights))
+        values, weights = self._terms(figure, arms, only)
+        return float((weights * values).sum()) if weights.size else None
+
+    def mean(self, figure: str, arms: Sequence[int], only: Floats | None = None) -> Mean | None:
+        """`level`, with its spread."""
+        values, weights = self._terms(figure, arms, only)
         if not weights.size:
             return None
-        weights /= weights.sum(axis=1, keepdims=True) * len(weights)
-        means = (weights * values).sum(axis=1, keepdims=True) * len(weights)
-        units = self.pool.units[: weights.shape[1]]
-        shares = np.bincount(units, weights.sum(axis=0))
-        residuals = np.bincount(units, (weights * (values - means)).sum(axis=0))
-        variance = (residuals**2 / np.maximum(1 - shares, 1e-9)).sum()
-        skew, items = (residuals * residuals * residuals).sum(), int(weights.any(axis=0).sum())
-        return Mean(float(means.mean()), float(variance), float(skew), float(1 / (shares**2).sum()), items)
+        parts = (weights * values).sum(axis=1, keepdims=True)
+        units, own = self.pool.units[: weights.shape[1]], weights.sum(axis=0)
+        shares = np.bincount(units, own)
+        residuals = np.bincount(units, (weights * (values - parts * len(weights))).sum(axis=0))
+        squares = residuals * residuals
+        variance, skew = (squares / np.maximum(1 - shares, 1e-9)).sum(), (squares * residuals).sum()
+        figures = parts.sum(), variance, skew, 1 / (shares * shares).sum()
+        value, variance, skew, count = map(float, figures)
+        return Mean(value, variance, skew, count, int(np.count_nonzero(own)))
 
-    def _weights(self, figure: str) -> Floats:
+    def _terms(self, figure: str, arms: Sequence[int], only: Floats | None) -> tuple[Floats, Floats]:
+        """Values, and weights that sum to 1, in those arms that have any."""
+        if figure not in self.values:
+            return np.empty(0), np.empty(0)
+        values, weights = self._weighed[figure]
+        weights = weights if only is None else weights * only
+        totals = weights.sum(axis=1, keepdims=True)
+        kept = [arm for arm in arms if totals[arm, 0]]
+        return values[kept], weights[kept] / (totals[kept] * len(kept))
+
+    @cached_property
+    def _weighed(self) -> dict[str, tuple[Floats, Floats]]:
         """The shuffle opens with an item of every category, so each is weighed back to its size."""
         strata = self.pool.strata[: len(self.answered)]
-        taken = np.bincount(strata, self.answered)[strata]
-        sizes = 1 if self.macro and "cr" not in figure else self.pool.stratum_sizes[strata]
-        weights: Floats = sizes / np.maximum(taken, 1)
-        return weights
+        alike = 1 / np.maximum(np.bincount(strata, self.answered)[strata], 1)
+        by_size, weighed = alike * self.pool.stratum_sizes[strata], {}
+        for figure, values in self.values.items():
+            lacking = np.isnan(values)
+            weights = alike if self.macro and "cr" not in figure else by_size
+            weighed[figure] = np.where(lacking, 0, values), np.where(lacking, 0, weights)
+        return weighed
 
 
 def weigh(baseline: str, run: str, sample: Sequence[Drawn], looks: int, *, limits_changes: bool) -> Evidence:
@@ -126,8 +143,9 @@ def weigh(baseline: str, run: str, sample: Sequence[Drawn], looks: int, *, limit
         for criteria in (1, max(1, len(figures) + limits_changes))
     )
     gaps = {
-        name: _gap(_overall(sample, name), _overall(sample, f"baseline_{name}"), to_pass, to_fail)
+        name: mean.gap(fmean(d.level(f"baseline_{name}", d.counted) or 0 for d in sample), to_pass, to_fail)
         for name in figures
+        if (mean := _overall(sample, name))
     }
     changes = Changes(
         **{
@@ -147,11 +165,10 @@ def weigh(baseline: str, run: str, sample: Sequence[Drawn], looks: int, *, limit
 def by_category(sample: Sequence[Drawn]) -> Iterator[CategoryChange]:
     for drawn in (each for each in sample if len(each.pool.stratum_sizes) > 1):
         strata = drawn.pool.strata[: len(drawn.answered)]
-        names = dict(zip(drawn.pool.categories, drawn.pool.strata, strict=True))
+        names = dict(zip(drawn.pool.categories, strata, strict=False))
         for name in sorted(filter(None, names)):
             only = (strata == names[name]).astype(float)
-            change, before = (drawn.mean(f, drawn.counted, only) for f in ("accuracy", "baseline_accuracy"))
-            if gap := _gap(change, before):
+            if gap := _gap(drawn, "accuracy", drawn.counted, only):
                 yield CategoryChange(drawn.pool.name, name, gap)
 
 
@@ -170,15 +187,13 @@ def _overall(sample: Sequence[Drawn], figure: str) -> Mean | None:
     )
 
 
-def _gap(difference: Mean | None, baseline: Mean | None, down: float = Z_95, up: float = Z_95) -> Gap | None:
-    return difference.gap(baseline, down, up) if difference and baseline else None
+def _gap(drawn: Drawn, figure: str, arms: Sequence[int], only: Floats | None = None) -> Gap | None:
+    mean = drawn.mean(figure, arms, only)
+    return mean and mean.gap(drawn.level(f"baseline_{figure}", arms, only) or 0)
 
 
 def _parts(drawn: Drawn) -> Iterator[ArmChange]:
     for place, arm in enumerate(drawn.pool.arms):
-        accuracy, cr = (
-            _gap(drawn.mean(name, [place]), drawn.mean(f"baseline_{name}", [place]))
-            for name in ("accuracy", "cr")
-        )
+        accuracy, cr = (_gap(drawn, name, [place]) for name in ("accuracy", "cr"))
         shares = {name: mean.share() for name in _SHARES if (mean := drawn.mean(name, [place]))}
         yield ArmChange(drawn.pool.name, arm, accuracy, cr, Changes(**shares))

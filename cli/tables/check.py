@@ -18,7 +18,7 @@ _NAMES = {**NAMES, "accuracy_range": "range", **_COUNTS}
 
 def check_tables(verdict: Verdict) -> Iterator[Table]:
     """The sentences, and then what they rest on."""
-    yield Table(notes=[each.sentence for each in verdict.verdicts])
+    yield sentences(verdict)
     if all(each.baseline is None for each in verdict.verdicts):
         yield from _figure_tables(verdict.criteria)
         shown = _shown(verdict.criteria)
@@ -33,6 +33,12 @@ def check_tables(verdict: Verdict) -> Iterator[Table]:
                 f"{each.run} against {each.baseline}, in % and points",
             )
             yield from paired_tables(each)
+
+
+def sentences(verdict: Verdict) -> Table:
+    """The worst first, so that the opening line agrees with the exit status."""
+    ordered = sorted(verdict.verdicts, key=lambda each: ("fail", "undecided", "pass").index(each.verdict))
+    return Table(notes=[each.sentence for each in ordered])
 
 
 def verdict_word(outcome: Outcome) -> str:

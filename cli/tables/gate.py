@@ -8,7 +8,7 @@ from typing import Any
 from ...gate import GateResult, GateVerdict, Look
 from ...score.decide.verdict import NAMES, interval_of
 from ..output import Table, Value
-from .check import paired_tables, verdict_word
+from .check import paired_tables, sentences, verdict_word
 
 
 def gate_records(result: GateResult) -> Iterator[dict[str, Any]]:
@@ -18,7 +18,7 @@ def gate_records(result: GateResult) -> Iterator[dict[str, Any]]:
 
 
 def gate_tables(result: GateResult) -> Iterator[Table]:
-    yield Table(notes=[each.sentence for each in result.verdicts])
+    yield sentences(result)
     for verdict in result.verdicts:
         yield _looks_table(verdict)
         yield from paired_tables(verdict)

@@ -19,7 +19,7 @@ Z_95 = NormalDist().inv_cdf(0.975)
 NAMES = {"accuracy": "accuracy", "cr": "CR", "changed": "changed answers"}
 
 _FOR_POWER = 1 + NormalDist().inv_cdf(0.8) / Z_95  # an interval this much narrower settles it 4 times in 5
-_TOO_MANY = 1_000_000
+_VERY_MANY = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -206,12 +206,11 @@ def _sentence(criteria: Sequence[Criterion], evidence: Evidence, tolerance: floa
     opening = f"{outcome.upper()}: for {run} against {baseline}, {first_of(reasons)}: {basis}"
     if outcome == "fail":
         return f"{opening}."
-    if needed is None or needed > _TOO_MANY:
-        remedy = (
-            "give a --tolerance above 0" if not tolerance else "no practical number of items would settle it"
-        )
-        return f"{opening}; that is too near the limit, so {remedy}."
-    return f"{opening}; about {needed:,} items would probably settle it."
+    if needed is None:
+        remedy = "no number of items is likely to settle it" if tolerance else "give a --tolerance above 0"
+        return f"{opening}; that is at the limit, so {remedy}."
+    nearness = "that is so near the limit that only " * (needed > _VERY_MANY)
+    return f"{opening}; {nearness}about {needed:,} items would probably settle it."
 
 
 def _caveat(evidence: Evidence, tolerance: float) -> str:

@@ -35,12 +35,14 @@ def verdict(saved):
 
 def test_three_verdicts_in_every_form(steady, saved, tmp_path):
     old = "--baseline", saved("old", with_losses(0)), "--tolerance", 0.02, *STRICT
-    runs = [saved(name, with_losses(lost)) for name, lost in (("same", 0), ("<near>", 5), ("worse", 40))]
+    runs = [saved(name, with_losses(lost)) for name, lost in (("same", 0), ("so <near>", 5), ("worse", 40))]
     assert steady("check", runs[0], *old).stdout.splitlines()[0] == (
-        "PASS: same is no more than 2 points worse than old: accuracy 0.0 points (-0.7 to +0.7), on 400 items."
+        "PASS: same is no more than 2 points worse than old: "
+        "accuracy 0.0 points (-0.7 to +0.7), on 400 items."
     )
     text = steady("check", *runs[:2], *old, "--format", "markdown", status=3).stdout
-    assert "\n\nUNDECIDED: for \\<near\\> against old, accuracy may be down by more than 2 points" in text
+    assert text.startswith("UNDECIDED: for so \\<near\\> against old, accuracy may be down by more than 2 ")
+    assert "\n\nPASS: same" in text
     assert "| accuracy | 100.0 | 98.8 |" in text
 
     junit = tmp_path / "reports" / "steady.xml"
@@ -52,13 +54,13 @@ def test_three_verdicts_in_every_form(steady, saved, tmp_path):
     assert f"about {near['items_needed']:,} items would probably settle it" in near["sentence"]
     root = ElementTree.parse(junit).getroot()
     assert (root.get("tests"), root.get("failures")) == ("3", "2")
-    assert [suite.get("name") for suite in root] == ["same", "<near>", "worse"]
+    assert [suite.get("name") for suite in root] == ["same", "so <near>", "worse"]
     assert [failure.get("type") for failure in root.iter("failure")] == ["undecided", "fail"]
 
 
 def test_as_many_items_as_it_asks_for_settle_it(verdict):
     needed = verdict(with_losses(0), with_losses(4)).items_needed
-    assert 400 < needed < 2000
+    assert 800 < needed <= 2400  # the plain t interval would need 780
     assert verdict(with_losses(0, needed), with_losses(needed // 100, needed)).verdict == "pass"
 
 
