@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+VLLM ?= .tools/vllm
 FOLDERS := archive cli common engines gate generate score sql
 
-.PHONY: demo quick test lint
+.PHONY: demo quick test lint vllm
 
 demo: .venv/.demo
 	$(BIN)/steady demo
@@ -19,6 +20,13 @@ lint: .venv/.dev .venv/mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	MYPYPATH=.venv/mypy $(BIN)/mypy -p steady_eval
+
+vllm: $(VLLM)/built
+	. $(VLLM)/env.sh && STEADY_TEST_MODEL=HuggingFaceTB/SmolLM2-135M-Instruct pytest tests/engines -m real_engine -rP --show-capture=stdout
+
+$(VLLM)/built:
+	tests/engines/vllm-cpu $(VLLM)
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

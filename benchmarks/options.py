@@ -21,11 +21,11 @@ from steady_eval.engines.base import Engine, EngineConfig, LikelihoodRequest, Me
 from steady_eval.engines.registry import open_engine
 
 LETTERS = tuple(f" {letter}" for letter in "ABCDEFGHIJ")
-WORDS = ["what", "is", "the", "best", "answer", "of", "this", "question", "and", "then", "your", "final", "choice", "step", "by", "step"]
+WORDS = "what is the best answer of this question and then your final choice step by step"
 
 
 def prompt(rng: random.Random) -> Prompt:
-    return Prompt((Message("user", " ".join(rng.choices(WORDS, k=150))),), "Answer:")
+    return Prompt((Message("user", " ".join(rng.choices(WORDS.split(), k=150))),), "Answer:")
 
 
 def score(engine: Engine, requests: list[LikelihoodRequest]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +26,8 @@ from .replica import Replica
 
 # Not multiprocessing, which would run the caller's script again, and could not set the GPUs before imports.
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+# Under srun or mpirun, these would make each process's MPI claim the one rank that its caller was given.
+_OF_A_RANK = re.compile(r"SLURM_|PMIX?_|OMPI_(?!ALLOW_RUN_AS_ROOT)")
 
 
 class ProcessPool(Pool):
@@ -84,12 +87,13 @@ class _Process:
     def __init__(
         self, variables: Mapping[str, str], answers: queue.SimpleQueue[tuple[_Process, Answer]]
     ) -> None:
+        inherited = {name: value for name, value in os.environ.items() if not _OF_A_RANK.match(name)}
         # In its own session, so that Ctrl-C reaches only the pool, and its workers can be ended with it.
         self._child: Any = subprocess.Popen(
             [sys.executable, "-c", _PROGRAM, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **variables},
+            env={**inherited, **variables},
             start_new_session=True,
         )
         self._answers, self.ended = answers, threading.Event()
@@ -157,8 +161,15 @@ def _answer_calls(calls: BinaryIO, answers: BinaryIO) -> None:
         replica.close()
 
 
+def is_under_launcher() -> bool:
+    """Whether NVIDIA's launcher has started one model's workers, which all of our processes would share."""
+    return os.environ.get("TLLM_SPAWN_PROXY_PROCESS") == "1"
+
+
 def share_machine(replicas: int, gpus: int, visible: int) -> list[dict[str, str]]:
     """Each replica's variables: `gpus` of the `visible` GPUs, if there are any, and a share of the cores."""
+    if is_under_launcher():
+        raise InputError("--replicas starts its own workers. Run it without trtllm-llmapi-launch.")
     cores = len(psutil.Process().cpu_affinity()) if sys.platform != "darwin" else os.cpu_count() or 1
     threads = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS") or str(max(1, cores // replicas))}
     if not visible:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import logging
 import os
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -17,6 +18,9 @@ from ..settings import passed_arguments, read_options, recorded, refuse_settings
 from ..token_engine import Job, Output, TokenEngine, chosen_logprobs
 from ..weights import first_line, resolve_model
 
+_log = logging.getLogger(__name__)
+
+_CHECKED = "0.35"
 _OPTIONS = {"gpu_memory_utilization": float, "enforce_eager": bool, "enable_prefix_caching": bool}
 _RESERVED = (
     *("model", "revision", "dtype", "quantization", "trust_remote_code", "max_model_len", "max_num_seqs"),
@@ -36,6 +40,11 @@ class VllmEngine(TokenEngine):
         self._passed = passed_arguments(self.name, config, _RESERVED)
         os.environ.setdefault("VLLM_NO_USAGE_STATS", "1")
         self._vllm = import_runtime("vllm")
+        if not (found := str(self._vllm.__version__)).startswith(f"{_CHECKED}."):
+            _log.warning(
+                f"Warning: this is vLLM {found}, and steady was checked on {_CHECKED}. "
+                "Run `steady engine check`."
+            )
         self._config = config
         self._chat = ChatTokenizer(config)
         self._snapshot = resolve_model(config)
@@ -152,6 +161,8 @@ class VllmEngine(TokenEngine):
     def _parameters(self, job: Job) -> Any:
         from vllm.sampling_params import RequestOutputKind
 
+        # Unlike `prompt_logprobs`, this uses the prefix cache.
+        candidates = {"logprob_token_ids": list(job.candidates)} if job.candidates else {}
         return self._vllm.SamplingParams(
             max_tokens=job.max_tokens,
             temperature=job.temperature,
@@ -163,7 +174,7 @@ class VllmEngine(TokenEngine):
             skip_special_tokens=False,
             logprobs=0 if job.logprobs else None,
             prompt_logprobs=0 if job.scored else None,
-            logprob_token_ids=list(job.candidates) or None,  # unlike those, this uses the prefix cache
+            **candidates,
             output_kind=RequestOutputKind.FINAL_ONLY,
         )
 

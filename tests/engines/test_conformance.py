@@ -1,9 +1,11 @@
 """One suite for every engine: stand-ins, a real llama-server, and the GPU libraries where they import.
 
 For the real GPU libraries, STEADY_TEST_MODEL names a small chat model: their kernels reject the tiny one.
+On a GPU they run in half precision, with looser bounds. On a CPU, vLLM is held to the same as the rest.
 """
 
 import importlib.util
+import itertools
 import json
 import os
 import shutil
@@ -23,8 +25,9 @@ from steady_eval.engines.check import check_engine
 from steady_eval.engines.registry import capabilities_of, open_engine
 from steady_eval.engines.weights import resolve_model
 from support.llama_server import llama_server
-from support.reference_model import Reference, asking, in_order
+from support.reference_model import DEVICE, Reference, asking, in_order
 from support.stand_ins import trtllm, vllm
+from support.stand_ins.decoding import load_model
 from support.tiny_model import tiny_model
 
 CONTEXT = 256
@@ -69,6 +72,8 @@ def subject(request, model, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
         if version == "real":
             config = replace(config, model=os.environ.get("STEADY_TEST_MODEL", "Qwen/Qwen2.5-0.5B-Instruct"))
+            if DEVICE == "cpu" and name == "vllm":
+                config = replace(config, dtype="float32", options={"enforce_eager": True})
         elif name == "trtllm":
             trtllm.install(patch, version)
         elif name == "vllm":
@@ -81,7 +86,9 @@ def subject(request, model, tmp_path_factory):
             config = EngineConfig("/models/tiny.gguf", batch_size=1, base_url=url)
         reference = None if name == "openai" else Reference(resolve_model(config).folder)
         engine = stack.enter_context(open_engine(name, config))
-        yield SimpleNamespace(engine=engine, reference=reference, is_real=version == "real")
+        yield SimpleNamespace(
+            engine=engine, reference=reference, rounds=version == "real" and DEVICE != "cpu"
+        )
 
 
 @pytest.fixture
@@ -96,7 +103,7 @@ def reference(subject):
 
 @pytest.fixture
 def tolerance(subject):
-    return 0.3 if subject.is_real else 1e-3
+    return 0.3 if subject.rounds else 1e-3
 
 
 def run(engine, *requests):
@@ -106,7 +113,7 @@ def run(engine, *requests):
 def test_it_passes_every_check(subject):
     checks = check_engine(subject.engine)
     assert len(checks) == 7
-    assert [check for check in checks if (check.fatal if subject.is_real else not check.passed)] == []
+    assert [check for check in checks if (check.fatal if subject.rounds else not check.passed)] == []
 
 
 def test_each_request_gets_exactly_one_result(engine):
@@ -129,7 +136,7 @@ def test_requests_are_drawn_lazily_and_a_call_can_be_abandoned(engine):
 def test_greedy_text_is_the_models_own(subject, reference):
     results = run(subject.engine, *(Request(n, prompt, 6) for n, prompt in enumerate(PROMPTS)))
     same = [r.token_ids == reference.greedy(p, 6) for r, p in zip(results, PROMPTS, strict=True)]
-    assert sum(same) >= (3 if subject.is_real else 5)
+    assert sum(same) >= (3 if subject.rounds else 5)
     for result, prompt in zip(results, PROMPTS, strict=True):
         assert result.text == reference.chat.decode(result.token_ids)
         assert result.prompt_text == reference.chat.render(prompt)
@@ -140,7 +147,7 @@ def test_a_sample_does_not_depend_on_its_neighbours(subject):
     requests = [Request(n, PROMPTS[0], 4, temperature=1.0, seed=n) for n in range(6)]
     together = run(subject.engine, *requests)
     same = [run(subject.engine, request)[0].text == together[request.id].text for request in requests]
-    assert sum(same) >= (3 if subject.is_real else 6)
+    assert sum(same) >= (3 if subject.rounds else 6)
 
 
 def test_sampling_is_not_cut_to_the_likeliest_tokens(engine):
@@ -163,6 +170,19 @@ def test_a_penalty_changes_the_text(engine, penalty):
     plain = Request(0, PROMPTS[0], 24)
     one, other = run(engine, plain, replace(plain, id=1, sampling=Sampling(**penalty)))
     assert other.text not in (one.text, None)
+
+
+@pytest.mark.parametrize(
+    "penalty", [{"repetition_penalty": 1.5}, {"presence_penalty": -2}, {"frequency_penalty": -2}], ids=str
+)
+def test_only_the_repetition_penalty_counts_the_prompt(subject, reference, penalty):
+    if subject.rounds:
+        pytest.skip("needs exact texts")
+    (result,) = run(subject.engine, Request(0, PROMPTS[3], 8, sampling=Sampling(**penalty)))
+    model = load_model(str(reference.model.name_or_path))
+    steps = model.steps(reference.chat.encode(PROMPTS[3]), 0, None, Sampling(**penalty))
+    expected = itertools.takewhile(lambda step: step[0] not in reference.chat.end_token_ids, steps)
+    assert result.token_ids == tuple(token for token, _ in itertools.islice(expected, 8))
 
 
 def test_token_logprobs_are_the_models_before_temperature(engine, reference, tolerance):

@@ -13,10 +13,11 @@ pytest.importorskip("torch")
 from transformers import AutoTokenizer
 
 from steady_eval.common.errors import InputError, SteadyError
+from steady_eval.common.sampling import Sampling
 from steady_eval.engines.adapters.trtllm.phases import open_for
 from steady_eval.engines.base import EngineConfig, LikelihoodRequest, Request
 from steady_eval.engines.chat import ChatTokenizer
-from steady_eval.engines.registry import open_engine, resolve_engine
+from steady_eval.engines.registry import check_config, open_engine, resolve_engine
 from support.reference_model import Reference, asking, in_order
 from support.stand_ins import trtllm, vllm
 from support.stand_ins.decoding import show_gpus
@@ -90,6 +91,17 @@ def test_every_end_token_ends_a_response(name, library, tmp_path):
         (ended,) = engine.generate([request])
     assert (ended.finish_reason, ended.token_ids) == ("stop", whole.token_ids[:3])
     assert ended.token_logprobs == whole.token_logprobs[:3]
+
+
+def test_a_sample_that_ends_early_has_all_its_logprobs(monkeypatch, model):
+    trtllm.install(monkeypatch, "1.2.1")
+    request = Request(0, asking("Go on."), 8, temperature=1.0, logprobs=True)
+    config = EngineConfig(model, options={"backend": "pytorch"}, expected=(request,))
+    with open_engine("trtllm", config) as engine:
+        (whole,) = engine.generate([request])
+        engine._chat.end_token_ids = {whole.token_ids[3]}
+        (ended,) = engine.generate([request])
+    assert (ended.finish_reason, ended.token_logprobs) == ("stop", whole.token_logprobs[:3])
 
 
 def test_dropout_is_refused(name, library, model):
@@ -243,7 +255,8 @@ def test_logits_are_gathered_only_if_the_run_needs_them(monkeypatch, model, back
         "trtllm", EngineConfig(model, options={"backend": backend}, expected=(request,))
     ) as engine:
         assert [result.error for result in engine.generate([request])] == [None]
-    assert library.instances[-1].args.gather_generation_logits == gathers
+    args = library.instances[-1].args
+    assert args.gather_generation_logits == getattr(args, "disable_overlap_scheduler", gathers) == gathers
 
 
 @pytest.mark.parametrize(("neighbours", "in_flight"), [(1, 12), (4, 3)])
@@ -296,6 +309,29 @@ def test_further_arguments_reach_the_library_and_the_manifest(name, library, mod
         assert (args.kv_cache_config.dtype, args.enable_chunked_prefill, stored) == ("fp8", True, passed)
     else:
         assert (args.kv_cache_dtype, stored) == ("fp8", passed | {"download_dir": "hub"})
+
+
+@pytest.mark.parametrize(
+    ("engine", "settings", "sort", "message"),
+    [
+        ("vllm", {}, {"temperature": 2.5}, "from 0.01 to 2, not 2.5"),
+        ("trtllm", {}, {"temperature": 1.0, "sampling": Sampling(top_k=2000)}, "at most 1024"),
+        ("trtllm", {"quantization": "fp8", "options": {"calib_dataset": "wikitext"}}, {}, "not a folder"),
+        ("transformers", {"tensor_parallel": 2}, {}, "cannot honour --tensor-parallel"),
+        ("openai", {"adapter": "tuned"}, {}, "cannot honour --adapter"),
+    ],
+)
+def test_a_sure_failure_is_refused_without_the_library_or_the_model(engine, settings, sort, message):
+    with pytest.raises(InputError, match=message):
+        check_config(engine, EngineConfig("absent", expected=(replace(REQUESTS[0], **sort),), **settings))
+
+
+@pytest.mark.parametrize(("version", "warns"), [("0.35.1", False), ("0.34.0", True), ("0.36.0", True)])
+def test_an_unchecked_vllm_draws_a_warning(monkeypatch, model, caplog, version, warns):
+    vllm.install(monkeypatch)
+    monkeypatch.setattr("vllm.__version__", version)
+    open_engine("vllm", EngineConfig(model)).close()
+    assert ("steady engine check" in caplog.text) == warns
 
 
 def test_vllm_keeps_its_own_batch_size(monkeypatch, model):

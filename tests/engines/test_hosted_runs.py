@@ -97,8 +97,15 @@ def test_a_model_that_takes_no_temperature_at_all_gets_none(generate, server, ou
     assert stored(out, "temperature") == {"order": None}
 
 
-def test_a_filtered_prompt_is_final_and_counted_apart(generate, server, steady, out):
-    blocked = failure(400, "The prompt triggered the content management policy.", "content_filter")
+@pytest.mark.parametrize(
+    "blocked",
+    [
+        failure(400, "The prompt triggered the content management policy.", "content_filter"),
+        failure(403, 'm requires moderation on Acme. Your input was flagged for "violence"', 403),
+    ],
+    ids=["Azure", "OpenRouter"],
+)
+def test_a_filtered_prompt_is_final_and_counted_apart(generate, server, steady, out, blocked):
     server.answer = lambda body: blocked if "thing 1" in str(body) else seeded_answer(body)
     summary = json.loads(generate("--arms order").stdout)
     assert (summary["written"], summary["filtered"], summary["failed"]) == (8, 4, 0)

@@ -1,6 +1,8 @@
 """`--adapter`: a real peft LoRA on the transformers engine, and through the stand-ins."""
 
+import importlib.util
 import json
+import os
 import shutil
 
 import pytest
@@ -15,6 +17,7 @@ from transformers import AutoModelForCausalLM
 from steady_eval.common.errors import InputError
 from steady_eval.engines.base import EngineConfig, LikelihoodRequest, Request
 from steady_eval.engines.registry import open_engine
+from steady_eval.engines.weights import resolve_model
 from support.reference_model import Reference, asking
 from support.runs import manifest_of, write_questions
 from support.stand_ins import trtllm, vllm
@@ -64,6 +67,16 @@ def test_every_local_engine_applies_it(model, adapter, monkeypatch, engine):
     if name != "transformers":
         trtllm.install(monkeypatch, version) if version else vllm.install(monkeypatch)
     assert_it_answers_as_peft_does(name, EngineConfig(model, adapter=adapter))
+
+
+@pytest.mark.real_engine
+@pytest.mark.skipif(importlib.util.find_spec("vllm") is None, reason="vllm is absent")
+def test_real_vllm_applies_it(tmp_path):
+    config = EngineConfig(os.environ.get("STEADY_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct"))
+    model = str(resolve_model(config).folder)
+    adapter = save_lora(model, tmp_path / "tuned", r=8, lora_alpha=4)
+    settings = {"dtype": "float32", "batch_size": 4, "max_length": 256, "options": {"enforce_eager": True}}
+    assert_it_answers_as_peft_does("vllm", EngineConfig(model, adapter=adapter, **settings))
 
 
 def test_a_variation_runs_on_transformers_and_is_refused_where_it_might_be_ignored(

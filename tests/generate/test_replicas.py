@@ -12,7 +12,7 @@ import pytest
 from steady_eval.common.errors import InputError, SteadyError
 from steady_eval.engines.base import LikelihoodRequest, Prompt, Request
 from steady_eval.engines.process_pool import ProcessPool, share_machine
-from support.instant_engine import InstantEngine, mortal_engine, refusing_engine, worker_engine
+from support.instant_engine import InstantEngine, mortal_engine, ranked_engine, refusing_engine, worker_engine
 from support.runs import rows_of
 
 
@@ -59,6 +59,16 @@ def test_each_has_its_own_gpus_and_its_workers_end_with_it(monkeypatch):
     assert all(map(has_ended, workers))
     with pytest.raises(InputError, match="needs 6 GPUs, and it sees 4"):
         share_machine(3, 2, 4)
+
+
+def test_no_replica_claims_its_callers_mpi_rank(monkeypatch):
+    for name in ("PMIX_RANK", "PMI_FD", "OMPI_COMM_WORLD_RANK", "OMPI_ALLOW_RUN_AS_ROOT"):
+        monkeypatch.setenv(name, "1")
+    with ProcessPool(ranked_engine) as pool:
+        assert pool.describe().environment["replicas"][0]["node"] == ["OMPI_ALLOW_RUN_AS_ROOT"]
+    monkeypatch.setenv("TLLM_SPAWN_PROXY_PROCESS", "1")
+    with pytest.raises(InputError, match="trtllm-llmapi-launch"):
+        share_machine(2, 1, 2)
 
 
 def test_replicas_end_when_their_caller_is_killed():

@@ -83,6 +83,10 @@ def refusing_engine():
     raise InputError("No such model.")
 
 
+def ranked_engine():
+    return InstantEngine(node=sorted(name for name in os.environ if "MPI" in name or "PMI" in name))
+
+
 def worker_engine():
     """It prints, as runtimes do, and starts a worker that it never stops."""
     print("loading")

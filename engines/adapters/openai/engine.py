@@ -32,11 +32,10 @@ class ServerEngine(Engine):
     capabilities = frozenset({"token_logprobs"})
 
     def __init__(self, config: EngineConfig) -> None:
-        options = read_options(self.name, config, _OPTIONS)
-        refuse_settings(self.name, config, *_SERVER_SIDE)
+        self.check_config(config)
         self._model = config.model
         self._window = config.batch_size or 16
-        self._client = Client(config.base_url, options)
+        self._client = Client(config.base_url, config.options)
         try:
             self._dialect = Dialect(self._client, config)
             for request in config.expected or ():
@@ -49,6 +48,11 @@ class ServerEngine(Engine):
             self.capabilities = frozenset()
         if self._dialect.is_ollama:
             _log.warning("Warning: Ollama samples with its own top_k, 40 unless the Modelfile sets another.")
+
+    @classmethod
+    def check_config(cls, config: EngineConfig) -> None:
+        read_options(cls.name, config, _OPTIONS)
+        refuse_settings(cls.name, config, *_SERVER_SIDE)
 
     def describe(self) -> EngineInfo:
         identity = {

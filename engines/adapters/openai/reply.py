@@ -27,7 +27,8 @@ _FILTERED = re.compile("content_filter|content_policy_violation|invalid_prompt")
 
 def read_refusal(request: Request, refusal: Refusal) -> Completion | None:
     """The outcome, if the refusal is one that asking again would not change."""
-    if refusal.status in INVALID and _FILTERED.search(refusal.code):
+    is_flagged = refusal.status == 403 and "input was flagged" in str(refusal)  # by OpenRouter
+    if is_flagged or (refusal.status in INVALID and _FILTERED.search(refusal.code)):
         return Completion(request.id, None, "content_filter")
     if spent_on_reasoning(refusal):
         return Completion(request.id, "", "length")

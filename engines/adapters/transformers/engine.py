@@ -34,8 +34,7 @@ class TransformersEngine(Engine):
         from .loading import apply_lora, check_settings, choose_device, load_model
         from .packed import ATTENTION
 
-        read_options(self.name, config, {})
-        refuse_settings(self.name, config, "tensor_parallel", "pipeline_parallel", "quantization", "base_url")
+        self.check_config(config)
         check_settings(config)
         self._batch_size = config.batch_size
         self._device = choose_device(config.device)
@@ -51,6 +50,8 @@ class TransformersEngine(Engine):
 
     @classmethod
     def check_config(cls, config: EngineConfig) -> None:
+        read_options(cls.name, config, {})
+        refuse_settings(cls.name, config, "tensor_parallel", "pipeline_parallel", "quantization", "base_url")
         if find_lora(config) and importlib.util.find_spec("peft") is None:
             raise InputError(f"--adapter needs peft. {how_to_install('transformers')}")
 

@@ -15,22 +15,22 @@ _EXPECTED = (
 
 
 def calibration_name(dataset: str | None) -> str | None:
-    """A hub name as it is. Local data is known by its content, and its path stays out of the manifest.
+    """A hub name as it is. Local data is known by its content, and its path stays out of the manifest."""
+    if dataset is None or not (path := Path(dataset).expanduser()).is_dir():
+        return dataset
+    return f"{path.resolve().name}@{content_hash(filter(Path.is_file, sorted(path.rglob('*'))))[:12]}"
 
-    What the library would refuse is refused here, since it looks only after loading the model.
-    """
-    if dataset is None:
-        return None
+
+def check_calibration(dataset: str) -> None:
+    """Refuse what the library would, since it looks only after loading the model."""
     path = Path(dataset).expanduser()
     is_known = dataset == "pileval" or "cnn_dailymail" in dataset
     is_known |= "scienceqa" in dataset.lower() or "science_qa" in dataset.lower()
     if not path.is_dir():
         if path.exists() or path.is_absolute() or not is_known:
             raise InputError(f"{dataset} is not a folder. {_EXPECTED}")
-        return dataset
-    if not is_known:
+    elif not is_known:
         _require_text(path)
-    return f"{path.resolve().name}@{content_hash(filter(Path.is_file, sorted(path.rglob('*'))))[:12]}"
 
 
 def _require_text(folder: Path) -> None:

@@ -141,6 +141,8 @@ class TrtllmEngine(TokenEngine):
         sampling = {"temperature": job.temperature, "top_p": 1.0, "seed": job.seed} | job.sampling.changed()
         if not job.temperature:
             sampling = {name: value for name, value in sampling.items() if "penalty" in name} | {"top_k": 1}
+        if job.sampling.presence_penalty or job.sampling.frequency_penalty:
+            sampling["prompt_ignore_length"] = len(job.ids)  # as elsewhere, these count only the response
         wanted: dict[str, Any] = {}
         if job.scored:
             # Before 1.3, `prompt_logprobs` leaves out the prompt's own tokens.

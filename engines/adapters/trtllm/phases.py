@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,7 +9,7 @@ from functools import partial
 from ...base import Completion, Engine, EngineConfig, EngineInfo, LikelihoodRequest, Likelihoods, Request
 from ...chat import ChatTokenizer
 from ...jobs import Scoring, prepare_scoring
-from ...process_pool import ProcessPool
+from ...process_pool import ProcessPool, is_under_launcher
 from ...token_engine import has_few_steps
 
 Start = Callable[[EngineConfig, bool], Engine]  # the second: whether to give logits for prompt tokens
@@ -21,7 +20,7 @@ def open_for(config: EngineConfig, start: Start) -> Engine:
         return start(config, config.options.get("likelihood") is True)
     generations = tuple(request for request in config.expected or () if isinstance(request, Request))
     # The workers of NVIDIA's launcher outlive every process of ours, so there one model must do both.
-    if not generations or os.environ.get("TLLM_SPAWN_PROXY_PROCESS") == "1":
+    if not generations or is_under_launcher():
         return start(config, True)
     return _InTurn(partial(start, replace(config, expected=generations), False), partial(start, config, True))
 

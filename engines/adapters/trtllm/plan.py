@@ -11,13 +11,13 @@ from typing import Any
 
 from ....common.errors import InputError
 from ....common.sampling import NEUTRAL, Sampling
-from ...base import EngineConfig, LikelihoodRequest
+from ...base import EngineConfig, LikelihoodRequest, Request
 from ...chat import ChatTokenizer
 from ...lora import find_lora, load_lora
 from ...runtime import starting
 from ...settings import passed_arguments, read_options, recorded, refuse_settings
 from ...weights import model_folder, model_json, resolve_model
-from .calibration import calibration_name
+from .calibration import calibration_name, check_calibration
 from .release import BUILDER_MODULE, gpu_architecture, installed_release
 from .store import RECORD, BuiltEngine, EngineSpec, find_or_build, read_engine
 
@@ -46,6 +46,7 @@ _CEILINGS = ("batch_size", "max_length")
 _DEFAULT_BATCH_SIZE = 256
 # The library's own default for tokens in one step. A whole prompt must fit in a step.
 _STEP_TOKENS = 8192
+_MOST_TOP_K = 1024  # the C++ sampler's limit
 
 
 class Plan:
@@ -98,14 +99,16 @@ class Plan:
     @property
     def gathers_logits(self) -> bool:
         """It slows a model down, and on one GPU moves its worker into this process."""
-        expected = self._config.expected
-        return self.sampler != "TorchSampler" and (
-            expected is None
-            or any(
-                isinstance(each, LikelihoodRequest)
-                or (each.logprobs and self.takes_logits(each.temperature, each.sampling))
-                for each in expected
-            )
+        scores = any(isinstance(each, LikelihoodRequest) for each in self._config.expected or ())
+        return self._responses_take_logits or (scores and self.sampler != "TorchSampler")
+
+    @property
+    def _responses_take_logits(self) -> bool:
+        if self._config.expected is None:
+            return self.sampler != "TorchSampler"
+        return any(
+            isinstance(each, Request) and each.logprobs and self.takes_logits(each.temperature, each.sampling)
+            for each in self._config.expected
         )
 
     def checkpoint_quantization(self) -> Any:
@@ -134,6 +137,9 @@ class Plan:
             arguments["gather_generation_logits"] = True
         if self.sampler == "TRTLLMSampler":
             arguments["sampler_type"] = self.sampler
+            if self._responses_take_logits:
+                # That scheduler loses the last logits of a response that ends before its limit.
+                arguments["disable_overlap_scheduler"] = True
         with starting(f"TensorRT-LLM could not load {self.snapshot.name}"):
             if self.backend == "pytorch":
                 start = LLM
@@ -288,8 +294,12 @@ def check_settings(config: EngineConfig) -> None:
         raise InputError(f"TensorRT-LLM has no --dtype {config.dtype}. Choose from: {', '.join(_DTYPES)}.")
     if config.options.get("free_gpu_memory_fraction", 0) >= 1:
         raise InputError("The option 'free_gpu_memory_fraction' must lie between 0 and 1.")
-    if "calib_dataset" in config.options and not config.quantization:
-        raise InputError("The option 'calib_dataset' has no effect without --quantization.")
+    if "calib_dataset" in config.options:
+        if not config.quantization:
+            raise InputError("The option 'calib_dataset' has no effect without --quantization.")
+        check_calibration(config.options["calib_dataset"])
+    if any(isinstance(each, Request) and each.sampling.top_k > _MOST_TOP_K for each in config.expected or ()):
+        raise InputError(f"TensorRT-LLM takes a --top-k of at most {_MOST_TOP_K}, or 0 for no cut.")
     if (Path(config.model) / RECORD).is_file():
         raise InputError(
             f"{config.model} is a built engine. Pass it as --engine-dir, and its model as --model."

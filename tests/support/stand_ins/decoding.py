@@ -46,9 +46,10 @@ def shaped(logits, ids, prompt_length, temperature, settings):
     history, scores = torch.tensor([ids]), logits[None].clone()
     if factor := settings.get("repetition_penalty"):
         scores = logits_process.RepetitionPenaltyLogitsProcessor(factor)(history, scores)
-    for token in set(response := ids[prompt_length:]):
+    # TensorRT-LLM alone counts the prompt's tokens too, unless it is told not to.
+    for token in set(counted := ids[settings.get("prompt_ignore_length", prompt_length) or 0 :]):
         scores[0, token] -= settings.get("presence_penalty") or 0
-        scores[0, token] -= (settings.get("frequency_penalty") or 0) * response.count(token)
+        scores[0, token] -= (settings.get("frequency_penalty") or 0) * counted.count(token)
     scores /= temperature or 1
     for name, cut in [("top_k", "TopK"), ("top_p", "TopP"), ("min_p", "MinP")]:
         if settings.get(name) and (name, settings[name]) != ("top_p", 1):

@@ -28,6 +28,7 @@ SAMPLING = {
     **dict.fromkeys(("temperature", "top_k", "top_p", "seed", "stop", "stop_token_ids", "end_id")),
     **dict.fromkeys(("logprobs", "prompt_logprobs")),
     **dict.fromkeys(("min_p", "repetition_penalty", "presence_penalty", "frequency_penalty")),
+    "prompt_ignore_length": None,
     **dict.fromkeys(
         ("return_context_logits", "return_generation_logits", "include_stop_str_in_output", "ignore_eos"),
         False,
@@ -50,9 +51,8 @@ _LLM = {
     "enable_lora": False,
     "enable_chunked_prefill": False,
 }
-NEW_PYTORCH_LLM = (
-    _LLM | LIMITS | {"sampler_type": "auto", "lora_config": None, "cuda_graph_config": "<factory>"}
-)
+NEW_PYTORCH_LLM = _LLM | LIMITS | {"sampler_type": "auto", "lora_config": None}
+NEW_PYTORCH_LLM |= {"cuda_graph_config": "<factory>", "disable_overlap_scheduler": False}
 OLD_PYTORCH_LLM = NEW_PYTORCH_LLM | {"gather_generation_logits": False}
 TENSORRT_LLM = _LLM | {"gather_generation_logits": False, "build_config": None, "workspace": None}
 TENSORRT_LLM |= {"quant_config": "<factory>", "calib_config": "<factory>"}
@@ -60,6 +60,7 @@ TENSORRT_LLM |= {"quant_config": "<factory>", "calib_config": "<factory>"}
 QuantAlgo = enum.Enum("QuantAlgo", "FP8 NVFP4 W8A16 W4A16_AWQ")
 ARCHITECTURES = ("LlamaForCausalLM", "Qwen2ForCausalLM")  # some of those that engines have
 _BLOCK = 8  # tokens in a block of the KV cache
+_CHUNK = 8  # rows of logits that move to the host together
 
 
 class RequestError(RuntimeError):
@@ -215,6 +216,9 @@ class _LLMBase:
                 reason = "stop" if matched else "length"
                 break
         logprobs = self._logprobs(tokens, rows, params, temperature)
+        if reason == "stop" and not getattr(self.args, "disable_overlap_scheduler", True):
+            # It ran one step ahead, and drops not that row but the whole chunk that holds it.
+            rows = rows[: len(rows) // _CHUNK * _CHUNK]
         if reason == "stop" and matched and not params.include_stop_str_in_output:
             tokens = tokens[: -len(matched)]  # but not from the log-probabilities
         return SimpleNamespace(
