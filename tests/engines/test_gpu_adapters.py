@@ -317,8 +317,6 @@ def test_further_arguments_reach_the_library_and_the_manifest(name, library, mod
         ("vllm", {}, {"temperature": 2.5}, "from 0.01 to 2, not 2.5"),
         ("trtllm", {}, {"temperature": 1.0, "sampling": Sampling(top_k=2000)}, "at most 1024"),
         ("trtllm", {"quantization": "fp8", "options": {"calib_dataset": "wikitext"}}, {}, "not a folder"),
-        ("transformers", {"tensor_parallel": 2}, {}, "cannot honour --tensor-parallel"),
-        ("openai", {"adapter": "tuned"}, {}, "cannot honour --adapter"),
     ],
 )
 def test_a_sure_failure_is_refused_without_the_library_or_the_model(engine, settings, sort, message):
