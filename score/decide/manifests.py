@@ -52,6 +52,18 @@ def setting_differences(
     return list(found.values())
 
 
+def show_sampling(a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
+    """Whether a difference in sampling would be among `setting_differences`."""
+    if _is_archive(a) or _is_archive(b):
+        return _is_archive(a) and _is_archive(b)
+    return all(
+        any(
+            "temperature" in each for each in (log.get("settings", {}), *log.get("arm_settings", {}).values())
+        )
+        for log in (a, b)
+    )
+
+
 def _is_archive(manifest: Mapping[str, Any]) -> bool:
     return "format_version" in manifest
 
@@ -72,6 +84,10 @@ def _values(manifest: Mapping[str, Any], datasets: Collection[str]) -> Values:
                     place = "/".join(str(entry.get(key)) for key in ("dataset", "arm", "variant"))
                     add(section, place, entry.get("settings"))
                     add(section, place, {"min_options": entry.get("min_options") or 0})
+        elif section == "arm_settings":  # of logs, where their arms disagree
+            for place, settings in content.items():
+                if place.rpartition("/")[0] in datasets:
+                    add("settings", place, settings)
         elif section == "environments":
             add(section, "", _gathered(pair for entry in _entries(content) for pair in _leaves("", entry)))
         elif section == "checks":

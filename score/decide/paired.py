@@ -17,7 +17,7 @@ from ..readers import frames
 from ..session import PathLike, Session, Table
 from .changes import read_changes
 from .comparison import one_run, require_shared
-from .manifests import SettingDifference, setting_differences
+from .manifests import SettingDifference, setting_differences, show_sampling
 from .outcomes import ArmChange, CategoryChange, Criterion, RunVerdict, shortfall
 from .pairing import Difference, Gap, read_differences, read_moved
 from .verdict import Evidence, Limits, judge
@@ -152,7 +152,9 @@ def settings_of(session: Session, baseline: str, run: str) -> list[SettingDiffer
         each
         for each in setting_differences(theirs, ours, {row["dataset"] for row in rows})
         if each.setting != "datasets.items"
-        if not each.setting.startswith("conditions.") or any(place.startswith(arms) for place in each.places)
+        if each.setting.startswith("datasets.")
+        or not each.places
+        or any(f"{place}/".startswith(arms) for place in each.places)
     ]
 
 
@@ -219,9 +221,9 @@ def pair_up(session: Session, baseline: str, run: str) -> list[Criterion]:
 
 
 def unverified(session: Session, baseline: str, run: str) -> list[str]:
-    if session.provenance.get(baseline) and session.provenance.get(run):
+    if show_sampling(session.provenance.get(baseline, {}), session.provenance.get(run, {})):
         return []
-    return ["Plain rows record no settings, so the verdict takes it on trust that the sampling was the same."]
+    return ["These sources do not show that the runs sampled alike, so the verdict takes that on trust."]
 
 
 def _lacking(session: Session, baseline: str, run: str) -> Iterator[Criterion]:

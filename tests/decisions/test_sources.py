@@ -9,6 +9,7 @@ import pytest
 from steady_eval.common.errors import InputError
 from steady_eval.gate import replay
 from steady_eval.score import check, compare
+from support.logs import generated, write_lm_eval
 from support.rows import CITIES, prompt_rows
 
 
@@ -84,3 +85,24 @@ def test_a_workbook_is_a_baseline(saved, tmp_path, steady):
     new, flags = saved("new", run_of(NEW)), ("--tolerance", 0.01, "--parser", "strict", "--format", "json")
     [verdict] = json.loads(steady("check", new, "--baseline", old, *flags, status=1).stdout)["verdicts"]
     assert verdict["criteria"][0]["difference"] == -0.5
+
+
+def test_logs_do_not_pass_if_one_of_their_tasks_sampled_otherwise(tmp_path):
+    for name, heat in ("old", 0.7), ("same", 0.7), ("hot", 1.0):
+        sampled = generated(settings={"do_sample": True, "temperature": heat})
+        tasks = {"gsm8k": [generated()], "minerva_math_algebra": [sampled]}
+        write_lm_eval(tmp_path / name, tasks, model_args=f"pretrained={name}")
+    options = {"baseline": tmp_path / "old", "tolerance": 0.5, "parser": "logged"}
+    result = check([tmp_path / "same", tmp_path / "hot"], **options)
+    doubts = [each for each in result.criteria if each.figure == "comparable"]
+    assert [(each.run, "settings.temperature" in each.failure) for each in doubts] == [("hot", True)]
+    assert not [each for each in result.warnings if "on trust" in each]
+    greedy = check(tmp_path / "hot", datasets=["gsm8k"], **options)
+    assert [each.figure for each in greedy.criteria] == ["accuracy"]
+
+
+def test_sampling_that_no_source_records_draws_a_warning(saved):
+    result = check(
+        saved("new", run_of(OLD)), baseline=saved("old", run_of(OLD)), tolerance=0.1, parser="strict"
+    )
+    assert result.passed and "on trust" in result.warnings[-1]

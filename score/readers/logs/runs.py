@@ -92,9 +92,11 @@ def _note_runs(model: str, logs: list[Log], notes: Notes) -> None:
             "settings": _agreed(log.settings for log in run),
         }
     for pool in _grouped(logs, lambda log: (log.run, log.pool)):
-        agreed = _agreed(log.settings for log in pool)
+        agreed, first = _agreed(log.settings for log in pool), pool[0]
+        provenance = notes.provenance[first.run]
+        if own := {key: value for key, value in agreed.items() if key not in provenance["settings"]}:
+            provenance.setdefault("arm_settings", {})[f"{first.dataset}/{first.arm}"] = own
         if differing := sorted({key for log in pool for key in log.settings} - set(agreed)):
-            first = pool[0]
             notes.warnings.append(
                 f"{first.run}: the logs pooled as {first.dataset}, arm {first.arm}, "
                 f"differ in {', '.join(differing)}."
