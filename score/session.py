@@ -256,12 +256,9 @@ class Session:
 
     def _load(self, paths: Sequence[PathLike | list[PathLike]], apart: bool) -> list[list[str]]:
         self.catalog.require("staged_rows", "staged_items", "staged_conditions")
-        runs = []
         groups = [path if isinstance(path, list) else [path] for path in paths]
-        for group in groups if apart else [[path for each in groups for path in each]]:
-            runs.append(self._loader.load(group, apart=apart))
-            if not runs[-1]:
-                raise self._loader.nothing_found(group)
+        groups = groups if apart else [[path for each in groups for path in each]]
+        runs = [self._loader.load(group, apart=apart) for group in groups]
         self._loader.join_golds()
         return runs
 

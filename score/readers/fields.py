@@ -13,6 +13,7 @@ import orjson
 from ...common.cells import as_list, as_text, from_json
 from ...common.columns import Record
 from ...common.labels import strip_labels
+from .logs.prompts import listed_options
 
 
 def _text(value: Any) -> str | None:
@@ -47,6 +48,12 @@ def texts(value: Any) -> list[str]:
     if (listed := as_list(value)) is None and (as_text(value) or "").strip():
         raise ValueError('must be a list, such as ["one", "two"]')
     return [each.strip() for each in listed or ()]
+
+
+def _options(value: Any) -> str:
+    """A list, or a question that lists them on lines of their own."""
+    in_text = listed_options(value) if isinstance(value, str) and as_list(value) is None else {}
+    return json.dumps(list(in_text.values()) or strip_labels(texts(value)))
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ TEXTS = Field(
 )
 OPTIONS = replace(
     TEXTS,
-    cell=lambda value: json.dumps(strip_labels(texts(value))),
+    cell=_options,
     needs_python=f"{TEXTS.needs_python} or may_have_labels(options)",
 )
 LOGGED_ANSWER = replace(NAME, beside=("kind", "short_answer(logged_answer, kind)"))

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ...common import files
+from ...common import files, remote
 from ...common.columns import Record
 from ...common.errors import InputError
 from ...common.tables import SUFFIXES
@@ -21,8 +21,9 @@ from .gold_table import GOLD_ID, GoldTable
 from .logs import log_readers
 from .staging import Source, Stage
 
-Paths = Iterable[str | os.PathLike[str]]
+Paths = Sequence[str | os.PathLike[str]]
 
+_MOST_UNREAD = 50  # files whose layouts are looked into for a hint
 _ROW_FIELDS = [field.name for field in dataclasses.fields(Row)]
 
 
@@ -34,7 +35,7 @@ class Loader:
         self._sheet = sheet
         self._golds: GoldTable | None = None
         self._plain_sources: list[int] = []
-        self._advice = ""  # on a file that was skipped
+        self._unread: dict[Path, plain.NotPlainRowsError] = {}
         self._taken: set[str] = set()  # every run so far
         self._closed: set[str] = set()  # the runs that no more rows may join
         self._aliases: dict[str, str] = {}  # what this call renamed a run of plain rows to
@@ -50,16 +51,14 @@ class Loader:
     def join_golds(self) -> None:
         if self._golds:
             self._golds.join(self._plain_sources)
-
-    def nothing_found(self, paths: Sequence[object]) -> InputError:
-        reasons = "".join(f"\n{warning}" for warning in self.stage.notes.warnings[:10])
-        return InputError(
-            f"Found no generations to score in {', '.join(map(str, paths))}.{reasons}{self._advice}"
-        )
+        elif self._maps and not self._plain_sources:
+            self.stage.notes.warnings.append(
+                "--map was not used: it is for plain rows, not for runs or logs."
+            )
 
     def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
         """Stage the paths and return the new runs. `apart` keeps them from joining a run already staged."""
-        before, self._aliases = set(self._taken), {}
+        before, self._aliases, self._unread = set(self._taken), {}, {}
         if apart:
             self._closed |= before
         groups = discover(paths)
@@ -72,13 +71,44 @@ class Loader:
                 self.archives[run] = folder
                 self._closed.add(run)
                 self._taken.add(run)
-            for path in self._stage_logs(found):
+            unclaimed, given_up = self._stage_logs(found)
+            for path in unclaimed:
                 self._stage_plain(path, file_names[path], found.named)
+            for path in unclaimed if found.named else ():
+                if path in self._unread:
+                    raise InputError(f"{self._unread[path]} {self._advice(path, paths)}".strip())
+            for path in given_up if self._maps or self._golds else ():
+                self._stage_plain(path, file_names[path], named=False)
+        if self._taken == before:
+            raise self._nothing_found(paths)
         return sorted(self._taken - before)
 
-    def _stage_logs(self, found: Found) -> list[Path]:
-        """Returns the files that no reader claimed."""
-        unclaimed = found.files
+    def _nothing_found(self, paths: Paths) -> InputError:
+        lines = [f"Found no generations to score in {', '.join(map(str, paths))}."]
+        tables = [path for path, error in self._unread.items() if error.fields]
+        likeliest = next((path for path in tables if self._unread[path].flags()), next(iter(tables), None))
+        skipped = likeliest and f"Skipped {self._unread[likeliest]}"
+        lines += [warning for warning in self.stage.notes.warnings if warning != skipped][:10]
+        if likeliest:
+            lines.append(f"{self._unread[likeliest]} {self._advice(likeliest, paths)}")
+        return InputError("\n".join(lines))
+
+    def _advice(self, path: Path, paths: Paths) -> str:
+        """The file's fields, and a command: for all that was given, unless its files differ in layout."""
+        error = self._unread[path]
+        if not error.fields:
+            return ""
+        if path.is_relative_to(self.stage.scratch):
+            return f"{error.fields}\n{guesses.advice_in_python(error.flags())}"
+        compared = list(self._unread.items())[:_MOST_UNREAD]
+        others = [other for other, each in compared if each.flags() not in ([], error.flags())]
+        given = [str(path)] if others else list(map(remote.shown, paths))
+        unlike = f"\n{others[0]} needs other flags, so give it alone." if others and error.flags() else ""
+        return f"{error.fields}\n{guesses.advice(given, error.flags(), bool(self._golds))}{unlike}"
+
+    def _stage_logs(self, found: Found) -> tuple[list[Path], list[Path]]:
+        """Returns the files that no reader claimed, and those of readers that found no rows in them."""
+        unclaimed, given_up = found.files, []
         for reader in log_readers():
             if not (claimed := reader.claim([path for path in unclaimed if path.is_file()])):
                 continue
@@ -87,11 +117,12 @@ class Loader:
             outer, first_source = self.stage.notes, len(self.stage.sources)
             notes = dataclasses.replace(outer, provenance={}, logged=[])
             self.stage.insert("staged_rows", self._records(reader.read(claimed, notes)))
+            given_up += claimed if len(self.stage.sources) == first_source else []
             names = self._separate(first_source, self._other_runs(first_source, notes), {})
             for run, provenance in notes.provenance.items():
                 outer.provenance.setdefault(names.get(run, run), provenance)
             outer.logged += [dataclasses.replace(f, run=names.get(f.run, f.run)) for f in notes.logged]
-        return unclaimed
+        return unclaimed, given_up
 
     def _records(self, rows: Iterable[Row]) -> Iterator[Record]:
         source_ids: dict[str, int] = {}
@@ -120,14 +151,14 @@ class Loader:
                 sheet=self._sheet,
             )
         except plain.NotPlainRowsError as error:
-            if named:
-                raise
             notes = self.stage.notes
-            (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error.problem}")
-            if error.advice and (not self._advice or self._advice.endswith(guesses.NO_GUESS)):
-                self._advice = f"\n{path}: {error.advice}"
+            if len(self._unread) < _MOST_UNREAD or named:
+                self._unread[path] = error.with_traceback(None)  # which would keep the file open
+            (notes.warnings.append if path.stat().st_size else notes.cut_short)(f"Skipped {error}")
         else:
             self._plain_sources.append(first_source)
+            warnings = self.stage.notes.warnings  # a tool's reader may have given up on it
+            warnings[:] = [text for text in warnings if f"({path}): " not in text]
             self._aliases |= self._separate(first_source, set(), self._aliases)
 
     def _other_runs(self, first_source: int, notes: Notes) -> set[str]:

@@ -19,11 +19,11 @@ from .paths import Marks, Step, follow, matching, steps_of
 
 ROW_NUMBER, STAR, CONSTANT = "@row", "*", "const:"
 ROW_NUMBERS = (ROW_NUMBER, "@row0")
-_PLACES = (*ROW_NUMBERS, "@file")
+_PLACES = (*ROW_NUMBERS, "@file", "@folder")
 _BASES = ("from0:", "from1:")
 _BRACED = re.compile(r"\{([^{}]+)\}")
 _LISTS = ("options", "option_labels", "aliases", "option_logprobs", "token_logprobs")
-_ANSWERS = ("response", "logged_answer", "logged_correct")
+_ANSWERS = ("response", "logged_correct", "logged_answer")
 _SAMPLE = "the sample's number"
 _ROWS_TO_CALL_UNUSED = 20
 
@@ -108,7 +108,9 @@ class Mapper:
         self._named = {self.renames.get(name, name) for name in ours}  # no star stands for one of these
         self._stars_of = {name: source.stars for name, source in self._sources.items()}
         spread = [name for name in self._computed if self._stars_of[name] and name not in _LISTS]
-        self._spread = sorted(spread, key=lambda name: (-self._stars_of[name], name not in _ANSWERS, name))
+        # The first says which samples a record has.
+        order = [*_ANSWERS, *sorted(spread)]
+        self._spread = sorted(spread, key=lambda name: (-self._stars_of[name], order.index(name)))
         self._stars = self._stars_of[self._spread[0]] if self._spread else 0
         self._is_labelled = STAR in maps.values()
         if self._is_labelled and not self._stars:
@@ -249,6 +251,8 @@ class Mapper:
             return str(self._row_number - (source.text != ROW_NUMBER))
         if source.text == "@file":
             return data_stem(self._path)
+        if source.text == "@folder":
+            return self._path.resolve().parent.name
         return self._label(marks) if source.text == STAR and marks else source.text.removeprefix(CONSTANT)
 
     def _label(self, marks: Marks) -> str:

@@ -61,14 +61,20 @@ def matching(keys: tuple[str, ...], step: str) -> list[tuple[Marks, str]]:
 
 
 def leaves(value: Any, path: str = "", depth: int = 8) -> Iterator[tuple[str, Any]]:
-    """The path of every plain value or list of them. The first element of any other list stands for all."""
+    """The path of every plain value or list of them. One element of any other list stands for all.
+
+    That is the last of a conversation's turns or a message's parts, since reasoning comes before the answer.
+    """
     if depth and isinstance(value, Mapping) and value:
         for key, inner in value.items():
             name = column_key(str(key))
             step = f'["{name}"]' if path and re.search(r"[.\[,]", name) else f".{name}"
             yield from leaves(inner, path + step if path else name, depth - 1)
     elif depth and isinstance(value, list) and value and isinstance(value[0], dict | list):
-        yield from leaves(value[0], f"{path}[{'*' if len(value) > 1 else 0}]", depth - 1)
+        if path.endswith("parts") or (isinstance(value[-1], dict) and value[-1].keys() & {"role", "type"}):
+            yield from leaves(value[-1], f"{path}[-1]", depth - 1)
+        else:
+            yield from leaves(value[0], f"{path}[{'*' if len(value) > 1 else 0}]", depth - 1)
     else:
         yield path, value
 

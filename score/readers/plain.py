@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import shlex
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from pathlib import Path
 
 from ...common.cells import answers_within, as_list, as_text, from_json, option_columns
@@ -16,7 +16,7 @@ from ...common.tables import UNTYPED_SUFFIXES, format_of, option_cells
 from . import fields, guesses
 from .fields import Layout
 from .mapping import ROW_NUMBERS, Mapper, sought_columns
-from .staging import OpenTable, Source, Stage
+from .staging import OpenTable, Source, Stage, later_records
 from .tables import stage_table
 
 FIELDS = {
@@ -42,11 +42,11 @@ _LISTS_TEXTS = re.compile(r"""\s*\[\s*(np\.str_\()?["']""")
 
 
 class NotPlainRowsError(InputError):
-    """The file is a table of something else. `advice` shows its fields, and how it may yet be read."""
+    """The file is a table of something else. `flags` works out those that may yet read it."""
 
-    def __init__(self, problem: str, advice: str = "") -> None:
-        super().__init__(f"{problem} {advice}".strip())
-        self.problem, self.advice = problem, advice
+    def __init__(self, problem: str, fields: str = "", flags: Callable[[], list[str]] = list) -> None:
+        super().__init__(problem)
+        self.fields, self.flags = fields, functools.cache(flags)
 
 
 def stage_plain_rows(
@@ -54,7 +54,8 @@ def stage_plain_rows(
 ) -> None:
     """With `has_gold`, the golds are in another file."""
     known = FIELDS.keys() - maps.keys() | sought_columns(maps) | {"key"}
-    table = OpenTable(stage, Source(str(path), columns=frozenset(known), sheet=sheet))
+    source = Source(str(path), columns=frozenset(known), sheet=sheet)
+    table = OpenTable(stage, source)
     if not (head := table.head):
         raise NotPlainRowsError(f"{path}: it holds no rows.")
     mapper = Mapper(maps, path, head, FIELDS)
@@ -62,14 +63,15 @@ def stage_plain_rows(
         working = {name: text for name, text in maps.items() if mapper.finds(name)}
         raise NotPlainRowsError(
             f"{path}: it has no column {mapper.renames.get(absent, absent)!r}.",
-            f"{guesses.described(guesses.fields_of(head))}\n"
-            f"{guesses.probable_command(path, head, working, has_gold)}",
+            guesses.described(guesses.fields_of(head)),
+            lambda: guesses.probable_flags(head, later_records(source), working, has_gold),
         )
     defaults = {"run": run, "dataset": "default", "arm": "default", "variant": "default", "seed": 0}
     if has_gold or mapper.finds("gold"):
         layout = layout_of(stage, path, head, mapper, FIELDS, ("item",), {**defaults, "gold": ""})
     else:
-        layout = layout_of(stage, path, head, mapper, FIELDS, ("item", "logged_correct"), defaults)
+        names = [name for name in FIELDS if name != "options" or mapper.finds(name)]
+        layout = layout_of(stage, path, head, mapper, names, ("item", "logged_correct"), defaults)
     stage_mapped(stage, table, layout, mapper)
     if maps.get("item") in ROW_NUMBERS:
         _warn_of_repeated_questions(stage, path, layout.column("question"))
@@ -105,7 +107,7 @@ def layout_of(
     table: str = "staged_rows",
 ) -> Layout:
     is_untyped, not_options = format_of(path) in UNTYPED_SUFFIXES, mapper.taken_columns()
-    if not mapper.finds("options"):
+    if "options" in names and not mapper.finds("options"):
         not_options |= _samples_among_options(stage, path, head, not_options)
     readers = FIELDS | fields.UNTYPED if is_untyped else FIELDS
     layout: Layout = Layout(

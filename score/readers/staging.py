@@ -18,6 +18,7 @@ from .base import Notes
 
 _BATCH_BYTES = 64 * 2**20
 _HEAD_ROWS = 100
+_HINT_ROWS = 200_000
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,12 @@ class OpenTable:
             number += 1 + len(bad_rows) - skipped
             yield line, number, record
             skipped = len(bad_rows)
+
+
+def later_records(source: Source) -> Iterator[Record]:
+    """Those after a table's first, as far as a hint is worth waiting for. A pipe has none."""
+    if Path(source.name).is_file():
+        yield from (record for _, record in itertools.islice(_read_again(source), _HEAD_ROWS, _HINT_ROWS))
 
 
 def _read_again(source: Source) -> Iterator[tuple[int, Record]]:

@@ -47,6 +47,11 @@ def _settle_kinds_and_golds(stage: Stage) -> None:
             )
     if inferred:
         stage.catalog.execute(sql.text("kinds.update"))
+    stage.notes.warnings += [
+        f"{row['run']}, {row['dataset']}: the golds are texts, but most responses pick a letter, which "
+        "counts as wrong. Give the rows their options with --map options=FIELD, and no kind."
+        for row in stage.catalog.records(sql.text("lettered_responses.query"))
+    ]
     stage.catalog.execute(sql.text("choice_golds.update"))
     stage.catalog.execute(sql.text("final_golds.update"))
 
@@ -57,10 +62,10 @@ def _set_aside_faults(stage: Stage) -> None:
         "where row_id not in (select row_id from set_aside where staged = 'staged_rows')"
     )
     if fault["total"]:
-        stage.notes.bad_row(f"{stage.locate(fault['row_id'])}: {fault['fault']}.", fault["total"])
         for row in stage.catalog.records(sql.text("faulty_golds.query")):
             raise InputError(
                 f"Most golds of {row['run']}, {row['dataset']} cannot be read, so there is no score. "
                 f"The first: {stage.locate(row['row_id'])}: {row['fault']}."
             )
+        stage.notes.bad_row(f"{stage.locate(fault['row_id'])}: {fault['fault']}.", fault["total"])
         set_aside(stage.catalog, "rowid in (select row_id from row_faults)")

@@ -17,8 +17,8 @@ nullif(try_cast(regexp_replace(regexp_replace(cell_name(cell), '^0,(\d+)$', '0.\
 
 create macro cell_truth(cell) as
 case
-    when lower(cell_name(cell)) in ('true', 'yes', '1', '1.0') then true
-    when lower(cell_name(cell)) in ('false', 'no', '0', '0.0') then false
+    when lower(cell_name(cell)) in ('true', 'yes', '1', '1.0', 'correct', 'right', 'pass', 'passed') then true
+    when lower(cell_name(cell)) in ('false', 'no', '0', '0.0', 'incorrect', 'wrong', 'fail', 'failed') then false
 end;
 
 create macro cell_texts(cell) as

@@ -5,6 +5,6 @@ semi join (select run, dataset from inferred_kinds where kind = 'math') using (r
 where kind is null
 group by run, dataset
 having bool_and(regexp_full_match(gold, '\d(\.0)?')) and 2 * count(*) filter (
-    if(strlen(gold) < 4, regexp_matches(response, '^\W*[A-J]([).:]|\W*$)|(?i:answer)( is)?\W+[A-J]\b\W*$'), false)
+    if(strlen(gold) < 4, picks_a_letter(response), false)
 ) > count(*)
 order by run, dataset

@@ -12,8 +12,10 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.score import score
+from support.logs import generated, write_lm_eval
 from support.rows import prompt_rows, write_archive, write_jsonl
 from support.stores import handler_for
+from support.table_files import write_workbook
 
 SECRET = "made-up/se@cret"
 
@@ -142,6 +144,60 @@ def test_every_file_that_a_command_reads_may_be_remote(bucket, tmp_path, steady)
     assert (
         "--rows must be on this machine" in steady("score", *given, "--rows", "s3://b/x.csv", status=2).stderr
     )
+
+
+COMMANDS = {
+    "score": "score {new} --format json",
+    "compare": "compare {old} {new} --format json",
+    "check": "check {new} --baseline {old} --tolerance 0.9 --format json",
+    "gate": "gate --replay {new} --baseline {old} --tolerance 0.9 --format json",
+    "audit": "audit {new} --format json",
+    "crs": "crs {new} --reference-ece 0.5 --resamples 20 --format json",
+    "report": "report {new} --format markdown",
+    "show": "show {new} --item 1 --format json",
+    "sql": "sql {new} --query from/**/graded --format json",
+}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_reads_a_remote_sheet_as_it_would_plain_rows(bucket, tmp_path, steady, command):
+    said = [[n, "AAAB"[n % 4], 0.9] for n in range(1, 21)]
+    for name in ("old", "new"):
+        rows = [{"item": n, "gold": "A", "response": text, "confidence": sure} for n, text, sure in said]
+        write_jsonl(tmp_path / f"{name}.jsonl", rows)
+        header = ["id", "said", "confidence"]
+        book = write_workbook(tmp_path / "x.xlsx", draft=[header, [1, "C", 1]], final=[header, *said])
+        bucket.put_file(str(book), f"bucket/{name}.xlsx")
+    bucket.pipe("bucket/golds.csv", ("id,answer\n" + "".join(f"{n},A\n" for n, _, _ in said)).encode())
+
+    def printed(place, *flags):
+        words = [
+            word.format(old=place.format("old"), new=place.format("new"))
+            for word in COMMANDS[command].split()
+        ]
+        return steady(*words, *flags).stdout
+
+    flags = [
+        "--gold",
+        "s3://bucket/golds.csv",
+        "--sheet",
+        "final",
+        "--map",
+        "item=id",
+        "--map",
+        "response=said",
+    ]
+    assert printed("s3://bucket/{}.xlsx", *flags) == printed(f"{tmp_path}/{{}}.jsonl")
+
+
+def test_a_hint_names_the_url_and_remote_logs_take_a_filter(bucket, tmp_path, steady):
+    bucket.pipe("bucket/mine/rows.csv", b"id,output,target\n1,A,A\n")
+    assert "steady score s3://bucket/mine --map" in steady("score", "s3://bucket/mine", status=2).stderr
+    records = [generated(exact_match=verdict, filter=name) for name, verdict in (("a", 0.0), ("b", 1.0))]
+    write_lm_eval(tmp_path / "logs", {"gsm8k": records})
+    bucket.put(str(tmp_path / "logs"), "bucket/logs", recursive=True)
+    [result] = score("s3://bucket/logs", log_filter="b").results
+    assert (result.run, result.logged_accuracy) == ("org/model", 1)
 
 
 def test_errors_name_the_url(bucket):

@@ -7,7 +7,7 @@ import zstandard
 from steady_eval.common import limits
 from steady_eval.common.errors import InputError
 from steady_eval.score import check
-from support.logs import read_logs, write_json
+from support.logs import accuracies, read_logs, write_json
 
 
 def header(task="evals/quiz", scorer="choice", status="success", **spec):
@@ -154,3 +154,12 @@ def test_a_cancelled_log_counts_as_unfinished(tmp_path):
 def test_an_epoch_that_is_no_whole_number_is_a_bad_row(tmp_path, epoch):
     with pytest.raises(InputError, match="record 1: the record is malformed"):
         read_json_log(tmp_path, [sample(epoch=epoch)])
+
+
+def test_a_judged_task_counts_by_its_verdicts(tmp_path):
+    samples = [
+        sample(id=n, choices=None, target="", scores={"judge": {"value": grade}})
+        for n, grade in enumerate("CCCI")
+    ]
+    assert "--parser logged" in read_json_log(tmp_path, samples, scorer="judge").warnings
+    assert accuracies(tmp_path, "logged") == {("quiz", "default"): 0.75}

@@ -31,6 +31,34 @@ def test_options_that_stand_only_in_the_question(tmp_path, options, labels):
     assert accuracies(tmp_path) == {("counting", "default"): 0.5}
 
 
+@pytest.mark.parametrize(
+    ("prompt", "doc"),
+    [
+        (
+            "Pick 1,2 or 3. What next? 1. Wake at 1. Eat., 2. Sleep.",
+            {"choices": ["Wake at 1. Eat.", "Sleep."]},
+        ),
+        ("What next?\n\n1 - Wake.\n2 - Sleep.\n\nAnswer:", {"choices": "['Wake.', 'Sleep.']"}),
+        ("What next? 1. Wake., 2. Sleep.", {"premise": "Night falls."}),
+    ],
+)
+def test_numbered_options_within_a_line(tmp_path, prompt, doc):
+    arguments = {"arguments": [[[json.dumps([{"role": "user", "content": prompt}])], {}]]}
+    records = [generated(n, target, "2. Sleep.", doc=doc) | arguments for n, target in enumerate("122")]
+    write_lm_eval(tmp_path, {"endings": records})
+    assert [(row.kind, row.gold, row.options[1]) for row in read_logs(tmp_path).rows] == [
+        ("mcq", letter, "Sleep.") for letter in "ABB"
+    ]
+    assert accuracies(tmp_path) == {("endings", "default"): 0.6667}
+
+
+def test_one_scored_continuation_counts_by_its_verdicts(tmp_path):
+    records = [ranked(" end", [" end"], [-1.0], acc=n % 2) | {"doc_id": n} for n in range(4)]
+    write_lm_eval(tmp_path, {"lambada": records})
+    assert "--parser logged" in read_logs(tmp_path).warnings
+    assert accuracies(tmp_path, "logged") == {("lambada", "protocol"): 0.5}
+
+
 def test_the_options_of_worked_examples_are_not_the_questions(tmp_path):
     question = "Which bird?\n(A) owl\n(B) jay\n(C) tit\nA: (C)\n\nWhich tree?\n(A) oak\n(B) elm\nA:"
     write_lm_eval(tmp_path, {"trees": [asked(0, question, "(B)", "elm")]})

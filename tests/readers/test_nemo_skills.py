@@ -1,6 +1,6 @@
 import pytest
 
-from support.logs import read_logs, write_json, write_lines
+from support.logs import accuracies, read_logs, write_json, write_lines
 
 
 def record(**fields):
@@ -41,3 +41,10 @@ def test_other_tasks_are_skipped(tmp_path, logged):
     read = read_logs(write_lines(tmp_path / "output-rs0.jsonl", [logged]))
     assert read.rows == []
     assert "Skipped" in read.warnings and "output-rs0.jsonl" in read.warnings
+
+
+def test_code_counts_by_its_verdicts(tmp_path):
+    for seed in (0, 1):
+        records = [{"generation": "def f(): ...", "is_correct": passed} for passed in (True, seed == 1)]
+        write_lines(tmp_path / f"output-rs{seed}.jsonl", records)
+    assert accuracies(tmp_path, "logged") == {("default", "seed"): 0.75}

@@ -45,6 +45,10 @@ def test_a_missing_shard_and_an_unfinished_file_are_reported(tmp_path):
         {"type": "GEN", **{n: {"predictions": said, "references": "B"} for n, said in enumerate("BA")}},
         {n: {"pred": said, "refr": "B", "is_correct": said == "B"} for n, said in enumerate("BA")},
         [{"pred": said, "answer": "B", "correct": said == "B"} for said in "BA"],
+        {
+            n: {"predictions": [said], "references": ["b"], "correct": [said == "B"]}
+            for n, said in enumerate("BA")
+        },
         [{"example_abbr": f"trees_{said}", "pred": [said], "correct": [said == "B"]} for said in "BA"],
     ],
 )
@@ -110,3 +114,13 @@ def test_code_is_scored_by_its_verdicts_alone(tmp_path):
     write_task(tmp_path, "humaneval", records, {"details": {n: {"is_correct": n == 0} for n in range(2)}})
     assert "--parser logged" in read_logs(tmp_path).warnings
     assert accuracies(tmp_path, "logged") == {("humaneval", "default"): 0.5}
+
+
+def test_early_predictions_have_no_gold_and_take_it_from_a_table(tmp_path, steady):
+    early = {str(n): {"origin_prompt": f"Q{n}", "prediction": "B"} for n in range(4)}
+    path = write_json(tmp_path / "out/predictions/m/quiz.json", early)
+    assert "--gold" in steady("score", tmp_path / "out", status=2).stderr
+    golds = write_json(tmp_path / "golds.json", [{"id": n, "gold": gold} for n, gold in enumerate("BBBA")])
+    flags = steady("score", path, "--gold", golds, status=2).stderr.splitlines()[-1].split()
+    shown = steady("score", path, "--gold", golds, *flags)
+    assert ("75.0" in shown.stdout, "Skipped" in shown.stderr) == (True, False)

@@ -1,5 +1,6 @@
 """Tables in memory, in and out."""
 
+import ast
 import importlib
 
 import pytest
@@ -55,3 +56,11 @@ def test_results_turn_into_a_frame(library):
     table = score(ROWS).to_frame(library)
     assert type(table).__module__.startswith(importlib.import_module(library).__name__)
     assert [float(str(value)) for value in table["accuracy"]] == [0.5]
+
+
+def test_the_hint_for_a_table_is_python():
+    rows = [{"id": n, "output": said, "target": "A"} for n, said in enumerate("AB")]
+    with pytest.raises(InputError) as caught:
+        score(rows)
+    columns = ast.literal_eval(str(caught.value).partition("columns=")[2])
+    assert score(rows, columns=columns).results[0].accuracy == 0.5

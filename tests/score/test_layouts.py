@@ -7,7 +7,7 @@ import pytest
 
 from steady_eval.common.errors import InputError
 from steady_eval.score import Session, score
-from support.rows import write_jsonl
+from support.rows import write_archive, write_jsonl
 from support.table_files import csv_text, write, write_workbook
 
 
@@ -87,6 +87,11 @@ def test_a_failed_request_counts_as_no_answer_and_an_unused_column_does_not():
     assert score(rows, columns={"response": "a*"}).results[0].accuracy == 0.75
 
 
+def test_a_sample_that_lacks_its_verdict_still_counts():
+    rows = [{"item": 1, "gold": "A", "said_1": "A", "said_2": "B", "ok_1": True}]
+    assert staged(rows, "seed, response", response="said_*", logged_correct="ok_*") == [(1, "A"), (2, "B")]
+
+
 def test_a_damaged_row_keeps_its_number(tmp_path):
     path = write(
         tmp_path / "x.jsonl", '{"gold": "A", "response": "A"}\n{"gold"\n{"gold": "B", "response": "A"}\n'
@@ -122,6 +127,23 @@ LAYOUTS = {
     "words": [{"output": f"New {a * 3}", "target": f"New {g * 3}"} for g, a in PAIRS],
     "positions": [{"choices": ["x", "y"], "output": a, "label": "AB".index(g)} for g, a in PAIRS],
     "trials": [{"id": n, "trial": t, "output": a, "gt": g} for n, (g, a) in enumerate(PAIRS) for t in (1, 2)],
+    "judged": [{"id": n, "verdict": "CORRECT" if g == a else "INCORRECT"} for n, (g, a) in enumerate(PAIRS)],
+    "numbered answers": [
+        {"choices": ["x", "y"], "prediction": "AB".index(a), "label": "AB".index(g)} for g, a in PAIRS
+    ],
+    "options in the question": [
+        {"question": "Which?\nA. ant\nB. bee", "output": a, "target": {"A": "ant", "B": "bee"}[g]}
+        for g, a in PAIRS
+    ],
+    "a text among letters": [
+        {"output": f"So the answer is {a}.", "target": g}
+        for g, a in (("(A)", "(A)"), ("(B)", "(B) Up"), ("(A)", "(B)"), ("Monsters, Inc", "Monsters, Inc"))
+    ],
+    "instructions": [{"instruction": "Pick.", "output": g, "prediction": a} for g, a in PAIRS],
+    "turns": [
+        {"messages": [{"role": "user", "content": g}, {"role": "assistant", "content": a}], "answer": g}
+        for g, a in PAIRS
+    ],
 }
 
 
@@ -129,6 +151,79 @@ LAYOUTS = {
 def test_the_suggested_command_gives_the_right_figure(tmp_path, steady, layout):
     path = write(tmp_path / "my file.json", json.dumps(LAYOUTS[layout]))
     assert figures(steady, *hinted(steady, path)) == [(4, 0.75)]
+
+
+BATCHES = {
+    "OpenAI's responses": lambda text: {
+        "response": {
+            "body": {
+                "output": [
+                    {"type": "reasoning"},
+                    {"type": "message", "content": [{"type": "x", "text": text}]},
+                ]
+            }
+        }
+    },
+    "Anthropic": lambda text: {
+        "result": {"message": {"content": [{"type": "x", "thinking": "C"}, {"type": "text", "text": text}]}}
+    },
+    "Gemini": lambda text: {
+        "response": {"candidates": [{"content": {"parts": [{"text": "C", "thought": True}, {"text": text}]}}]}
+    },
+}
+
+
+@pytest.mark.parametrize("service", BATCHES)
+def test_the_suggested_flags_read_batch_output_past_its_reasoning(tmp_path, steady, service):
+    rows = [{"custom_id": f"q{n}", **BATCHES[service](a)} for n, (_, a) in enumerate(PAIRS)]
+    golds = write_jsonl(
+        tmp_path / "gold.jsonl", [{"id": f"q{n}", "gold": g} for n, (g, _) in enumerate(PAIRS)]
+    )
+    command = [
+        golds if word == "FILE" else word for word in hinted(steady, write_jsonl(tmp_path / "x", rows))
+    ]
+    assert figures(steady, *command) == [(4, 0.75)]
+
+
+def test_the_suggested_command_reads_all_the_files_that_share_a_layout(tmp_path, steady):
+    for name in "ab":
+        write_jsonl(tmp_path / f"{name}.jsonl", [{"output": a, "target": g} for g, a in PAIRS])
+    assert figures(steady, *hinted(steady, tmp_path)) == [(4, 0.75)] * 2
+    write_jsonl(tmp_path / "c.jsonl", LAYOUTS["words"])
+    assert "c.jsonl needs other flags" in steady("score", tmp_path, status=2).stderr
+    assert hinted(steady, tmp_path)[1] == str(tmp_path / "a.jsonl")
+
+
+def test_a_model_that_first_appears_late_in_the_file_is_not_pooled(tmp_path, steady):
+    rows = [{"model": said, "output": said, "target": "A"} for said in "AB" for _ in range(150)]
+    assert figures(steady, *hinted(steady, write_jsonl(tmp_path / "x.jsonl", rows))) == [(150, 1), (150, 0)]
+
+
+def test_a_column_for_each_model_is_a_run(tmp_path, steady):
+    rows = [{"answer": g, "old_response": a, "new_response": g} for g, a in PAIRS]
+    assert figures(steady, *hinted(steady, write_jsonl(tmp_path / "x.jsonl", rows))) == [(4, 1), (4, 0.75)]
+
+
+def test_an_answer_that_was_taken_from_the_response_is_not_offered_as_gold(tmp_path, steady):
+    path = write_jsonl(tmp_path / "x.jsonl", [{"output": f"I say {a}.", "answer": a} for _, a in PAIRS * 3])
+    assert "gold=FIELD" in hinted(steady, path)
+
+
+def test_folders_may_name_runs_and_files_datasets(tmp_path):
+    for name in ("a/x", "a/y", "b/x"):
+        write_jsonl(tmp_path / f"{name}.jsonl", [{"item": 1, "gold": "A", "response": "A"}])
+    results = score(tmp_path, columns={"run": "@folder", "dataset": "@file"}).results
+    assert [(result.run, result.dataset) for result in results] == [("a", "x"), ("a", "y"), ("b", "x")]
+
+
+def test_letters_that_are_graded_as_short_answers_draw_a_warning():
+    scores = score([{"item": 1, "kind": "qa", "gold": "Rome", "response": "The answer is B."}])
+    assert any("--map options=FIELD" in warning for warning in scores.warnings)
+
+
+def test_a_map_that_nothing_used_draws_a_warning(tmp_path):
+    write_archive(tmp_path)
+    assert "--map was not used" in score(tmp_path, columns={"gold": "label"}).warnings[0]
 
 
 def test_no_command_chooses_between_two_possible_golds(tmp_path, steady):

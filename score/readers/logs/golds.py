@@ -9,13 +9,14 @@ from dataclasses import replace
 from ....common.text import counted
 from ..base import Notes, Row
 from .kinds import is_math_task, kind_of
-from .prompts import LETTERED, NUMBERED, listed_options
+from .prompts import LETTERED, NUMBERED, NUMBERED_IN_A_LINE, listed_options, numbered_in
 from .records import UngradableError
 from .values import letter_at, letter_in
 
 _BOX_OR_BRACE = re.compile(r"\\(?:boxed|fbox)\s*\{|\\.|[{}]")
 _STATED_NUMBER = re.compile(r"The answer is (-?[\d,.]*\d)\.?\s*$")
 _NOT_COMPARED = re.compile(r"\b(?:an?|the)\b|[\s.,'\"-]")
+NO_GOLDS = "most of its questions do not have one gold answer"
 _MOST_LABELS = 5  # more different golds than this are no set of class labels
 
 
@@ -54,7 +55,7 @@ def with_golds(rows: Sequence[Row], notes: Notes) -> list[Row]:
     """The rows that have a gold, provided that most do."""
     kept = [row for row in rows if row.gold]
     if 2 * len(kept) < len(rows):
-        raise UngradableError("most of its questions do not have one gold answer")
+        raise UngradableError(NO_GOLDS)
     if lacking := len(rows) - len(kept):
         notes.warnings.append(
             f"{rows[0].source}: left out {counted(lacking, 'row')} without one gold answer."
@@ -65,7 +66,8 @@ def with_golds(rows: Sequence[Row], notes: Notes) -> list[Row]:
 def verdicts_alone(rows: Sequence[Row], notes: Notes, reason: str) -> list[Row]:
     """The rows of a task that only its tool can grade, such as code, if the tool's verdicts are wanted."""
     if not rows or any(row.logged_correct is None for row in rows):
-        raise UngradableError(reason)
+        lacks_golds = reason == NO_GOLDS and not any(row.gold for row in rows)
+        raise UngradableError(reason + ". Take them from another file, with --gold" * lacks_golds)
     if not notes.verdicts_suffice:
         raise UngradableError(f"{reason}. `steady score --parser logged` counts its verdicts")
     return [
@@ -80,8 +82,8 @@ def _with_kinds(task: str, rows: list[Row], by_exact_match: bool) -> list[Row]:
     if kind == "qa" or (kind == "math" and is_math_task(task)):
         return [_as_open(row, kind) for row in rows]
     shown = [_shown(row, LETTERED) for row in rows]
-    if kind != "mcq" and not any(shown):
-        numbered = [_shown(row, NUMBERED) for row in rows]
+    if kind != "mcq" and 2 * sum(map(bool, shown)) < len(rows):
+        numbered = list(map(_numbered, rows))
         # A word problem may number its statements, but not in every question and around every gold.
         if all(row.gold in options for row, options in zip(rows, numbered, strict=True)):
             shown = numbered
@@ -101,6 +103,11 @@ def _golds(rows: Sequence[Row]) -> list[str]:
 def _shown(row: Row, style: re.Pattern[str]) -> dict[str, str]:
     options = listed_options(row.question or "", style) or listed_options(row.prompt or "", style)
     return options if len(options) <= 26 else {}
+
+
+def _numbered(row: Row) -> dict[str, str]:
+    known = numbered_in(row.prompt or "", row.options or ())
+    return known or _shown(row, NUMBERED) or _shown(row, NUMBERED_IN_A_LINE)
 
 
 def _as_open(row: Row, kind: str) -> Row:

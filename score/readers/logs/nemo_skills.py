@@ -10,16 +10,9 @@ from pathlib import Path
 from ....common.files import data_stem
 from ....common.tables import option_cells
 from ..base import Notes, Row
+from .golds import verdicts_alone
 from .kinds import kind_of
-from .records import (
-    UngradableError,
-    convert_each,
-    head,
-    keys_in,
-    records_of,
-    skipping_ungradable,
-    with_side_files,
-)
+from .records import convert_each, head, keys_in, records_of, skipping_ungradable, with_side_files
 from .runs import Log, name_runs
 from .values import Record, first_text, letter_in, optional_text, required_text, response_text, verdict_in
 
@@ -28,6 +21,7 @@ _RESULTS_FOLDER = "eval-results"  # `ns eval` writes to OUTPUT_DIR/eval-results/
 _BENCHMARK = re.compile(r"(hendrycks_|minerva_)?math(_?500)?|gsm8k|(aime|amc)\d+|mmlu(_pro)?|gpqa")
 _ID_KEYS = ("id", "unique_id", "question_id")
 _VERDICT_KEYS = ("symbolic_correct", "is_correct")
+_NO_KIND = "its expected answers are absent, or are neither letters nor math"
 _JUDGEMENT = re.compile(r"judgement\W*(yes|no)\b", re.IGNORECASE)
 
 
@@ -40,8 +34,10 @@ def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
     name_runs(logs, notes)
     for log in logs:
         with skipping_ungradable(log.source, notes):
-            convert = partial(_row, log, *_survey(log))
-            yield from convert_each(records_of(log.path, notes), convert, log.source, notes)
+            kind, id_key = _survey(log)
+            convert = partial(_row, log, kind, id_key)
+            rows = convert_each(records_of(log.path, notes), convert, log.source, notes)
+            yield from rows if kind else verdicts_alone(list(rows), notes, _NO_KIND)
 
 
 def _is_output(path: Path) -> bool:
@@ -67,7 +63,7 @@ def _log(path: Path) -> Log:
 
 
 def _survey(log: Log) -> tuple[str, str | None]:
-    """The file's kind, and the key under which each record has an id of its own, if there is one."""
+    """The file's kind, empty if it has none, and any key under which each record has an id of its own."""
     golds, keys = [], set[str]()
     ids: dict[str, set[str | None]] = {key: set() for key in _ID_KEYS}
     for _, record in records_of(log.path, Notes(skip_bad_rows=True)):  # the next pass reports faults
@@ -79,13 +75,11 @@ def _survey(log: Log) -> tuple[str, str | None]:
     kind = kind_of(log.dataset, golds, has_options="options" in keys)
     if kind is None and "options" not in keys and not keys.isdisjoint(_VERDICT_KEYS):
         kind = "math"  # NeMo-Skills itself graded it so
-    if kind is None:
-        raise UngradableError("its expected answers are absent, or are neither letters nor math")
-    return kind, next((key for key, seen in ids.items() if len(seen - {None}) == len(golds)), None)
+    return kind or "", next((key for key, seen in ids.items() if 0 < len(seen - {None}) == len(golds)), None)
 
 
 def _row(log: Log, kind: str, id_key: str | None, line: int, record: Record) -> Row:
-    gold = required_text(record["expected_answer"], "expected_answer")
+    gold = required_text(record["expected_answer"], "expected_answer") if kind else ""
     # Every seed's file lists the problems in one order.
     item = required_text(record[id_key], id_key) if id_key else str(line - 1)
     row = log.row(line, item, kind, gold, response_text(record["generation"]))

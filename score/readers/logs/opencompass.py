@@ -212,7 +212,9 @@ def _total(results: Record) -> float | None:
 
 
 def _first(record: Record, *keys: str) -> Any:
-    return next((record[key] for key in keys if record.get(key) is not None), None)
+    """Some evaluators put even a single value in a list."""
+    value = next((record[key] for key in keys if record.get(key) is not None), None)
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
 def _rows(log: Predictions, size: int, details: list[Record], line: int, record: Record) -> list[Row]:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 # Each matches the start of an option's line, as (what opens the label, the label, what closes it).
 LETTERED = re.compile(r"^[ \t]*((?:- )?[(（\[]?)([A-Z])([.:)\]、．：）])", re.MULTILINE)
 NUMBERED = re.compile(r"^[ \t]*((?:- )?[(（\[]?)(\d\d?)([.:)\]、．：）])", re.MULTILINE)
+NUMBERED_IN_A_LINE = re.compile(r"(?<!\S)([(（\[]?)(\d\d?)([.)\]、．）]| - )(?!\d)")
+_AFTER_NUMBER = (". ", ") ", ": ", " - ", ".", ")")
 _END_OF_OPTIONS = re.compile(r"\n|<[|｜]|<end_of_turn>|\[/INST\]")
 
 
@@ -39,7 +42,18 @@ def listed_options(prompt: str, style: re.Pattern[str] = LETTERED) -> dict[str, 
         return {}
     closing = _END_OF_OPTIONS.search(prompt, last[-1].end())
     ends = [*(line.start() for line in last[1:]), closing.start() if closing else None]
-    return {line[2]: prompt[line.end() : end].strip() for line, end in zip(last, ends, strict=True)}
+    between = " ,;" if style is NUMBERED_IN_A_LINE else ""
+    texts = (prompt[line.end() : end].strip().rstrip(between) for line, end in zip(last, ends, strict=True))
+    return {line[2]: text for line, text in zip(last, texts, strict=True)}
+
+
+def numbered_in(prompt: str, options: Sequence[str]) -> dict[str, str]:
+    """Known options by the numbers that the prompt gave them. Empty if it gave none."""
+    for first in (1, 0):
+        numbered = {str(number): text for number, text in enumerate(options, first)}
+        if all(any(n + mark + text in prompt for mark in _AFTER_NUMBER) for n, text in numbered.items()):
+            return numbered
+    return {}
 
 
 def _follows(earlier: re.Match[str], line: re.Match[str]) -> bool:

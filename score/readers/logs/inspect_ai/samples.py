@@ -8,6 +8,7 @@ from typing import Any
 
 from .....common.text import counted
 from ...base import Notes, Row
+from ..golds import verdicts_alone
 from ..kinds import kind_of
 from ..records import UngradableError, convert_each
 from ..runs import Log
@@ -34,8 +35,13 @@ def sample_rows(log: Log, scorers: list[str], samples: list[tuple[int, Record]],
     finished = [(place, sample) for place, sample in samples if not sample.get("error")]
     if not finished:
         raise UngradableError("it holds no finished samples")
-    kind = _kind(log.dataset, scorers, [sample for _, sample in finished])
-    rows = list(convert_each(finished, partial(_row, log, kind), log.source, notes))
+    try:
+        kind = _kind(log.dataset, scorers, [sample for _, sample in finished])
+    except UngradableError as reason:
+        judged = convert_each(finished, partial(_row, log, ""), log.source, notes)
+        rows = verdicts_alone(list(judged), notes, str(reason))
+    else:
+        rows = list(convert_each(finished, partial(_row, log, kind), log.source, notes))
     if failed := len(samples) - len(finished):
         notes.cut_short(f"{log.path}: left out {counted(failed, 'sample')} that ended in an error.")
     return rows
@@ -64,7 +70,8 @@ def _kind(dataset: str, scorers: list[str], samples: list[Record]) -> str:
 
 
 def _row(log: Log, kind: str, place: int, sample: Record) -> Row:
-    if not (targets := _targets(sample)):
+    """With no `kind`, only its verdict will count."""
+    if not (targets := _targets(sample) if kind else [""]):
         raise KeyError("target")
     score = mapping(next(iter(mapping(sample.get("scores")).values()), None))
     completion = _first_choice(sample["output"])

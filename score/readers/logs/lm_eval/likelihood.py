@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from ...base import Notes, Row
-from ..golds import with_golds
+from ..golds import verdicts_alone, with_golds
 from ..rankings import OWN_SCORING, likeliest, logprobs_in, ranked_options
 from ..records import UngradableError, convert_each
 from ..values import Record, doc_options, letter_at, option_texts, verdict_in
@@ -19,6 +20,19 @@ VARIANTS = ("acc", "acc_norm")
 def likelihood_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
     """A row for each logged metric, provided that ranking the options gives back all its verdicts."""
     records = list(log.records(notes))
+    try:
+        return _ranked(log, records, notes)
+    except UngradableError as reason:  # such as LAMBADA, which scores one continuation
+        judged = convert_each(records, partial(_judged, log), log.source, notes)
+        return iter(verdicts_alone(list(judged), notes, str(reason)))
+
+
+def _judged(log: TaskLog, line: int, record: Record) -> Row:
+    row = log.asked(line, record, "", None)
+    return replace(row, variant="acc", logged_correct=verdict_in(record.get("acc")))
+
+
+def _ranked(log: TaskLog, records: list[tuple[int, Record]], notes: Notes) -> Iterator[Row]:
     rows = _task_rows(log, records, notes, by_text=False)
     if _unmatched(rows):  # the options may be numbers, and the target one of them
         rows = min(
