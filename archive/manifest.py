@@ -29,7 +29,9 @@ class Manifest:
     conditions: list[dict[str, Any]] = field(default_factory=list)
     environments: list[dict[str, Any]] = field(default_factory=list)
     checks: list[dict[str, Any]] = field(default_factory=list)
-    unknown: dict[str, Any] = field(default_factory=dict)  # further keys, as of a later release
+    unknown: dict[str, Any] = field(
+        default_factory=dict
+    )  # further keys: a writer's own, or a later release's
 
     def document(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "unknown"} | self.unknown

@@ -13,6 +13,7 @@ import click
 from ..common.errors import SteadyError
 from ..common.text import printable
 from . import commands
+from .completion import for_completion
 
 
 class _Failure(click.ClickException):
@@ -29,7 +30,7 @@ class _Steady(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
-        return command
+        return for_completion(command) if ctx.resilient_parsing else command
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):

@@ -12,13 +12,13 @@ from typing import Any
 from ..common.encoding import decoding as reading_as
 from ..common.errors import InputError
 from ..engines.base import Engine, EngineConfig
-from .datasets import load_datasets
 from .datasets.items import Kind
 from .datasets.selection import Shard
 from .prompts.system import system_settings
 from .reporter import Reporter
-from .run.model import LoadedModel, Model, NamedModel, advised
-from .run.plan import make_plan
+from .run.job import Questions, plan_job
+from .run.model import LoadedModel, Model, NamedModel
+from .run.prices import Prices
 from .run.session import Summary, write_run
 from .settings import Settings
 
@@ -72,6 +72,9 @@ def generate(
     replicas: int | None = None,
     progress: bool = True,
     encoding: str | None = None,
+    dataset_revisions: Sequence[str] = (),
+    from_run: Place | None = None,
+    prices: str | None = None,
 ) -> Summary:
     """Start the run in `out`, or carry it on. The arguments mirror the flags of `steady generate`.
 
@@ -84,13 +87,13 @@ def generate(
         systems = [system] if isinstance(system, str | os.PathLike) else system or ()
         settings = _settings(arguments | system_settings(systems, reporter.warn))
     source, part = model_of(model, engine, ray, replicas), Shard.parse(shard)
-    settings = advised(settings, source, reporter)
+    charges, old = None if prices is None else Prices.parse(prices), Path(from_run) if from_run else None
     own: dict[str, Any] = {"kind": kind, "answer_base": answer_base, "columns": columns or {}}
     own |= {"choices": choices, "sheet": sheet, "shuffle_options": shuffle_options}
+    questions = Questions(_specs(datasets), _specs(examples), _specs(prompts), _specs(dataset_revisions), own)
     with reading_as(encoding, reporter.warn):
-        loaded = load_datasets(_specs(datasets), _specs(examples), settings.arms, reporter.warn, **own)
-        plan = make_plan(loaded, settings, _specs(prompts), reporter.warn, source.traits(), folder)
-    return write_run(plan, source, folder, part, reporter)
+        plan, source, earlier = plan_job(source, questions, settings, folder, old, reporter)
+    return write_run(plan, source, folder, part, reporter, earlier, charges)
 
 
 def _settings(arguments: Mapping[str, Any]) -> Settings:
@@ -111,7 +114,9 @@ def _specs(given: Place | Sequence[Place]) -> list[str]:
     return [os.fspath(each) for each in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
-def model_of(model: Place | EngineConfig | Engine, engine: str, ray: str | None, replicas: int | None) -> Model:
+def model_of(
+    model: Place | EngineConfig | Engine, engine: str, ray: str | None, replicas: int | None
+) -> Model:
     if not isinstance(model, Engine):
         config = model if isinstance(model, EngineConfig) else EngineConfig(os.fspath(model))
         return NamedModel(engine, config, ray, replicas)

@@ -67,11 +67,11 @@ class Reporter:
         rate = self._done / elapsed
         left = self._total - self._done
         if not left:
-            outlook = f"took {_duration(elapsed)}"
+            outlook = f"took {duration(elapsed)}"
         elif self._done < min(self._total / 10, _ENOUGH_TO_ESTIMATE):
             outlook = "estimating time left"
         else:
-            outlook = f"{_duration(left / rate)} left"
+            outlook = f"{duration(left / rate)} left"
         failed = f"{self._failed:,} failed, " if self._failed else ""
         return (
             f"{self._done:,}/{self._total:,} requests ({100 * self._done // self._total}%), {failed}"
@@ -88,6 +88,6 @@ class Reporter:
             self._stream = None  # a closed terminal or a full log is no reason to lose a run
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     minutes, second = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{second:02}"

@@ -29,5 +29,7 @@ def test_format_version_1_opens_with_the_same_counts(name):
         ("sums", "typos"): (1, 1, 0),
     }
     # The model always gave the last letter; and by likelihood, C, which is right for one item.
-    assert [variant.accuracy for variant in results["choices", "order"].variants] == [0, 0, 0.5, 1]
+    # One item has no slot D, and counts there with its mean over the other three.
+    accuracies = [variant.accuracy for variant in results["choices", "order"].variants]
+    assert accuracies == pytest.approx([0, 0, 0.5, (1 + 1 / 3) / 2])
     assert results["choices", "clean"].accuracy == 0.5

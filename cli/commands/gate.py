@@ -10,12 +10,22 @@ from ...common.errors import InputError
 from ...engines.base import EngineConfig
 from ..options.engine import engine_options
 from ..options.score import average_option, parser_option, reading_options
+from ..options.sections import Sectioned
 from ..options.verdict import conclude, fraction_option, verdict_options
 from ..output import emit, format_option
 from .generate import resumable
 
 
-@click.command("gate")
+@click.command(
+    "gate",
+    cls=Sectioned,
+    sections={
+        "--baseline": "The verdict",
+        "--model": "Model and engine",
+        "--parser": "Scoring",
+        "--format": "General",
+    },
+)
 @click.option("--baseline", required=True, metavar="RUN", help="The run that the build is held to.")
 @fraction_option("--tolerance", "How far accuracy and CR may fall, such as 0.01.", required=True)
 @click.option("--out", metavar="RUN", help="The build's folder, to start or carry on.")

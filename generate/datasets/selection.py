@@ -88,7 +88,11 @@ class Shard:
         return f"shard-{self.index}-of-{self.count}"
 
     def holds(self, item: Item) -> bool:
-        return self.count == 1 or draw("shard", item.dataset, item.item) % self.count == self.index
+        return self.count == 1 or self.index_of(item, self.count) == self.index
+
+    @staticmethod
+    def index_of(item: Item, count: int) -> int:
+        return draw("shard", item.dataset, item.item) % count
 
     def overlaps(self, other: Shard) -> bool:
         return (self.index - other.index) % math.gcd(self.count, other.count) == 0

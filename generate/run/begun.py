@@ -9,7 +9,7 @@ from typing import Any
 
 from ...archive.disk import read_lines
 from ...archive.folder import ITEMS, MANIFEST
-from ...archive.manifest import read_manifest
+from ...archive.manifest import Manifest, read_manifest
 from ..datasets.items import Dataset
 from ..prompts.template_files import built_in_qa
 from ..prompts.templates import Template, Templates
@@ -17,8 +17,8 @@ from ..prompts.templates import Template, Templates
 Entry = Mapping[str, Any]
 
 
-def conditions_in(out: Path | None) -> list[dict[str, Any]]:
-    return read_manifest(out).conditions if out is not None and (out / MANIFEST).is_file() else []
+def manifest_in(out: Path | None) -> Manifest:
+    return read_manifest(out) if out is not None and (out / MANIFEST).is_file() else Manifest()
 
 
 def with_ids_as_begun(datasets: Sequence[Dataset], out: Path | None) -> list[Dataset]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -29,12 +30,25 @@ def shard_lock(out: Path, shard: Shard) -> Iterator[None]:
     """Held while writing. Shards of different N, such as 0/2 and 0/4, also exclude each other."""
     with ExitStack() as stack:
         with folder_lock(out), writing(out):
-            for path in sorted((out / LOCKS).glob("shard-*.lock")):
-                other = Shard.of_file(path.name)
-                if other.overlaps(shard):
-                    _take(out, other).release()
+            _require_no_rival(out, shard)
             stack.callback(_take(out, shard).release)
         yield
+
+
+def require_lockable(out: Path, shard: Shard) -> None:
+    """Refuse as `shard_lock` would, and start no run."""
+    if (out / LOCKS).is_dir():
+        with folder_lock(out), writing(out):
+            _require_no_rival(out, shard)
+    else:
+        with writing(out):
+            tempfile.TemporaryFile(dir=next(filter(Path.exists, (out, *out.absolute().parents)))).close()
+
+
+def _require_no_rival(out: Path, shard: Shard) -> None:
+    for path in sorted((out / LOCKS).glob("shard-*.lock")):
+        if (other := Shard.of_file(path.name)).overlaps(shard):
+            _take(out, other).release()
 
 
 def _take(out: Path, shard: Shard) -> FileLock:

@@ -5,16 +5,17 @@ from __future__ import annotations
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ...common.errors import InputError
+from ...common.errors import InputError, how_to_install
 from ...engines.base import AnyRequest, Capability, Engine, EngineConfig
 from ...engines.chat import ChatTokenizer, parse_date
 from ...engines.lora import find_lora, lora_identity
-from ...engines.registry import capabilities_of, check_config, is_local, open_engine, resolve_engine
+from ...engines.registry import capabilities_of, check_config, is_local, open_engine, rehearse, resolve_engine
 from ...engines.runtime import gpu_count
-from ...engines.weights import model_folder, model_json, resolve_model, without_folders
+from ...engines.weights import model_folder, model_json, resolve_model, without_folders, would_download
 from ..decoding import with_advice
 from ..prompts.framing import Traits
 from ..reporter import Reporter
@@ -71,7 +72,7 @@ class NamedModel:
             chat = ChatTokenizer(self.config)
             return Traits(chat.identity()["chat_template"] is not None, chat.takes_system_message)
         except (InputError, ImportError):
-            return Traits()  # loading reports the fault, and a dry run goes on
+            return Traits()  # loading reports the fault
 
     def settings(self) -> dict[str, Any]:
         """What was asked of the engine, which a later call can compare without reading a file."""
@@ -100,23 +101,44 @@ class NamedModel:
             known["backend"] = config.options["backend"]
         return known
 
+    def rehearse(self) -> None:
+        """Refuse what `open` would, as far as that takes no weights in memory, download or request."""
+        if self.ray is not None and not find_spec("ray"):
+            raise InputError(f"--ray needs Ray. {how_to_install('ray')}")
+        if self.ray not in (None, "local"):
+            return  # the model's files are on other machines
+        if self.ray is None and (self.replicas or 1) > 1:
+            self._shares()
+        rehearse(self.name, self.config)
+        if self.is_local and not would_download(self.config):
+            resolve_model(self.config)
+
+    @property
+    def _gpus(self) -> int:
+        """Of one replica."""
+        uses_gpus = self.is_local and self.config.device != "cpu"
+        return self.config.tensor_parallel * self.config.pipeline_parallel if uses_gpus else 0
+
+    def _shares(self) -> list[dict[str, str]]:
+        from ...engines.process_pool import share_machine
+
+        return share_machine(self.replicas or 1, self._gpus, self._gpus and gpu_count())
+
     def open(self, reporter: Reporter) -> AbstractContextManager[Engine]:
         reporter.note(f"Loading {self.config.model} with the {self.name} engine.")
         if self.ray is None and (self.replicas or 1) == 1:
             return open_engine(self.name, self.config)
-        uses_gpus = self.is_local and self.config.device != "cpu"
-        gpus = self.config.tensor_parallel * self.config.pipeline_parallel if uses_gpus else 0
-        neighbours = self.replicas if self.ray is None else _GPUS_OF_A_NODE // max(gpus, 1)
+        neighbours = self.replicas if self.ray is None else _GPUS_OF_A_NODE // max(self._gpus, 1)
         start = partial(open_engine, self.name, replace(self.config, neighbours=neighbours or 1))
         if self.ray is None:
-            from ...engines.process_pool import ProcessPool, share_machine
+            from ...engines.process_pool import ProcessPool
 
-            shares = share_machine(self.replicas or 1, gpus, gpus and gpu_count())
+            shares = self._shares()
             reporter.note(f"Starting {len(shares)} replicas.")
             return ProcessPool(start, shares, note=reporter.note)
         from ...engines.ray_pool import RayPool
 
-        return RayPool(start, self.ray, replicas=self.replicas, gpus=gpus, note=reporter.note)
+        return RayPool(start, self.ray, replicas=self.replicas, gpus=self._gpus, note=reporter.note)
 
 
 @dataclass(frozen=True)
@@ -154,6 +176,7 @@ class LoadedModel:
 
 
 Model = NamedModel | LoadedModel
+M = TypeVar("M", bound=Model)
 
 
 def advised(settings: Settings, model: Model, reporter: Reporter) -> Settings:

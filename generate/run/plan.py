@@ -20,7 +20,7 @@ from ..datasets.selection import Shard, by_passage, sample
 from ..prompts.framing import Traits
 from ..prompts.template_files import choose_templates
 from ..settings import Settings
-from .begun import conditions_in, templates_as_begun, with_ids_as_begun
+from .begun import manifest_in, templates_as_begun, with_ids_as_begun
 
 Key = tuple[str, str, str, str, int]
 _TAKE_PROMPTS = ("prompt", "order", "seed", "wording", "system", "language", "protocol")
@@ -72,6 +72,7 @@ class Work:
     generations: dict[str, list[Cell]] = field(default_factory=dict)
     likelihoods: dict[str, list[Cell]] = field(default_factory=dict)
     copies: dict[str, list[Cell]] = field(default_factory=dict)  # answered already, under another key
+    taken: dict[str, tuple[str, list[Cell]]] = field(default_factory=dict)  # with their id in an earlier run
     unprepared: list[Cell] = field(default_factory=list)  # their requests depend on the model
     rows: int = 0  # all that the plan holds for this writer
     present: int = 0  # those that the archive has
@@ -79,6 +80,10 @@ class Work:
     @property
     def requests(self) -> int:
         return len(self.generations) + len(self.likelihoods) + len(self.unprepared)
+
+    @property
+    def rows_taken(self) -> int:
+        return sum(len(cells) for _, cells in self.taken.values())
 
     def conditions(self) -> list[Condition]:
         """Those that still need the engine."""
@@ -130,7 +135,11 @@ def make_plan(
 ) -> Plan:
     """Where `out` holds a run, the plan keeps that run's wording and ids."""
     arms = _arms((*settings.arms, "system") if settings.other_systems else settings.arms)
-    traits, datasets, begun = traits or Traits(), with_ids_as_begun(datasets, out), conditions_in(out)
+    traits, datasets, begun = (
+        traits or Traits(),
+        with_ids_as_begun(datasets, out),
+        manifest_in(out).conditions,
+    )
     templates = {
         name: templates_as_begun(chosen, begun, name, warn)
         for name, chosen in choose_templates(prompts, datasets, warn).items()

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...archive.encoding import draw
-from ...common.errors import InputError
 from ...engines.base import Prompt, Request
 from ...engines.chat import ChatTokenizer
 from ..arms.base import Preparing
 from ..datasets.selection import Shard
 from ..reporter import Reporter
+from .earlier import Earlier
+from .locks import require_lockable
 from .model import NamedModel
 from .plan import Cell, Plan, find_work
-from .resume import Run, check_folder
+from .resume import Run
 from .rows import Written, read_written
 from .session import check_capabilities, outline, prepare
 
@@ -39,18 +40,24 @@ class Estimate:
 
 
 def preview(
-    plan: Plan, model: NamedModel, out: Path | None, shard: Shard, reporter: Reporter
+    plan: Plan, model: NamedModel, out: Path | None, shard: Shard, reporter: Reporter, earlier: Earlier | None
 ) -> list[Estimate]:
+    """It refuses what `write_run` would before the model loads."""
     written = Written()
     if out is not None:
-        check_folder(out)
-        if (run := Run(out)).manifest.conditions:
-            prepare(plan, model, run)
-            written = read_written(out, shard, repair=False)
+        require_lockable(out, shard)
+        written = read_written(out, shard, repair=False)
     work = find_work(plan, shard, written.keys, written.requests)
-    reporter.note(outline(work, shard))
-    if model.name != "auto":  # which stands for what is installed where the run is made
+    if earlier:
+        earlier.read(shard)
+        earlier.spare(work)
+    if model.name != "auto":  # what the engine can never do matters more than whether it is installed here
         check_capabilities(model.expecting(work.examples()), work)
+    model, _ = prepare(plan, model, Run(out), earlier)
+    reporter.note(outline(work, shard))
+    if work.requests or work.taken:
+        check_capabilities(model := model.expecting(work.examples()), work)
+        model.rehearse()
     arms = [condition.arm for part in plan.parts for condition in part.conditions]
     pending: dict[tuple[str, str], list[Cell]] = defaultdict(list)
     for cells in (*work.generations.values(), *work.likelihoods.values()):
@@ -77,19 +84,17 @@ def preview(
 
 
 class _Reader:
-    """The model's tokenizer where it can be had, and otherwise a rule of thumb."""
+    """The model's tokenizer where this machine reads it, and otherwise a rule of thumb."""
 
     def __init__(self, model: NamedModel, warn: Callable[[str], None]) -> None:
         self.counted = self.too_long = 0
         self._chat: ChatTokenizer | None = None
-        rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each"
-        if not model.is_local:
-            warn(f"The server applies the chat template. {rough}.")
-            return
-        try:
+        if model.is_local and model.ray in (None, "local"):
             self._chat = ChatTokenizer(model.config)
-        except (InputError, ImportError) as error:
-            warn(f"{rough}, since the tokenizer cannot be used: {str(error).rstrip('.')}.")
+        else:
+            where = "cluster" if model.is_local else "server"
+            rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each"
+            warn(f"The {where} applies the chat template. {rough}.")
 
     def render(self, prompt: Prompt) -> str:
         if self._chat:

@@ -50,37 +50,45 @@ def read_written(out: Path, shard: Shard, *, repair: bool) -> Written:
     written = Written()
     if repair:
         for folder in _FOLDERS:
-            for path in _files(out, folder, shard):
+            for path in files_of(out, folder, shard):
                 drop_torn_line(path)
     fault = "this is not a whole row. Delete the line, and the same command will generate that row again."
-    for path in _files(out, GENERATIONS, shard):
+    for path in files_of(out, GENERATIONS, shard):
         for offset, (key, request_id, served_by) in read_lines(path, _essentials, fault):
             written.served_by.update(served_by)
             written.keys.add(key)
             if isinstance(request_id, str):
                 written.requests.setdefault(request_id, (path, offset))
-    for path in _files(out, ERRORS, shard):
+    for path in files_of(out, ERRORS, shard):
         with suppress(InputError):  # a damaged list of errors is no reason to stop
             written.failed.update(key for _, (key, _, _) in read_lines(path, _essentials, fault))
     return written
 
 
-def _files(out: Path, folder: str, shard: Shard) -> list[Path]:
+def files_of(out: Path, folder: str, shard: Shard) -> list[Path]:
     plain = (path for path in parts(out, folder) if path.suffix == ".jsonl")
     return [path for path in plain if Shard.of_file(path.name).overlaps(shard)]
 
 
-def _essentials(row: dict[str, Any]) -> tuple[Key, Any, list[tuple[str, str]]]:
+def key_of(row: Mapping[str, Any]) -> Key:
     dataset, item, arm, variant, seed = (row[name] for name in KEY)
-    key = intern(dataset), intern(item), intern(arm), intern(variant), int(seed)
-    return key, row.get("request_id"), [(name, str(row[name])) for name in SERVED_BY if row.get(name)]
+    return intern(dataset), intern(item), intern(arm), intern(variant), int(seed)
+
+
+def is_empty(response: str | None, finish_reason: str | None) -> bool:
+    """Whether the model ended by itself, having said nothing."""
+    return finish_reason == "stop" and response is not None and not response.strip()
+
+
+def _essentials(row: dict[str, Any]) -> tuple[Key, Any, list[tuple[str, str]]]:
+    return key_of(row), row.get("request_id"), [(name, str(row[name])) for name in SERVED_BY if row.get(name)]
 
 
 class RowWriter:
     """One process's files."""
 
     def __init__(self, out: Path, shard: Shard) -> None:
-        self.name = new_stem(shard.name)
+        self.out, self.name = out, new_stem(shard.name)
         self._files = [LineFile(out / folder / f"{self.name}.jsonl") for folder in _FOLDERS]
         self._prompts, self._generations, self.errors = self._files
         self._prompt_ids: set[str] = set()
@@ -99,6 +107,11 @@ class RowWriter:
         outcome = {name: value for name, value in row.items() if name in OUTCOME}
         self._add_rows(cells, [cell.ask() for cell in cells], outcome)
 
+    def keep_prompt(self, line: Mapping[str, Any]) -> None:
+        if line["prompt_id"] not in self._prompt_ids:
+            self._prompts.append(encode(line) + b"\n")
+            self._prompt_ids.add(line["prompt_id"])
+
     def fail(self, cells: Sequence[Cell], error: str) -> None:
         self.errors.append(b"".join(encode({**_key(cell), "error": error}) + b"\n" for cell in cells))
 
@@ -114,9 +127,7 @@ class RowWriter:
         else:
             content = {"text": prompt.text if text is None else text}
         prompt_id = digest(content)
-        if prompt_id not in self._prompt_ids:
-            self._prompts.append(encode({"prompt_id": prompt_id, **content}) + b"\n")
-            self._prompt_ids.add(prompt_id)
+        self.keep_prompt({"prompt_id": prompt_id, **content})
         return prompt_id
 
     def _add_rows(self, cells: Sequence[Cell], asks: Sequence[Ask], outcome: Mapping[str, Any]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
@@ -10,7 +11,7 @@ from datetime import datetime, timezone
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...archive.encoding import as_stored
 from ...archive.manifest import Manifest
@@ -22,10 +23,12 @@ from ...engines.registry import ENGINES, capabilities_of
 from ..arms.base import Workbench
 from ..datasets.selection import Shard
 from ..reporter import Reporter
+from .earlier import Earlier
 from .locks import folder_lock, shard_lock
-from .model import Model
+from .model import M, Model
 from .pipeline import Recorder, ask_engine, preparing
 from .plan import Plan, Work, find_work
+from .prices import Prices
 from .resume import Run, check_folder
 from .rows import RowWriter, read_written
 
@@ -49,58 +52,78 @@ class Summary:
     requests: int  # sent to the engine; identical ones are sent once
     warnings: tuple[str, ...]
     filtered: int = 0  # of those written, blocked by a server's content filter; they are final
+    copied: int = 0  # of those written, taken from an earlier run
 
 
-def write_run(plan: Plan, model: Model, out: Path, shard: Shard, reporter: Reporter) -> Summary:
+def write_run(
+    plan: Plan,
+    model: Model,
+    out: Path,
+    shard: Shard,
+    reporter: Reporter,
+    earlier: Earlier | None = None,
+    prices: Prices | None = None,
+) -> Summary:
     check_folder(out)
     with shard_lock(out, shard):
         with folder_lock(out):
             run = Run(out)
-        model, asked = prepare(plan, model, run)
+        model, asked = prepare(plan, model, run, earlier)
         wanted = asked.as_sent(run.manifest.engine)
         written = read_written(out, shard, repair=True)
         work = find_work(plan, shard, written.keys, written.requests)
+        if earlier:
+            earlier.read(shard)
+            earlier.spare(work)
+            with folder_lock(out):
+                earlier.copy_texts(out)
         if written.failed:
             work.postpone(written.failed)
         reporter.note(outline(work, shard))
         with closing(RowWriter(out, shard)) as writer, ExitStack() as stack:
             results: Iterable[tuple[str, Result]] = ()
-            if work.requests:
+            # Even with nothing to generate, only the engine can show that it is the one that made those rows.
+            if starts := bool(work.requests or work.taken):
                 model = model.expecting(work.examples())
                 check_capabilities(model, work)
                 for condition, waiting in preparing(work):
                     stack.enter_context(condition.ready(list(waiting), out, reporter))
                 engine = stack.enter_context(model.open(reporter))
-                wanted = _proven(engine, work, asked, run, reporter)
+                wanted = _proven(engine, work, asked, run, earlier, reporter)
                 for condition, waiting in preparing(work):
                     condition.check(list(waiting), engine)
+                wanted.unknown["started_at"] = round(time.time(), 3)
                 reporter.start(work.requests)
                 stack.callback(reporter.end_line)
                 answers = stack.enter_context(closing(ask_engine(engine, work, reporter)))
                 # Settings bind the run only once the engine has taken them, so a false start can be mended.
                 results = chain(list(islice(answers, 1)), answers)
-            if work.requests or run.manifest.conditions:
-                run = _commit(out, plan, wanted, writer.name if work.requests else None)
-            recorder = Recorder(writer, reporter.warn, written.served_by)
+            if starts or run.manifest.conditions:
+                run = _commit(out, plan, wanted, writer.name if starts else None)
+            recorder = Recorder(writer, reporter.warn, written.served_by, prices, earlier)
             recorder.store(work, written, results)
             if work.unprepared:
                 so_far = read_written(out, shard, repair=False)
                 recorder.prepare_and_store(work, so_far, Workbench(engine, out, reporter, so_far.answer_to))
     added, failed, sent = work.rows - work.present, recorder.rows["error"], work.requests - recorder.spared
-    _report(recorder, run.missing_rows(shard, written.keys) - added, reporter)
+    _report(recorder, sum(key not in written.keys for key in run.expected(shard)) - added, reporter)
     warnings, filtered = tuple(reporter.warnings), recorder.rows["content_filter"]
-    return Summary(out, work.rows, work.present, added - failed, failed, sent, warnings, filtered)
+    return Summary(
+        out, work.rows, work.present, added - failed, failed, sent, warnings, filtered, recorder.copied
+    )
 
 
-def prepare(plan: Plan, model: Model, run: Run) -> tuple[Model, Manifest]:
+def prepare(plan: Plan, model: M, run: Run, earlier: Earlier | None = None) -> tuple[M, Manifest]:
     """Pin the run's date on the model, and refuse all that can be refused without loading it."""
     started = bool(run.manifest.conditions)
     today = datetime.now(timezone.utc).date().isoformat()
-    model = model.pinned((run.manifest.settings.get("template_date") if started else None) or today)
+    model = cast(M, model.pinned((run.manifest.settings.get("template_date") if started else None) or today))
     wanted = describe(plan, model.settings())
     wanted.datasets |= plan.sources
     run.check_items(plan)
     run.check_settings(wanted.as_sent(run.manifest.engine))
+    if earlier:
+        earlier.check(replace(wanted.as_sent(earlier.manifest.engine), engine=as_stored(model.identity())))
     if started:
         run.check_settings(Manifest(engine=as_stored(model.identity())))
     return model, wanted
@@ -132,6 +155,7 @@ def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
 def outline(work: Work, shard: Shard) -> str:
     whole = f"Shard {shard} has" if shard.count > 1 else "The run has"
     present = f", {work.present:,} of them written already" if work.present else ""
+    present += f", {work.rows_taken:,} to copy" if work.taken else ""
     return f"{whole} {counted(work.rows, 'row')}{present}: {counted(work.requests, 'request')} to make."
 
 
@@ -150,7 +174,9 @@ def check_capabilities(engine: Model | Engine, work: Work) -> None:
             )
 
 
-def _proven(engine: Engine, work: Work, wanted: Manifest, run: Run, reporter: Reporter) -> Manifest:
+def _proven(
+    engine: Engine, work: Work, wanted: Manifest, run: Run, earlier: Earlier | None, reporter: Reporter
+) -> Manifest:
     """`wanted` with the engine's part, provided that the engine fits the run and its seeds work."""
     check_capabilities(engine, work)
     info = engine.describe()
@@ -161,6 +187,10 @@ def _proven(engine: Engine, work: Work, wanted: Manifest, run: Run, reporter: Re
     wanted = replace(wanted, engine=as_stored(info.identity), environments=[environment])
     wanted = wanted.as_sent(wanted.engine)
     run.check_settings(wanted)
+    if earlier:
+        earlier.check(wanted)
+        wanted.environments += earlier.manifest.environments
+        wanted.unknown["from"] = earlier.folder.resolve().name
     if fixes_temperature(engine):
         reporter.warn(
             "The server refuses to change its temperature, so every arm samples, and none is greedy. "
@@ -194,6 +224,8 @@ def _commit(out: Path, plan: Plan, wanted: Manifest, writer: str | None) -> Run:
 
 
 def _report(recorder: Recorder, elsewhere: int, reporter: Reporter) -> None:
+    if recorder.earlier:
+        recorder.earlier.report(reporter.warn)
     if count := recorder.rows["prompt_too_long"]:
         reporter.warn(
             f"The prompt was too long for the model in {counted(count, 'row')}. "

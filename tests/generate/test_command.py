@@ -154,8 +154,6 @@ def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypat
         patch.delattr("steady_eval.generate.run.model.open_engine")
         assert re.search(r"prompt arm ---\n<s>", generate(*flags, "--dry-run", model=model).stdout)
         foreseen = json.loads(generate(*flags, "--dry-run", "--format", "json", model=model).stdout)
-        rough = generate(*flags, "--dry-run", "--chat-template-kwargs", '{"unread": 1}', model=model).stderr
-    assert "since the tokenizer cannot be used: --chat-template-kwargs sets `unread`" in rough
     assert not out.exists()
 
     generate(*flags, model=model)

@@ -39,11 +39,12 @@ def test_a_read_only_out_is_refused_before_any_request(run, out, name):
     assert engine.asked == []
 
 
-def test_a_read_only_run_takes_a_dry_run_and_nothing_else(steady, opened, questions, out):
+def test_a_read_only_run_shows_its_status_and_takes_nothing(steady, opened, questions, out):
     command = ["generate", "--model", "m", "--engine", "openai", "--dataset", questions, "--out", out]
     steady(*command, "--limit", 1)
     with with_mode(READ_ONLY, out, *out.rglob("*")):
-        assert "19 of them written already" in steady(*command, "--dry-run").stderr
+        assert "complete, with 19 rows" in steady("status", out).stdout
+        assert "copy it there first" in steady(*command, "--dry-run", status=2).stderr
         assert "copy it there first" in steady(*command, status=2).stderr
     assert len(opened) == 1
 
