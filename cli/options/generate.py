@@ -86,7 +86,7 @@ _OPTIONS: tuple[Callable[[Any], Any], ...] = (
         type=click.Path(path_type=Path),
         metavar="RUN",
         callback=_default_model,
-        help="Copy this run's finished responses, and generate the rest. Without --dataset, ask all that it did.",
+        help="Copy this run's finished responses, and generate the rest. Without --dataset, ask as it did.",
     ),
     click.option("--dry-run", is_flag=True, help="Check the command, and show counts and sample prompts."),
     prices_option,

@@ -22,7 +22,7 @@ def status_tables(run: Path, status: Status) -> Iterator[Table]:
         yield Table(notes=[f"{run} has no rows yet. Its model is loading, or failed to: see the job's log."])
         return
     arms: list[list[Value]] = [[*names, *astuple(tally)] for names, tally in status.arms.items()]
-    yield Table(["dataset", "arm", *_COUNTS], arms, title=_headline(run, status), grouped=True)
+    yield Table(["dataset", "arm", *_COUNTS], arms, title=_headline(status), grouped=True)
     shards: list[list[Value]] = [
         [
             str(shard),
@@ -42,13 +42,13 @@ def status_tables(run: Path, status: Status) -> Iterator[Table]:
         yield Table(notes=notes)
 
 
-def _headline(run: Path, status: Status) -> str:
+def _headline(status: Status) -> str:
     total, left = status.total, status.seconds_left
     if status.complete:
-        return f"{run} is complete, with {counted(total.written, 'row')}."
+        return f"The run is complete, with {counted(total.written, 'row')}."
     outlook = "" if left is None else f" About {duration(left)} of work is left."
     share = 100 * total.written // total.expected
-    return f"{run} has {total.written:,} of {counted(total.expected, 'row')} ({share}%).{outlook}"
+    return f"The run has {total.written:,} of {counted(total.expected, 'row')} ({share}%).{outlook}"
 
 
 def _notes(run: Path, status: Status) -> Iterator[str]:

@@ -20,8 +20,7 @@ from ..prompts.framing import Traits
 from ..prompts.templates import Template, Templates
 from ..settings import Settings
 from .model import Model, NamedModel
-from .plan import Part, Plan
-from .session import describe
+from .plan import Part, Plan, describe
 
 Entries = Sequence[Mapping[str, Any]]  # a manifest's conditions, of one dataset and arm
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...archive.encoding import digest
+from ...archive.encoding import as_stored, digest
+from ...archive.manifest import Manifest
 from ...common.errors import InputError
 from ...common.sampling import NEUTRAL
 from ...engines.base import AnyRequest, LikelihoodRequest
@@ -167,6 +168,29 @@ def make_plan(
     if settings.shape != NEUTRAL and not any(each.samples for part in parts for each in part.conditions):
         warn("No arm samples, so the sampling settings do nothing. Add the seed arm, or --decoding sampled.")
     return Plan(settings, parts, settings.chat_template and traits.chat_template)
+
+
+def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
+    """The manifest of a plan, before an engine adds its part."""
+    return Manifest(
+        settings=as_stored(
+            {**model_settings, "system": plan.settings.system, "use_chat_template": plan.chat}
+        ),
+        datasets={part.dataset.name: part.dataset.description() for part in plan.parts},
+        conditions=[
+            {
+                "dataset": part.dataset.name,
+                "arm": condition.arm,
+                "variant": condition.variant,
+                "seeds": list(condition.seeds),
+                "min_options": condition.min_options,
+                **({"min_wordings": condition.min_wordings} if condition.min_wordings else {}),
+                "settings": as_stored(condition.describe()),
+            }
+            for part in plan.parts
+            for condition in part.conditions
+        ],
+    )
 
 
 def _arms(names: Sequence[str]) -> list[str]:

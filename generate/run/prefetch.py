@@ -10,8 +10,7 @@ from ...engines.chat import ChatTokenizer
 from ...engines.lora import find_lora
 from ...engines.weights import resolve_model
 from .model import NamedModel
-from .plan import Plan
-from .session import describe
+from .plan import Plan, describe
 
 
 class Fetched(NamedTuple):

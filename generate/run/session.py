@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import platform
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timezone
 from importlib import metadata
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from ...archive.encoding import as_stored
 from ...archive.manifest import Manifest
@@ -27,7 +27,7 @@ from .earlier import Earlier
 from .locks import folder_lock, shard_lock
 from .model import M, Model
 from .pipeline import Recorder, ask_engine, preparing
-from .plan import Plan, Work, find_work
+from .plan import Plan, Work, describe, find_work
 from .prices import Prices
 from .resume import Run, check_folder
 from .rows import RowWriter, read_written
@@ -127,29 +127,6 @@ def prepare(plan: Plan, model: M, run: Run, earlier: Earlier | None = None) -> t
     if started:
         run.check_settings(Manifest(engine=as_stored(model.identity())))
     return model, wanted
-
-
-def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
-    """The manifest of a plan, before an engine adds its part."""
-    return Manifest(
-        settings=as_stored(
-            {**model_settings, "system": plan.settings.system, "use_chat_template": plan.chat}
-        ),
-        datasets={part.dataset.name: part.dataset.description() for part in plan.parts},
-        conditions=[
-            {
-                "dataset": part.dataset.name,
-                "arm": condition.arm,
-                "variant": condition.variant,
-                "seeds": list(condition.seeds),
-                "min_options": condition.min_options,
-                **({"min_wordings": condition.min_wordings} if condition.min_wordings else {}),
-                "settings": as_stored(condition.describe()),
-            }
-            for part in plan.parts
-            for condition in part.conditions
-        ],
-    )
 
 
 def outline(work: Work, shard: Shard) -> str:

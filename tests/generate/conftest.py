@@ -37,10 +37,10 @@ def opened(monkeypatch):
             settings["fails"] = lambda prompt: word in prompt
         engines.append(InstantEngine(engine=name, model=config.model, **settings))
         engines[-1].config = config
-        monkeypatch.setattr("steady_eval.generate.run.model.rehearse", lambda name, config: None)
-
-    return engines[-1]
+    
+        return engines[-1]
 
     monkeypatch.setattr("steady_eval.generate.run.model.open_engine", open_engine)
     monkeypatch.setattr("steady_eval.generate.run.model.resolve_engine", lambda name, config: "openai")
+    monkeypatch.setattr("steady_eval.generate.run.model.rehearse", lambda name, config: None)
     return engines

@@ -195,7 +195,7 @@ def test_a_run_of_the_first_release_keeps_its_wording_and_ids(run, out, tmp_path
     assert all("unanswerable" in text for text in prompts_of(out).values())
 
 
-def test_a_dry_run_foretells_the_interval(steady, tmp_path, run, out):
+def test_a_dry_run_foretells_the_interval(steady, opened, tmp_path, run, out):
     sheet = write(
         tmp_path / "q.csv", "question,answer\n" + "".join(f"Q{n}?,{10 + n % 2}\n" for n in range(30))
     )

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 from steady_eval.common.errors import InputError
 from steady_eval.engines.base import Completion, Engine, EngineInfo, Likelihoods
@@ -61,6 +62,21 @@ class InstantEngine(Engine):
         logprobs = tuple(-float(len(continuation)) - noise for continuation in request.continuations)
         halves = tuple((value / 2, value / 2) for value in logprobs)
         return Likelihoods(request.id, logprobs, prompt_text=rendered(request.prompt), token_logprobs=halves)
+
+
+class WordyEngine(InstantEngine):
+    """A response would take 1 to 20 tokens, and is cut at the request's limit."""
+
+    def complete(self, request):
+        result = super().complete(request)
+        if result.text is None:
+            return result
+        tokens = 1 + int(result.text[:12], 16) % 20
+        if tokens <= request.max_tokens:
+            return replace(result, completion_tokens=tokens)
+        return replace(
+            result, text=result.text[:12], finish_reason="length", completion_tokens=request.max_tokens
+        )
 
 
 def rendered(prompt):
