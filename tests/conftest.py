@@ -10,7 +10,10 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 # What `make quick` leaves out, by the start of its path, along with every test that reads ../shared.
 NEED_A_MODEL_SERVER_OR_BROWSER = [
     "engines/",
-    *(f"generate/test_{name}" for name in ("command", "perturb_a", "ray", "reliability")),
+    *(
+        f"generate/test_{name}"
+        for name in ("command", "dry", "perturb_a", "prefetch", "ray", "reliability", "slurm")
+    ),
     "report/test_browser",
     "view/test_browser",
 ]

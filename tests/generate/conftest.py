@@ -37,7 +37,6 @@ def opened(monkeypatch):
             settings["fails"] = lambda prompt: word in prompt
         engines.append(InstantEngine(engine=name, model=config.model, **settings))
         engines[-1].config = config
-    
         return engines[-1]
 
     monkeypatch.setattr("steady_eval.generate.run.model.open_engine", open_engine)

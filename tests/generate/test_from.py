@@ -121,7 +121,7 @@ def test_the_command_needs_only_the_two_folders_and_the_limit(steady, opened, qu
     )
     command = ("generate", "--from", old, "--max-tokens", 2000, "--out", out, "--format", "json")
     assert json.loads(steady(*command, "--dry-run").stdout)["requests"] == 0
-    assert json.loads(steady(*command).stdout)["copied"] == len(rows_of(old)) == 38
+    assert json.loads(steady(*command).stdout)["copied"] == len(rows_of(old)) == 39
     assert opened[-1].config.model == "stub"
 
 
