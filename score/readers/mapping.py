@@ -124,6 +124,8 @@ class Mapper:
         self._found: set[tuple[str, str]] = set()
         self._unanswered: list[int] = []
         self._row_number = 0
+        leading = [self._sources[name] for name in self._spread[:1]]
+        self._usual = {marks for each in leading for record in head for marks in self._values(each, record)}
         self._unused = self._blank_throughout(head) if len(head) >= _ROWS_TO_CALL_UNUSED else set()
 
     @property
@@ -208,7 +210,7 @@ class Mapper:
         if not leading and self._is_labelled:
             raise ValueError(f"it has nothing at {self._sources[self._spread[0]].text}")
         # A request that failed has none of the samples that the others have.
-        for marks in leading or list(self._seeds) or [("1",) * self._stars]:
+        for marks in self._samples(record, leading) or list(self._seeds) or [("1",) * self._stars]:
             if marks in self._unused and not as_text(leading.get(marks)):
                 continue
             row = dict(record)
@@ -220,6 +222,14 @@ class Mapper:
             if "response" in found and marks[: self._stars_of["response"]] not in found["response"]:
                 self._unanswered.append(line)
             yield row
+
+    def _samples(self, record: Record, found: Collection[Marks]) -> Collection[Marks]:
+        """With any element that lacks the text which others in its place have, as a cut-off one may."""
+        paths = self._sources[self._spread[0]].paths if len(found) < len(self._usual) else ()
+        if len(paths) != 1 or None not in paths[0]:
+            return found
+        elements = follow(record, paths[0][: paths[0].index(None) + 1])
+        return _in_order({*found, *(marks for marks, _ in elements if marks in self._usual)})
 
     def _value(
         self, name: str, source: _Source, record: Record, values: Mapping[Marks, Any], marks: Marks

@@ -92,6 +92,13 @@ def test_a_sample_that_lacks_its_verdict_still_counts():
     assert staged(rows, "seed, response", response="said_*", logged_correct="ok_*") == [(1, "A"), (2, "B")]
 
 
+def test_a_sample_without_text_counts_as_no_answer():
+    rows = [{"item": n, "gold": "A", **chat("A", "A")} for n in (1, 2)]
+    del rows[1]["choices"][0]["message"]["content"]
+    [result] = score(rows, columns={"response": "choices[*].message.content"}).results
+    assert (result.accuracy, result.missing) == (0.75, 0)
+
+
 def test_a_damaged_row_keeps_its_number(tmp_path):
     path = write(
         tmp_path / "x.jsonl", '{"gold": "A", "response": "A"}\n{"gold"\n{"gold": "B", "response": "A"}\n'
