@@ -135,7 +135,8 @@ def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
         blame_hub_cache(name, error)
         raise InputError(
             f"{name} is not a folder here, and could not be fetched from the Hugging Face hub "
-            f"({first_line(error)}). Check the name and revision; a gated model needs `hf auth login`."
+            f"({first_line(error)}). Check the name and revision; a gated model needs `hf auth login`, "
+            "and a machine that is offline needs `steady prefetch` on one that is not."
         ) from error
     return Path(folder)
 

@@ -127,7 +127,8 @@ def _download(repository: str, config: str | None, split: str | None, commit: st
         # Where a config must be named, the second line lists them.
         reason = " ".join(str(error).split()) if "Config name" in str(error) else first_line(_cause(error))
         raise InputError(
-            f"Could not load {repository} from the Hugging Face hub ({reason}). {remedy}"
+            f"Could not load {repository} from the Hugging Face hub ({reason}). {remedy} "
+            "To run offline, use `steady prefetch` first."
         ) from error
 
 
