@@ -19,11 +19,11 @@ from .paths import Marks, Step, follow, matching, steps_of
 
 ROW_NUMBER, STAR, CONSTANT = "@row", "*", "const:"
 ROW_NUMBERS = (ROW_NUMBER, "@row0")
-_PLACES = (*ROW_NUMBERS, "@file")
+_PLACES = (*ROW_NUMBERS, "@file", "@folder")
 _BASES = ("from0:", "from1:")
 _BRACED = re.compile(r"\{([^{}]+)\}")
 _LISTS = ("options", "option_labels", "aliases", "option_logprobs", "token_logprobs")
-_ANSWERS = ("response", "logged_answer", "logged_correct")
+_ANSWERS = ("response", "logged_correct", "logged_answer")
 _SAMPLE = "the sample's number"
 _ROWS_TO_CALL_UNUSED = 20
 
@@ -108,7 +108,9 @@ class Mapper:
         self._named = {self.renames.get(name, name) for name in ours}  # no star stands for one of these
         self._stars_of = {name: source.stars for name, source in self._sources.items()}
         spread = [name for name in self._computed if self._stars_of[name] and name not in _LISTS]
-        self._spread = sorted(spread, key=lambda name: (-self._stars_of[name], name not in _ANSWERS, name))
+        # The first says which samples a record has.
+        order = [*_ANSWERS, *sorted(spread)]
+        self._spread = sorted(spread, key=lambda name: (-self._stars_of[name], order.index(name)))
         self._stars = self._stars_of[self._spread[0]] if self._spread else 0
         self._is_labelled = STAR in maps.values()
         if self._is_labelled and not self._stars:
@@ -122,6 +124,8 @@ class Mapper:
         self._found: set[tuple[str, str]] = set()
         self._unanswered: list[int] = []
         self._row_number = 0
+        leading = [self._sources[name] for name in self._spread[:1]]
+        self._usual = {marks for each in leading for record in head for marks in self._values(each, record)}
         self._unused = self._blank_throughout(head) if len(head) >= _ROWS_TO_CALL_UNUSED else set()
 
     @property
@@ -206,7 +210,7 @@ class Mapper:
         if not leading and self._is_labelled:
             raise ValueError(f"it has nothing at {self._sources[self._spread[0]].text}")
         # A request that failed has none of the samples that the others have.
-        for marks in leading or list(self._seeds) or [("1",) * self._stars]:
+        for marks in self._samples(record, leading) or list(self._seeds) or [("1",) * self._stars]:
             if marks in self._unused and not as_text(leading.get(marks)):
                 continue
             row = dict(record)
@@ -218,6 +222,14 @@ class Mapper:
             if "response" in found and marks[: self._stars_of["response"]] not in found["response"]:
                 self._unanswered.append(line)
             yield row
+
+    def _samples(self, record: Record, found: Collection[Marks]) -> Collection[Marks]:
+        """With any element that lacks the text which others in its place have, as a cut-off one may."""
+        paths = self._sources[self._spread[0]].paths if len(found) < len(self._usual) else ()
+        if len(paths) != 1 or None not in paths[0]:
+            return found
+        elements = follow(record, paths[0][: paths[0].index(None) + 1])
+        return _in_order({*found, *(marks for marks, _ in elements if marks in self._usual)})
 
     def _value(
         self, name: str, source: _Source, record: Record, values: Mapping[Marks, Any], marks: Marks
@@ -249,6 +261,8 @@ class Mapper:
             return str(self._row_number - (source.text != ROW_NUMBER))
         if source.text == "@file":
             return data_stem(self._path)
+        if source.text == "@folder":
+            return self._path.resolve().parent.name
         return self._label(marks) if source.text == STAR and marks else source.text.removeprefix(CONSTANT)
 
     def _label(self, marks: Marks) -> str:
