@@ -16,7 +16,8 @@ LEAST_CONTRAST = """() => {
   const light = (colour) => {
     canvas.fillStyle = colour;
     canvas.fillRect(0, 0, 1, 1);
-    const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((v) => ((v / 255 + 0.055) / 1.055) ** 2.4);
+    const pixel = [...canvas.getImageData(0, 0, 1, 1).data];
+    const [r, g, b] = pixel.map((v) => ((v / 255 + 0.055) / 1.055) ** 2.4);
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   };
   const behind = (e) => {
@@ -33,7 +34,8 @@ LEAST_CONTRAST = """() => {
 HIDDEN_FIGURES = """() => [...document.querySelectorAll("table.pinned")].filter((table) => {
   table.parentElement.scrollLeft = 9999;
   const frame = table.parentElement.getBoundingClientRect();
-  const [name, figure] = [...table.querySelector("tbody td").parentElement.cells].map((c) => c.getBoundingClientRect());
+  const cells = [...table.querySelector("tbody td").parentElement.cells];
+  const [name, figure] = cells.map((cell) => cell.getBoundingClientRect());
   return name.left < frame.left - 1 || figure.left < name.right - 1 || figure.right > frame.right + 1;
 }).map((table) => table.closest("section").id)"""
 FORMULA = "$\\frac{1}$ 模型 {{7*7}}"

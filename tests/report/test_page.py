@@ -160,7 +160,7 @@ def test_dozens_of_runs_with_endless_responses_stay_under_five_megabytes(report,
 
 
 def test_an_order_card_shows_the_options_as_each_row_had_them(page_of):
-    page = page_of(order_rows(lambda shown: "D"))
+    page = page_of(order_rows(lambda shown: "D", gold=3))
     assert "CR 0.0" in page.text["items"]
     for shown in ("A Madrid B Paris C Rome D Oslo", "A Oslo B Paris C Rome D Madrid"):
         assert shown in " ".join(page.text["items"].split())
