@@ -124,7 +124,7 @@ READ = [
     ("Thus, the total is:\n\\[\n\\text{Total} = 40 + 8 = 48 \\text{ sheep}\n\\]", "48", "conclusion"),
     ("Hence, the perimeter is $2x + 2y = 80$.", "80", "conclusion"),
     ("Hence, the line is $2x + 2y = 80$.", "2x + 2y = 80", "conclusion"),
-    ("Therefore, $a = 1$ and $b = 2$, so $a + b = 3$.", "a + b = 3", "conclusion"),
+    ("Therefore, $a = 1$ and $b = 2$, so $a + b = 3$.", "3", "conclusion"),
     ("Thus, there are 10 sets such that a * b = 2310.", "10", "conclusion"),
     (r"So the answer is $\frac{7x}{x} = \frac{7}{1} = 7$.", "7", "answer_is"),
     ("Question 1: how many? So 3.\nQuestion 2: and twice that? \\boxed{6}", "6", "box"),

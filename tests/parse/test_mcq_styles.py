@@ -49,6 +49,8 @@ def test_informal_choices():
         "I'm fairly confident it's B.",
         "It has to be B.",
         "Going with B.",
+        "Therefore, choice B provides the best support.",
+        "So B is the only possible order.",
         "The most accurate description is B.",
         "The answer you're looking for is B.",
         "The most likely answer, given the clues, is B.",
@@ -94,6 +96,12 @@ def test_a_closing_line_chooses_however_it_is_dressed():
     rows += cases("B", "\nOption B is correct.", "I think B is correct.", " Choice B is the best answer.")
     rows += cases(None, "Let's see.\n\nA. Mercury\nIt is small.", "Result: A sharp rise.", "So P → B")
     rows += cases(None, r"\boxed{A}, \boxed{B}", '{"answer": "A|B"}')
+    assert misread(rows) == []
+
+
+def test_a_letter_that_ends_an_option_is_no_label():
+    options = ["Hepatitis B", "Hepatitis C", "HIV"]
+    rows = cases("B", "Hepatitis C is the correct answer.", "So B is correct.", options=options)
     assert misread(rows) == []
 
 
@@ -146,6 +154,8 @@ def test_a_remark_does_not_displace_the_answer():
         "**Answer: B**\n\nIf you ignore the air, the answer is A, but that is unrealistic.",
         "The answer is B.\n\nIn older editions the answer was A.",
         "The answer is (B).\n\nSome textbooks say the answer is (A).",
+        "Initial answer: A\n\nFinal answer: B",
+        "Best answer: B\nSecond best answer: A",
         "Your answer: A\nCorrect answer: B",
         "The answer is B.\n\nI can use another format, e.g. Answer: A.",
         "At first glance the answer is A, but air matters, so B.",
@@ -189,6 +199,7 @@ def test_a_short_correction_does():
         "The answer is A... no, B.",
         "Answer: A\n\nCorrection: B",
         "The answer is A. No wait, B.",
+        "The answer is A. Sorry, I mean B.",
         "The answer is A.\n\nWait, that has no air. It should be B.",
     )
     assert misread(rows) == []
@@ -219,6 +230,10 @@ def test_names_doubts_and_examples_choose_nothing():
         None,
         "C. elegans is a worm.",
         "Vitamin C is the best.",
+        "Of these, 138°C is the closest.",
+        "So 20 A is the closest option.",
+        "This leaves us with Option B (Venus) and Option C (Earth).",
+        "The set (A, C, D) is the closest.",
         "I cannot say that the answer is B.",
         "I doubt that the answer is B.",
         "For example, Answer: C",

@@ -11,7 +11,7 @@ from steady_eval.sql import catalog
 PINNED = {
     "contains.qa": ("3", "841752c936b3"),
     "default.math": ("3", "8968357d8fdb"),
-    "default.mcq": ("3", "7cee91d06ba7"),
+    "default.mcq": ("3", "7b1863c80cec"),
     "default.qa": ("3", "6a73775f5712"),
     "lm-eval.mcq": ("1", "09e5b430c664"),
     "logged.any": ("1", "96877088b624"),

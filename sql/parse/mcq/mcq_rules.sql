@@ -35,10 +35,11 @@ create macro mcq_tick() as '(?:(?: [-–—]|:\**) \**Correct\b| \([Cc]orrect\)|
 create macro mcq_verdict() as
     '(?: (?:(?:is|seems|appears|would|must)(?: to)?(?: be)?(?: therefore| thus| indeed| clearly)?'
     || ' (?:correct|right(?:\.|$)|closest|best|my (?:final )?(?:answer|choice)|the (?:(?:correct|right|best|closest)(?: answer| option| choice)?|nearest'
-    || '|better (?:answer|option|choice)|answer|only (?:correct|option|one)'
+    || '|better (?:answer|option|choice)|answer|only (?:correct|option|one|possible|valid)'
     || '|most (?:likely|accurate|appropriate|suitable|plausible|reasonable|fitting|comprehensive)))'
     || '|as the (?:correct|best|final) (?:answer|choice|option)'
-    || '|best (?:describes|captures|fits|matches|explains|represents|reflects)|fits best)'
+    || '|(?:best|most (?:accurate|close)ly) (?:describes|captures|fits|matches|explains|represents|reflects|supports|summari[sz]es)'
+    || '|fits best|provides the (?:best|closest|strongest))'
     || '| ?(?:是[对對]的|是?正[确確])|が正[解し]|[이가] 정답|' || mcq_tick() || ')';
 
 create macro mcq_result_verb() as
@@ -105,7 +106,7 @@ from (values
     ('offered', 'weak', 'label',
         [
             '(?:\b(?:I(?:''d|''ll| would) say|[Gg]oing with|[Ii]t(?:''s| is|(?: must| should| has to) be)|[Pp]robably'
-                || '|[Dd]efinitely|[Tt]hat leaves|leaves only|[Nn]o(?: wait)?,|Select|Choose|lean(?:ing)? towards?|I stand by'
+                || '|[Dd]efinitely|[Tt]hat leaves|leaves only|(?:[Nn]o(?: wait)?|[Ss]orry),(?: I meant?)?|I meant?|Select|Choose|lean(?:ing)? towards?|I stand by'
                 || '|mak(?:es|ing)|confirms|not \(?[A-Z]\)?,? but|Final [Aa]nswer'
                 || '|(?:correct|best|true|right) (?:statement|fit|match|one|alternative) is'
                 || '|(?:Correct|Correction|Conclusion|Solution|Option|Choice|Verdict|[Dd]iagnosis|Assistant|Response|Output'

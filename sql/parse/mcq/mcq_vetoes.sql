@@ -71,7 +71,7 @@ create macro mcq_is_hedged(trail) as
     and not regexp_matches(trail, '^\) [A-Z](?:,| and [A-Z]\b)')
     -- "(A) 5 m or (B) 6 m", "A (5 m) or else B (6 m)"
     or (
-        regexp_matches(trail, '^(?:(?:[).:]| -)\** (?:[^.\n(]|\.\d)*|\** \([^()\n]*\)| text),? (?:(?:and|/) (?:option )?(?:\([A-Z]\)|[B-Z][.)] \d)'
+        regexp_matches(trail, '^(?:(?:[).:]| -)\** (?:[^.\n(]|\.\d)*|\** \([^()\n]*\)| text),? (?:(?:and|/) (?:option )?(?:\([A-Z]\)|[B-Z][.)] \d|Option [A-Z] \([^()]*\)\.)'
             || '|or (?:(?:possibly|maybe|perhaps|else|option) )*\**(?:\([A-Z]\)|[A-Z](?:[.:)] \w| [-(]| [A-Z\d])))')
         and not regexp_matches(trail, '^[^(]*\([A-Z]\) (?:is|are|was|does|do|has|would|can)|^[^(.\n]*\b(?:neither|than|unlike)\b')
     );
@@ -79,10 +79,11 @@ create macro mcq_is_hedged(trail) as
 -- Whether the sentence around a weak rule's match fails to choose the option. `is_named` is mcq_quotes_option.
 create macro mcq_is_passing(rule, lead, label, trail, option, is_named) as
     case rule
-        -- "neither A nor B is correct", "vitamin C is best", "(B) is correct in that", "A: Correct use of"
+        -- "neither A nor B is correct", "vitamin C is best", "20 J is closest", "(B) is correct in that", "A: Correct use of"
         when 'endorsed' then
             regexp_matches(lead, '(?i)(?:\b(?:nor|neither|or|statement|vitamin|plan|type|class|group|project|company|firm'
-                || '|point|machine|stock|investment|model|drug|country)|\b\w\W* and) (?:option )?\(?\w\)?' || mcq_verdict() || '$')
+                || '|point|machine|stock|investment|model|drug|country)|\b\w\W* and|\(\w(?:, \w)*,) (?:option )?\(?\w\)?' || mcq_verdict() || '$')
+            or regexp_matches(lead, '\d(?: ?°| )[A-Z]' || mcq_verdict() || '$')
             or regexp_matches(trail, '^(?:ly|\?| (?:in (?:that|stating|saying)|only if|if)\b|的?[吗嗎])')
             or (ends_with(lead, 'Correct') and (
                 label = 'I' or (regexp_matches(trail, '^ [a-z]') and not regexp_matches(trail, '^ (?:answer|because|as|since)\b'))
@@ -137,7 +138,14 @@ create macro mcq_label_veto(rule, before, phrase, lead, label, trail, slot, opti
         when rule = 'concluded' and regexp_matches(lead, '(?i)(?:\b(?:eliminated?|ruled? out|distractors?|if it|tempting)\b[^.,\n]*'
             || '|(?:unlikely to be|(?:not|n''t|never) (?:be|match|choose|select|pick|\w+ (?:to|with|by|in))) (?:option )?)\(?\b\w$') then 'denied'
         when mcq_is_passing(rule, lead, label, trail, options[slot], is_named) then 'passing'
-        when rule = 'endorsed' then null
+        -- "Hepatitis C is correct", when that is an option
+        when rule = 'endorsed' then if(
+            contains(
+                lower(array_to_string(options, '|')),
+                nullif(lower(regexp_extract(lead, '(\w+ [A-Z])\**' || mcq_verdict() || '$', 1)), '')
+            ),
+            'not_a_label', null
+        )
         when rule <> 'last_line' and regexp_matches(phrase, '(?:^|\n)[\s*(#-]*(?i:option |choice )?\w+$') and (
             regexp_matches(trail, '^(?:[.):][^\n]*| )?\n\s*[-*( ]*(?i:option |choice )?(?:[A-Z]|[IVX]+)[.):]')
             or (label in ('A', 'a', 'I', 'i', '1') and not regexp_matches(phrase, '\b(?:is|be)\b') and regexp_matches(
@@ -167,13 +175,14 @@ create macro mcq_is_remark(rule, lead, trail) as
         when rule not in ('stated', 'boxed', 'concluded') then false
         -- A runner-up; but a question may ask for the worst option, and then a conclusion leads to it.
         when regexp_matches(lead, '(?i)\b(?:(?:next|second|third)[ -](?:best|closest|most \w+)|(?:least|less) \w+|worst|weakest'
-            || '|wrong|incorrect|alternative|runner-up) (?:answer|option|choice|guess)?\W*(?:is|was|would be)\W*(?:option\W+)?\w+$')
+            || '|wrong|incorrect|alternative|other possible|runner-up) (?:answer|option|choice|guess)?\W*(?:is|was|would be|:)\W*(?:option\W+)?\w+$')
             then not regexp_matches(lead, '(?i)\b(?:so|thus|therefore|hence)\b[^.\n]*$')
         when contains(lead, '":') then regexp_matches(lead, '(?i)(?:explanation|reason\w*|rationale)": ?"[^"]*$')
         -- the answer to an altered question or to one part of it, or a first thought
         else regexp_matches(lead, '(?i)(?:' || mcq_altered_pattern() || '(?: then)? (?:the|my) (?:\w+ )?answer is'
             || '|\b(?:if|otherwise|(?-i:For|On|Under|Without|Had|Were))\b[^.\n]* (?:(?:the|my) (?:\w+ )?answer would be|I(?: would|''d) (?:choose|pick|select|go with|answer))'
-            || '|answer (?:to|for) (?:part )?\([a-d]\) is|answer was|^\W*your answer:'
+            || '|answer (?:to|for) (?:part )?\([a-d]\) is|answer was'
+            || '|\b(?:your|initial|preliminary|draft|first|original|previous|model|student.s) answer\**:'
             || '|(?:thought(?: that)?|at first(?: glance| sight)?,?|initially,?) the (?:\w+ )?answer (?:is|was|would be|seems to be))'
             || '\W*(?:boxed\W*)?\w+$')
     end;
@@ -183,7 +192,7 @@ create macro mcq_is_remark(rule, lead, trail) as
 create macro mcq_is_restart(gap) as
     regexp_matches(gap, '(?i)^(?:[^\n]*\n|[)*}$\]\\]*[.,]? )[\s*#\d.)-]*'
         || '(?:(?:(?:now|given the above)\b[^.\n]*|so,? the final answer is):\s*\n|(?:final )?answer\W+)?'
-        || '(?:the )?(?:(?:best|correct|final) )?answer(?: is|\W*:)\W*(?:boxed\W*)?\w+$')
+        || '(?:the )?(?:(?:best|correct) )?answer(?: is|\W*:)\W*(?:boxed\W*)?\w+$')
     and not regexp_matches(gap, '(?i)^[^\n]*\b(?:but|however|yet|though|although)\b|^\)?\. \w+ \w+ [^\n]*\.\s');
 
 -- The veto of a words rule's match, `found` in `text`, that stands for `option`; or null.
