@@ -19,6 +19,7 @@ LONG = [
     *("audit/test_audit", "audit/test_labels", "audit/test_sql", "crs/test_composite", "generate/test_kills"),
     *(f"decisions/test_{name}" for name in ("check", "intervals", "permissions", "stability")),
     *("maths/test_plain", "maths/test_workers", "parse/test_mcq_properties", "readers/test_lm_eval_profile"),
+    *(f"audit/test_{name}" for name in ("functions", "proposals", "ranking")),
     "report/",
     "view/",
     "test_guides",

@@ -17,6 +17,8 @@ from .session import AuditSession, Record
 
 FEWEST_ROWS = 5
 SMALLEST_SHARE = 0.05  # of the responses that are unparsed for no known cause
+ALWAYS_ENOUGH = 30  # so that many other runs cannot hide one run's format
+_MOST_CHANGED = 0.25  # answers, for each one gained: a rule that often contradicts `default` is suspect
 _MOST_TRIED = 3  # each costs a scan
 _MOST_WORDS = 3  # on either side of the answer
 
@@ -46,13 +48,14 @@ class Ending(NamedTuple):
 def propose_rules(session: AuditSession) -> Iterator[Record]:
     """`default` is the session's current parser. Each count is of that rule alone, as `--rule` applies it."""
     tails = session.catalog.records(sql.text("audit_tails.query"))
-    enough = max(FEWEST_ROWS, SMALLEST_SHARE * sum(row["responses"] for row in tails))
+    share = SMALLEST_SHARE * sum(row["responses"] for row in tails)
+    enough = min(max(share, FEWEST_ROWS), ALWAYS_ENOUGH)
     [total] = session.catalog.records("select count(cause) as n from audit_readings where parser = 'default'")
     taken: set[int] = set()
     for ending in _commonest(tails, enough):
         changes = session.try_rule(ending.rule)
         read = {change.row_id: change for change in changes if change.answer_before is None}
-        if len(read.keys() - taken) < enough or len(changes) >= 2 * len(read):
+        if len(read.keys() - taken) < enough or len(changes) - len(read) > _MOST_CHANGED * len(read):
             continue
         if _were_vetoed(session, list(read.values())):
             continue

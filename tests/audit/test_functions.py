@@ -72,6 +72,12 @@ def test_two_extractors_keep_their_own_siblings(audited, rows_file, write):
     assert sys.path == path_before
 
 
+def test_a_script_that_moves_to_its_folder_does_not_move_steady(rows_file, write):
+    write("team/letter.txt", "C")
+    write("team/mine.py", "import os\nos.chdir('team')\nf = lambda text: open('letter.txt').read()")
+    assert answers(rows_file(["x"]).name, "team/mine.py:f") == ["C"]
+
+
 @pytest.mark.parametrize("line", ["from .words import B", "from team.words import B", "from words import B"])
 @pytest.mark.parametrize("is_package", [True, False])
 def test_an_imported_file_is_found_and_enters_the_version(write, line, is_package):
@@ -88,8 +94,8 @@ def test_an_imported_file_is_found_and_enters_the_version(write, line, is_packag
 
 def test_the_version_follows_the_code_and_not_how_or_where_it_was_saved(write):
     write("a.py", f"{EXTRACT}\nother = str.strip\n")
-    write("copy/a.py", f"{EXTRACT}\nother = str.strip\n".replace("\n", "\r\n").encode("utf-8-sig"))
-    assert version("a.py:extract") == version("copy/a.py::extract") != version("a.py:other")
+    write("copy/A.PY", f"{EXTRACT}\nother = str.strip\n".replace("\n", "\r\n").encode("utf-8-sig"))
+    assert version("a.py:extract") == version("copy/A.PY::extract") != version("a.py:other")
 
 
 def test_values_bound_into_a_callable_enter_its_version():

@@ -50,6 +50,7 @@ def test_no_rule_is_proposed_for_what_is_no_answer(audited, rows_file):
         *styled("Next, consider _", finish_reason="length"),
         *styled('Action: Answer("_") and Answer("A")'),
         *styled("Rare(_)", "BCDB"),
+        *styled("Runner-up: [_]"),
     ]
-    document = audited(rows_file(rows), "--parser", "default")
+    document = audited(rows_file([*rows, *styled("The answer is A. Runner-up: [_]")]), "--parser", "default")
     assert (document["coverage"][0]["unparsed"], document["proposals"]) == (len(rows), [])

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import functools
 import inspect
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from importlib.util import decode_source, module_from_spec, spec_from_file_location
+from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
 
@@ -30,6 +31,7 @@ class Source:
         self._roots = list(dict.fromkeys([self.path.parent, top, here]))
         self._own_names = {"steady_parser"}
         self._modules: dict[str, ModuleType] = {}
+        self._search_path, self._folder = [*map(str, self._roots), *sys.path], here
         self.texts: dict[Path, str] = {}
         waiting = [self.path]
         while waiting:
@@ -42,27 +44,29 @@ class Source:
                     continue  # Python says so itself, if the file is ever imported
 
     def load(self) -> ModuleType:
-        spec = spec_from_file_location(self._name, self.path)
-        assert spec is not None
-        module = module_from_spec(spec)
+        module = ModuleType(self._name)
+        module.__file__, module.__package__ = str(self.path), self._name.rpartition(".")[0]
         with self.active():
             sys.modules[self._name] = module
-            # Not by the loader, whose cache can miss an edit that the version would show.
+            # Not by a loader, whose cache can miss an edit that the version would show.
             exec(compile(self.path.read_bytes(), self.path, "exec", dont_inherit=True), vars(module))
         return module
 
     @contextmanager
     def active(self) -> Iterator[None]:
         """Within this the file is as if run alone. Two extractors may each have a `utils.py` of their own."""
-        before = sys.path, sys.argv, sys.dont_write_bytecode
+        before, folder = (sys.path, sys.argv, sys.dont_write_bytecode), Path.cwd()
+        os.chdir(self._folder)
         others = self._swap_in(self._modules)
-        sys.path, sys.argv = [*map(str, self._roots), *sys.path], [str(self.path)]
+        sys.path, sys.argv = self._search_path, [str(self.path)]
         sys.dont_write_bytecode = True
         try:
             with redirect_stdout(sys.stderr):
                 yield
         finally:
+            self._search_path, self._folder = sys.path, Path.cwd()
             sys.path, sys.argv, sys.dont_write_bytecode = before
+            os.chdir(folder)
             self._modules = self._swap_in(others)
 
     def _swap_in(self, modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
