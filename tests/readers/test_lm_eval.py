@@ -74,7 +74,7 @@ def test_order_arm(tmp_path, slot, shown, options, order):
     ],
 )
 def test_generative_golds(tmp_path, task, target, doc, kind, gold):
-    (row,) = read_task(tmp_path, task, [generated(target=target, response=gold, doc=doc)]).rows
+    (row,) = read_task(tmp_path, task, [generated(target=target, doc=doc)]).rows
     assert (row.kind, row.gold, row.response, row.prompt) == (kind, gold, "It is 4.", "The prompt")
     assert row.aliases == (["L'Isle"] if kind == "qa" else None)
     assert row.options == (["x", "y"] if kind == "mcq" else None)

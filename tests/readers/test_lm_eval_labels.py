@@ -52,6 +52,28 @@ def test_numbered_options_within_a_line(tmp_path, prompt, doc):
     assert accuracies(tmp_path) == {("endings", "default"): 0.6667}
 
 
+@pytest.mark.parametrize(("targets", "golds"), [("01", "AB"), ("13", "AC"), ("12", "")])
+@pytest.mark.parametrize("is_lettered", [True, False])
+def test_golds_that_count_options_are_read_only_if_one_way_fits(tmp_path, targets, golds, is_lettered):
+    doc = {"input": "Which?\nA. oak\nB. elm\nC. ash"} if is_lettered else {"choices": ["oak", "elm", "ash"]}
+    write_lm_eval(tmp_path, {"trees": [generated(n, each, each, doc=doc) for n, each in enumerate(targets)]})
+    assert "".join(row.gold for row in read_logs(tmp_path).rows) == golds
+
+
+def test_a_few_other_golds_leave_the_letters_as_they_are(tmp_path):
+    targets = ["A", "B", "C", "AB", "['A', 'C']"]
+    write_lm_eval(tmp_path, {"quiz": [generated(n, each, "A") for n, each in enumerate(targets)]})
+    read = read_logs(tmp_path)
+    assert [row.kind for row in read.rows] == ["mcq", "mcq", "mcq", "qa"]
+    assert "left out 1 row without one gold" in read.warnings
+
+
+@pytest.mark.parametrize(("score", "verdicts"), [(1.0, [True]), (0.4, [])])
+def test_a_tasks_own_metric_is_a_verdict_if_it_gives_only_0_or_1(tmp_path, score, verdicts):
+    write_lm_eval(tmp_path, {"sums": [generated(metrics=["mine"], mine=score)]})
+    assert [row.logged_correct for row in read_logs(tmp_path).rows] == verdicts
+
+
 def test_one_scored_continuation_counts_by_its_verdicts(tmp_path):
     records = [ranked(" end", [" end"], [-1.0], acc=n % 2) | {"doc_id": n} for n in range(4)]
     write_lm_eval(tmp_path, {"lambada": records})

@@ -124,3 +124,12 @@ def test_early_predictions_have_no_gold_and_take_it_from_a_table(tmp_path, stead
     flags = steady("score", path, "--gold", golds, status=2).stderr.splitlines()[-1].split()
     shown = steady("score", path, "--gold", golds, *flags)
     assert ("75.0" in shown.stdout, "Skipped" in shown.stderr) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "results", "kinds"),
+    [("squad2.0", None, ["qa"]), ("capitals", {"accuracy": 100}, ["qa"]), ("titles", {"rouge1": 30}, [])],
+)
+def test_golds_in_words_are_short_answers_where_the_task_has_right_answers(tmp_path, name, results, kinds):
+    write_task(tmp_path, name, [{"origin_prompt": "Where?", "prediction": "Rome", "gold": ["Rome"]}], results)
+    assert [row.kind for row in read_logs(tmp_path).rows] == kinds

@@ -104,7 +104,7 @@ def test_a_field_may_first_appear_late(tmp_path):
 def test_map_renames_columns(tmp_path):
     path = write_jsonl(tmp_path / "rows.jsonl", [{"ID": 1, "gold": "A", "output": "A", "response": "unused"}])
     assert staged(path, "item, response", columns={"item": "ID", "response": "output"}) == [("1", "A")]
-    with pytest.raises(InputError, match=r"no column 'item'.*--map item="):
+    with pytest.raises(InputError, match=r"(?s)no column 'item'.*--map item="):
         staged(path)
     with pytest.raises(InputError, match="names the column 'sample'"):
         staged(path, columns={"item": "id", "seed": "sample"})

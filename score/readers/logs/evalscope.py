@@ -131,7 +131,7 @@ def _rows(log: Log, reasons: dict[int, str | None], line: int, record: Record) -
     said = turns.pop() if turns and turns[-1]["role"] == "assistant" else None
     row.prompt = prompt_text(turns or record.get("input"))
     row.response = response_text(score.get("prediction")) or prompt_text(said) or ""
-    row.gold, *row.aliases = map(final_answer, _targets(record.get("target")))
+    row.gold, *row.aliases = map(final_answer, texts_in(record.get("target")) or [""])
     row.finish_reason = reasons.get(index)
     row.logged_answer = first_text(score, "extracted_prediction")
     row.logged_correct = _verdict(score.get("value"), first_text(score, "main_score_name"))
@@ -146,16 +146,10 @@ def _before_1_0(asked: Row, record: Record, choice: Record) -> Row:
     response = answer if isinstance(said, list) else response_text(said)
     row = replace(asked, response=response, options=doc_options(doc))
     row.question = first_text(doc, "question", "problem", "input")
-    row.gold, *row.aliases = map(final_answer, _targets(review["gold"]))
+    row.gold, *row.aliases = map(final_answer, texts_in(review["gold"]) or [""])
     row.finish_reason = first_text(choice, "finish_reason")
     row.logged_answer, row.logged_correct = answer, _verdict(review["result"], None)
     return row
-
-
-def _targets(target: object) -> list[str]:
-    """The accepted answers. Several letters are all wanted at once, so they are no gold."""
-    golds = texts_in(target)
-    return [""] if not golds or (len(golds) > 1 and all(len(gold) == 1 for gold in golds)) else golds
 
 
 def _verdict(value: object, main: str | None) -> bool | None:

@@ -45,10 +45,17 @@ def settled(task: str, rows: Sequence[Row], notes: Notes, *, by_exact_match: boo
 
     `by_exact_match` says that the tool compared texts, so that even a gold in words is the answer itself.
     """
+    rows = [replace(row, gold="") if _wants_several(row) else row for row in rows]
     try:
         return _with_kinds(task, with_golds(rows, notes), by_exact_match)
     except UngradableError as reason:
         return verdicts_alone(rows, notes, str(reason))
+
+
+def _wants_several(row: Row) -> bool:
+    """Several letters are all wanted at once, so none of them is the gold."""
+    letters = set(map(letter_in, (row.gold, *row.aliases))) if row.aliases else {None}
+    return len(letters) > 1 and None not in letters
 
 
 def with_golds(rows: Sequence[Row], notes: Notes) -> list[Row]:
@@ -77,16 +84,25 @@ def verdicts_alone(rows: Sequence[Row], notes: Notes, reason: str) -> list[Row]:
 
 def _with_kinds(task: str, rows: list[Row], by_exact_match: bool) -> list[Row]:
     kind = kind_of(task, _golds(rows), has_options=any(row.options for row in rows))
-    if kind == "qa" and _golds_are_answers(rows) is False:
+    if kind == "qa" and not any(row.aliases for row in rows) and _golds_are_answers(rows) is False:
         raise UngradableError("the responses that it logged as right do not hold their golds")
     if kind == "qa" or (kind == "math" and is_math_task(task)):
         return [_as_open(row, kind) for row in rows]
+    letters = list(filter(letter_in, _golds(rows)))
+    if kind is None and 2 * len(letters) > len(rows):
+        kind = kind_of(task, letters, has_options=False)
     shown = [_shown(row, LETTERED) for row in rows]
     if kind != "mcq" and 2 * sum(map(bool, shown)) < len(rows):
         numbered = list(map(_numbered, rows))
         # A word problem may number its statements, but not in every question and around every gold.
         if all(row.gold in options for row, options in zip(rows, numbered, strict=True)):
             shown = numbered
+        elif (
+            _golds_are_answers(rows) and (first := _first_number(rows, [r.options for r in rows])) is not None
+        ):
+            shown = [{str(n): text for n, text in enumerate(row.options or (), first)} for row in rows]
+    elif (first := _first_number(rows, [list(options.values()) for options in shown])) is not None:
+        rows = [replace(row, gold=letter_at(int(row.gold or "") - first)) for row in rows]
     choices = [_as_choice(row, options, kind == "mcq") for row, options in zip(rows, shown, strict=True)]
     others = [row for row, choice in zip(rows, choices, strict=True) if choice is None]
     if 2 * len(others) < len(rows):
@@ -103,6 +119,19 @@ def _golds(rows: Sequence[Row]) -> list[str]:
 def _shown(row: Row, style: re.Pattern[str]) -> dict[str, str]:
     options = listed_options(row.question or "", style) or listed_options(row.prompt or "", style)
     return options if len(options) <= 26 else {}
+
+
+def _first_number(rows: Sequence[Row], options: Sequence[Sequence[str] | None]) -> int | None:
+    """0 or 1, if the golds count the options, and only one of those ways fits them all."""
+    pairs = [(gold, texts or ()) for gold, texts in zip(_golds(rows), options, strict=True)]
+    if 2 * sum(gold in texts for gold, texts in pairs) > len(pairs):
+        return None  # they may be the options' texts
+    fitting = [
+        first
+        for first in (0, 1)
+        if all(gold in map(str, range(first, first + len(texts))) for gold, texts in pairs)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _numbered(row: Row) -> dict[str, str]:

@@ -22,6 +22,11 @@ def is_short_answer_task(task: str) -> bool:
     return _SHORT_ANSWER_TASK.search(task) is not None
 
 
+def are_short(golds: Sequence[str | None]) -> bool:
+    """Short enough to be answers in words, and not summaries or code."""
+    return 2 * sum(len(gold or "") <= LONGEST_USUAL_ANSWER / 2 for gold in golds) >= len(golds) > 0
+
+
 def kind_of(task: str, golds: Sequence[str], *, has_options: bool) -> str | None:
     """From the task's name and all its gold answers; None where they do not settle it."""
     from statistics import median  # slow to import, and plain rows never get here

@@ -13,6 +13,7 @@ from typing import Any
 from ....common.files import data_stem, read_json
 from ..base import LoggedFigure, Notes, Row
 from .golds import final_answer, settled, with_golds
+from .kinds import are_short
 from .prompts import prompt_text
 from .rankings import logprobs_in, ranked_options
 from .records import UngradableError, convert_each, head, keys_in, records_in, skipping_ungradable
@@ -28,6 +29,7 @@ _NAME = re.compile(
 _LABEL = "label: "
 _RANKED = re.compile(rf'(?<!\\)"{_LABEL}[^"]*"\s*:\s*\{{')
 _TOTAL = re.compile(r"(accuracy|score)( \(\d+ runs average\))?")
+_IN_WORDS = re.compile("squad|drop|lambada|boolq|tydiqa|hotpot|nq_", re.IGNORECASE)
 _LAWBENCH_GOLD = re.compile(r"\[?正确答案[\]:：]\s*([A-E])(?:。|<eoa>)?\s*")
 
 
@@ -146,7 +148,9 @@ def _task_rows(log: Predictions, notes: Notes) -> list[Row]:
     if log.arm == "protocol":
         return with_golds(rows, notes)
     rows = [replace(row, arm="seed") for row in rows] if len(rows) > size else rows
-    return settled(log.name, rows, notes, by_exact_match=log.dataset == "bbh")
+    # A reported accuracy is a check on our own, and shows that the task has right answers.
+    is_exact = (log.reported is not None or _IN_WORDS.match(log.name)) and are_short([r.gold for r in rows])
+    return settled(log.name, rows, notes, by_exact_match=log.dataset == "bbh" or bool(is_exact))
 
 
 def _in_order(document: Any) -> list[Any]:

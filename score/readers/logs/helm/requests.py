@@ -7,13 +7,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from statistics import median
 from typing import Any
 
 from .....common.files import data_stem, read_json
 from ...base import Notes, Row
 from ..golds import final_answer, settled, with_golds
-from ..kinds import LONGEST_USUAL_ANSWER
+from ..kinds import are_short
 from ..rankings import logprobs_in, reproducing
 from ..records import SHAPE_ERRORS, UngradableError, convert_each, records_in
 from ..values import (
@@ -60,7 +59,7 @@ def request_rows(log: RunLog, notes: Notes) -> list[Row]:
         return with_golds(rows, notes)
     metrics = {_metric(each) for each in stats.values()} - {None}
     is_exact = bool(metrics) and metrics <= set(_EXACT)
-    is_short = bool(rows) and median(len(row.gold or "") for row in rows) <= LONGEST_USUAL_ANSWER / 2
+    is_short = are_short([row.gold for row in rows])
     # Every generation task gets an exact match, even where its references are summaries.
     if is_exact and not is_short and not any(row.logged_correct for row in rows):
         raise UngradableError("its references are free text")

@@ -11,7 +11,16 @@ from ...base import Notes, Row
 from ..golds import final_answer, last_box, settled, verdicts_alone
 from ..kinds import is_short_answer_task
 from ..records import UngradableError, convert_each
-from ..values import Record, doc_options, first_text, mapping, optional_text, required_text, verdict_in
+from ..values import (
+    Record,
+    doc_options,
+    first_text,
+    mapping,
+    optional_text,
+    required_text,
+    texts_in,
+    verdict_in,
+)
 from .filters import filtered_records
 from .tasks import TaskLog, responses, targets
 
@@ -23,10 +32,7 @@ _NO_COMPARISON = "its metrics do not compare one answer with a gold one"
 
 def generative_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
     records = filtered_records(log, notes)
-    metric = next(
-        (name for name in (*VERDICT_METRICS, *_OWN_VERDICTS) if any(name in each for _, each in records)),
-        None,
-    )
+    metric = _metric([record for _, record in records])
     if metric is None:
         raise UngradableError(_NO_COMPARISON)
     by_record = convert_each(records, partial(_rows, log, metric), log.source, notes)
@@ -47,6 +53,14 @@ def generative_rows(log: TaskLog, notes: Notes) -> Iterator[Row]:
             if row.kind == "math" and row.logged_answer == row.response
             else row
         )
+
+
+def _metric(records: list[Record]) -> str | None:
+    """One that is known, or else one of the task's own that only ever gives 0 or 1."""
+    known = (name for name in (*VERDICT_METRICS, *_OWN_VERDICTS) if any(name in each for each in records))
+    listed = texts_in(records[0].get("metrics")) if records else []
+    own = (name for name in listed if all(verdict_in(each.get(name)) is not None for each in records))
+    return next(known, None) or next(own, None)
 
 
 def _repeats_apart(by_record: Iterable[list[Row]]) -> Iterator[list[Row]]:
