@@ -3,7 +3,8 @@
 #
 #   sbatch deploy/steady.sbatch --model /models/Qwen2.5-7B-Instruct --dataset mmlu_pro --out runs/qwen
 #
-# STEADY_SRUN      further flags for srun, such as --container-image=...
+# STEADY_SRUN      what goes between srun and its command, such as --container-image=... If TensorRT-LLM
+#                  hangs in a single task, NVIDIA advises `mpirun -n 1 --oversubscribe --allow-run-as-root`
 # STEADY_REQUEUES  how often a task may go back in the queue at its time limit; 10 by default
 
 #SBATCH --job-name=steady
@@ -40,7 +41,7 @@ finish() {
     return "$status"
 }
 
-if (( ${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES} == 1 )); then
+if [[ $SLURM_TASKS_PER_NODE == 1 ]]; then
     finish srun "${srun_flags[@]}" steady generate --shard slurm "$@"
     exit
 fi

@@ -24,7 +24,7 @@ def command(output_format: str, dry_run: bool, shard: str, prices: str | None, *
     Takes the options of `steady generate`, whose job can then run with HF_HUB_OFFLINE=1.
     """
     from ...generate.reporter import Reporter
-    from ...generate.run.prefetch import Fetched, prefetch
+    from ...generate.run.prefetch import prefetch
 
     if dry_run:
         raise click.UsageError("--dry-run is for `steady generate`.")
@@ -32,5 +32,6 @@ def command(output_format: str, dry_run: bool, shard: str, prices: str | None, *
     plan, model, _ = planned(reporter, **flags)
     found = prefetch(plan, model, reporter.warn)
     records = [each._asdict() for each in found]
-    table = Table(Fetched._fields, found) if found else Table(notes=["This run takes nothing from the hub."])
+    lines = [f"{each.kind} {each.name}@{each.revision}" for each in found if each.revision]
+    table = Table(notes=lines or ["This run takes nothing from the hub."])
     emit(output_format, document={"fetched": records}, records=records, tables=[table])

@@ -98,6 +98,11 @@ class Earlier:
             old = self._limits.get((each["dataset"], each["arm"], each["variant"]))
             if isinstance(old, int) and each["settings"].get("max_tokens", old) < old:
                 raise InputError(f"{self.folder} had --max-tokens {old}. With --from, give at least that.")
+        old, new = (each.engine.get("context_length") for each in (self.manifest, wanted))
+        if isinstance(old, int) and isinstance(new, int) and new < old:
+            raise InputError(
+                f"{self.folder} had a context of {old} tokens. Give at least --max-length {old}."
+            )
         if changes := _apart_from_room(self.manifest).changes(_apart_from_room(wanted)):
             raise InputError(
                 f"{self.folder} was made with other settings:{changes}\n"

@@ -90,6 +90,13 @@ def test_anything_but_more_room_is_refused(run, old, out, engine, options, messa
     assert not (out / "generations").exists()
 
 
+def test_the_context_may_grow_but_not_shrink(run, tmp_path):
+    run(WordyEngine(context_length=100), out=tmp_path / "old", limit=1)
+    with pytest.raises(InputError, match="at least --max-length 100"):
+        run(WordyEngine(context_length=99), from_run=tmp_path / "old", limit=1)
+    assert run(WordyEngine(context_length=200), from_run=tmp_path / "old", limit=1).copied == 19
+
+
 def test_the_earlier_run_is_never_written_to(run, old):
     for out in (old, old / "new"):
         with pytest.raises(InputError, match="is the run that --from names"):
