@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...archive.encoding import digest
+from ...archive.encoding import as_stored, digest
+from ...archive.manifest import Manifest
 from ...common.errors import InputError
 from ...common.sampling import NEUTRAL
 from ...engines.base import AnyRequest, LikelihoodRequest
@@ -20,7 +21,7 @@ from ..datasets.selection import Shard, by_passage, sample
 from ..prompts.framing import Traits
 from ..prompts.template_files import choose_templates
 from ..settings import Settings
-from .begun import conditions_in, templates_as_begun, with_ids_as_begun
+from .begun import manifest_in, templates_as_begun, with_ids_as_begun
 
 Key = tuple[str, str, str, str, int]
 _TAKE_PROMPTS = ("prompt", "order", "seed", "wording", "system", "language", "protocol")
@@ -72,6 +73,7 @@ class Work:
     generations: dict[str, list[Cell]] = field(default_factory=dict)
     likelihoods: dict[str, list[Cell]] = field(default_factory=dict)
     copies: dict[str, list[Cell]] = field(default_factory=dict)  # answered already, under another key
+    taken: dict[str, tuple[str, list[Cell]]] = field(default_factory=dict)  # with their id in an earlier run
     unprepared: list[Cell] = field(default_factory=list)  # their requests depend on the model
     rows: int = 0  # all that the plan holds for this writer
     present: int = 0  # those that the archive has
@@ -79,6 +81,10 @@ class Work:
     @property
     def requests(self) -> int:
         return len(self.generations) + len(self.likelihoods) + len(self.unprepared)
+
+    @property
+    def rows_taken(self) -> int:
+        return sum(len(cells) for _, cells in self.taken.values())
 
     def conditions(self) -> list[Condition]:
         """Those that still need the engine."""
@@ -130,7 +136,11 @@ def make_plan(
 ) -> Plan:
     """Where `out` holds a run, the plan keeps that run's wording and ids."""
     arms = _arms((*settings.arms, "system") if settings.other_systems else settings.arms)
-    traits, datasets, begun = traits or Traits(), with_ids_as_begun(datasets, out), conditions_in(out)
+    traits, datasets, begun = (
+        traits or Traits(),
+        with_ids_as_begun(datasets, out),
+        manifest_in(out).conditions,
+    )
     templates = {
         name: templates_as_begun(chosen, begun, name, warn)
         for name, chosen in choose_templates(prompts, datasets, warn).items()
@@ -158,6 +168,29 @@ def make_plan(
     if settings.shape != NEUTRAL and not any(each.samples for part in parts for each in part.conditions):
         warn("No arm samples, so the sampling settings do nothing. Add the seed arm, or --decoding sampled.")
     return Plan(settings, parts, settings.chat_template and traits.chat_template)
+
+
+def describe(plan: Plan, model_settings: Mapping[str, Any]) -> Manifest:
+    """The manifest of a plan, before an engine adds its part."""
+    return Manifest(
+        settings=as_stored(
+            {**model_settings, "system": plan.settings.system, "use_chat_template": plan.chat}
+        ),
+        datasets={part.dataset.name: part.dataset.description() for part in plan.parts},
+        conditions=[
+            {
+                "dataset": part.dataset.name,
+                "arm": condition.arm,
+                "variant": condition.variant,
+                "seeds": list(condition.seeds),
+                "min_options": condition.min_options,
+                **({"min_wordings": condition.min_wordings} if condition.min_wordings else {}),
+                "settings": as_stored(condition.describe()),
+            }
+            for part in plan.parts
+            for condition in part.conditions
+        ],
+    )
 
 
 def _arms(names: Sequence[str]) -> list[str]:

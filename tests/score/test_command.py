@@ -51,7 +51,7 @@ def test_the_table_fits_80_columns_and_names_a_real_spread(steady, tmp_path):
 def test_rows_are_written(steady, rows, tmp_path, suffix):
     steady("score", rows, "--rows", tmp_path / f"out.{suffix}")
     query = f"select item, answer, correct, status, rule is not null from '{tmp_path}/out.{suffix}'"
-    item = f"'{HOSTILE}" if suffix == "csv" else HOSTILE
+    item = f"'{HOSTILE}".replace("\x1b", r"\x1b") if suffix == "csv" else HOSTILE
     assert duckdb.sql(query).fetchall()[1:] == [
         (item, "B", True, "correct", True),
         (item, "C", False, "wrong", True),
