@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...common import remote
 from ...common.errors import InputError
 from ..decide import paired
 from ..decide.verdict import Limits
@@ -72,7 +71,7 @@ def _open(
 ) -> Session:
     if baseline is None:
         return Session(paths, **reading)
-    paired.require_responses(remote.local(baseline), "A report")
+    paired.require_responses(baseline, "A report")
     return paired.open_with_baseline(baseline, paths, baseline_run, reading)
 
 

@@ -6,6 +6,7 @@ import base64
 import hashlib
 import itertools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from markupsafe import Markup
 from ...common.text import counted, printable
 from ..decide.verdict import NAMES, in_points
 from ..metrics import columns
-from ..metrics.labels import Label
+from ..metrics.labels import Classification, Label
 from ..metrics.results import CALIBRATION_COLUMNS
 from . import heat, panels, provenance, svg, wording
 from .asking import asked
@@ -50,10 +51,7 @@ def render(summary: Summary, evidence: Evidence, title: str | None = None) -> st
             result_columns=_result_columns(summary),
             calibration_columns=sorted(CALIBRATION_COLUMNS, key=lambda each: each.key != "ece"),
             label_columns=[each for each in columns.columns_of(Label) if each.label],
-            labelled=[
-                next(arms)
-                for _, arms in itertools.groupby(summary.classifications, lambda c: (c.run, c.dataset))
-            ],
+            labelled=_first_arms(summary.classifications),
             biased=biased,
             range_panels=panels.range_panels(summary),
             consistency_panels=panels.consistency_panels(summary),
@@ -71,6 +69,14 @@ def _result_columns(summary: Summary) -> list[columns.Column]:
     shown = [each for each in result_columns(summary) if "unparsed" not in (each.key, each.under)]
     shown.sort(key=lambda each: (each.under or each.key) not in ("accuracy", "cr"))
     return columns.filled(shown, summary.results)
+
+
+def _first_arms(classifications: Sequence[Classification]) -> list[Classification]:
+    """For each run and dataset, an arm that asks the questions as they stand, if there is one."""
+    return [
+        min(arms, key=lambda each: each.arm not in ("prompt", "clean", "seed"))
+        for _, arms in itertools.groupby(classifications, lambda each: (each.run, each.dataset))
+    ]
 
 
 def _environment() -> jinja2.Environment:

@@ -52,13 +52,22 @@ def _without_prose_names(session: Session, content: T) -> T:
     """Where an item's id is its question, or a variant's name is its message, that gets a number."""
     rows = session.catalog.records(sql.text("prose_names.query"))
     numbers = {row["name"]: f"(text {number})" for number, row in enumerate(rows, 1)}
-    longest_first = sorted(numbers, key=len, reverse=True)
+    # A verdict's sentence stops at the first full stop, even one within an id.
+    openings = {
+        f"such as {name.partition('. ')[0].removesuffix('.')}": f"such as {n}" for name, n in numbers.items()
+    }
+    longest_first = [
+        each for found in (numbers, openings) for each in sorted(found.items(), key=lambda e: -len(e[0]))
+    ]
 
     @functools.cache
     def renamed(text: str) -> str:
         if text in numbers:
             return numbers[text]
-        return functools.reduce(lambda so_far, name: so_far.replace(name, numbers[name]), longest_first, text)
+        for name, number in longest_first:
+            if name in text:
+                text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", number, text)
+        return text
 
     return cast(T, rewritten(content, renamed)) if numbers else content
 

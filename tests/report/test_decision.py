@@ -31,7 +31,7 @@ def test_labels_floors_wordings_and_prompts_are_shown(decision_file, builds):
     shown = {row[0]: row for row in page.rows["results"]}
     assert shown["fp8 wording"][2].startswith(rates["wording"])
     assert shown["fp8 wording"][2].endswith(f"floor {rates['seed']}")
-    first = scores.classifications[0]
+    [first] = [each for each in scores.classifications if each.arm == "seed"]
     assert [f"fp8 {first.arm}", f"{100 * first.macro_f1:.1f}"] in [row[:2] for row in page.rows["labels"]]
     for label in first.labels:
         cells = {cell.answered: cell.items for cell in first.confusion if cell.label == label.label}

@@ -29,7 +29,7 @@ def test_an_archive_gives_away_no_question_option_response_or_system_message(
 
 def test_ids_variants_and_warnings_that_are_text_give_nothing_away(steady, tmp_path):
     rows = [
-        {"run": run, "item": f"What is secret {n}?", "arm": "system", "variant": f"Be secret {v}"}
+        {"run": run, "item": f"Keep secret {n}. Why?", "arm": "system", "variant": f"Be secret {v}"}
         | {"kind": "qa", "gold": "secret", "response": "secret" if n > v + bar else "secret café"}
         for run, bar in (("old", 0), ("new", 1))
         for n in range(6)
@@ -38,7 +38,7 @@ def test_ids_variants_and_warnings_that_are_text_give_nothing_away(steady, tmp_p
     path = write_jsonl(tmp_path / "rows.jsonl", [*rows[:-1], {**rows[0], "seed": "secret"}])
     out = tmp_path / "report.html"
     printed = steady("report", path, "--skip-bad-rows", "--no-text", "--out", out).stderr
-    assert "What is secret 5?" in printed
+    assert "Keep secret 5. Why?" in printed
     assert PRIVATE.findall(out.read_text(encoding="utf-8")) == []
     page = Page(out)
     assert "1 bad row could not be read" in page.text["top"]
