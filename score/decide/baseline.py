@@ -48,7 +48,8 @@ def read_baseline(path: Path) -> list[Stored]:
     try:
         document = files.read_json(path)
     except InputError as error:
-        raise InputError(f"{error} It should be a baseline. {_REMEDY}") from error
+        if_rows = "" if path.is_file() else " To give a run's rows, save them in a file."
+        raise InputError(f"{error} It should be a baseline. {_REMEDY}{if_rows}") from error
     records = document.get("results") if isinstance(document, dict) else None
     if not isinstance(records, list) or not records:
         raise InputError(f"{path} is not a baseline: it holds no results. {_REMEDY}")

@@ -38,7 +38,7 @@ def build_permutation_tests(catalog: Catalog) -> None:
             )
             excess = draw(list(group))
             observed = sum(row["excess"] ** 2 / row["spread"] for row in conditions)
-            drawn = sum(excess[row["condition_id"]] ** 2 / row["spread"] for row in conditions)
+            drawn: Any = sum(excess[row["condition_id"]] ** 2 / row["spread"] for row in conditions)
             p = (1 + (drawn >= observed - 1e-6).sum()) / (1 + PERMUTATIONS)
             catalog.execute(f"insert into permutation_tests values ({result_id}, {p})")
 

@@ -144,7 +144,7 @@ def test_archives_pass_only_with_the_same_prompts_and_sampling(tmp_path):
         engine = InstantEngine(dtype=name)
         generate(engine, questions, tmp_path / name, arms="seed", seeds=[1, 2], progress=False, **settings)
     old, *runs = (tmp_path / name for name in changes)
-    part, hot, told = check(runs, baseline=old, tolerance=0.9, parser="strict").verdicts
+    hot, part, told = check(runs, baseline=old, tolerance=0.9, parser="strict").verdicts
     assert [each.verdict for each in (part, hot, told)] == ["pass", "undecided", "undecided"]
     assert [each.setting for each in part.settings] == ["engine.dtype"]
     assert "differ, in conditions.temperature" in hot.sentence
