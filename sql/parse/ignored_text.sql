@@ -88,7 +88,7 @@ create macro after_first_thought(response) as
 -- RUN-ON: where a model that has finished carries on with something else.
 create macro end_of_turn_pattern() as
     '(?:<\|(?:assistant|user|end|im_end|im_start|eot_id|endoftext|end_of_text|return|close|END_RESPONSE|end▁of▁sentence)\|>'
-    || '|<end_of_turn>|<turn\|>|</s>|\[INST\]|\[END FINAL RESPONSE\])';
+    || '|<end_of_turn>|<eoa>|<turn\|>|</s>|\[INST\]|\[END FINAL RESPONSE\])';
 
 create macro run_on_pattern() as
     '(?:' || end_of_turn_pattern()

@@ -107,6 +107,7 @@ def test_other_languages_choose_hedge_and_suppose():
         ),
         *("La bonne réponse est donc la réponse B.", "Daher ist die richtige Antwort B.", "Doğru seçenek: B"),
         *("Jawaban yang paling tepat adalah **B**.", "Vậy chọn đáp án B.", "【答案】B", "正确的选项是B"),
+        *("[正确答案]B<eoa>", "Answer: B<eoa>"),
         *("正しい選択肢はBです。", "सही विकल्प (B) है।", "الخيار الصحيح هو B", "คำตอบคือ B"),
         *("Ответ: \u0412", "Απάντηση: \u0392"),
     )

@@ -29,7 +29,7 @@ LOGGED = {
     "lm_eval_embedded": {("meta-llama/Llama-2-7b-hf", "winogrande"): (106, 150)},
 }
 # The task's filter keeps a final full stop, so lm-eval logged 25 right answers as wrong.
-REPARSED = {(GPT, "kobest_wic"): (51, 80)}
+REPARSED = {(GPT, "kobest_wic"): (51, 80), (QWEN, "1-2"): (49, 120)}  # for Qwen, see the last test
 
 
 def counts(folder, parser):
@@ -47,7 +47,7 @@ def test_the_logged_figures(foreign, folder):
     assert counts(foreign / folder, "logged") == LOGGED[folder]
 
 
-@pytest.mark.parametrize("folder", [folder for folder in LOGGED if folder != "opencompass"])
+@pytest.mark.parametrize("folder", LOGGED)
 def test_the_default_parser_agrees(foreign, folder):
     expected = {key: REPARSED.get(key, logged) for key, logged in LOGGED[folder].items()}
     assert counts(foreign / folder, None) == expected
@@ -56,12 +56,12 @@ def test_the_default_parser_agrees(foreign, folder):
 def test_lawbench_differs_only_where_one_side_reads_no_answer(foreign):
     """Its rule takes a letter from anywhere, as long as the response holds no other, even in an explanation.
 
-    The default parser wants the letter stated as the answer, in a form that it knows.
+    The default parser wants the letter stated as the answer, and lets an explanation name the others.
     """
     answers = []
     for parser in ("logged", None):
         with Session(foreign / "opencompass", parser=parser) as session:
             answers.append(session.sql("select answer from graded order by run, item").fetchall())
     both = [(theirs, ours) for (theirs,), (ours,) in zip(*answers, strict=True) if theirs and ours]
-    assert len(both) > 50
+    assert len(both) > 200
     assert all(theirs == ours for theirs, ours in both)
