@@ -112,6 +112,9 @@ class _Deferring(Reporter):
     def warn(self, message: str) -> None:
         self.warnings.append(message)
 
+    def advise(self, message: str) -> None:
+        """The baseline fixes those flags."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class _Kept(NamedModel):

@@ -74,7 +74,7 @@ def generate(
     encoding: str | None = None,
     dataset_revisions: Sequence[str] = (),
     from_run: Place | None = None,
-    prices: str | None = None,
+    prices: Sequence[float] | None = None,
 ) -> Summary:
     """Start the run in `out`, or carry it on. The arguments mirror the flags of `steady generate`.
 
@@ -87,7 +87,7 @@ def generate(
         systems = [system] if isinstance(system, str | os.PathLike) else system or ()
         settings = _settings(arguments | system_settings(systems, reporter.warn))
     source, part = model_of(model, engine, ray, replicas), Shard.parse(shard)
-    charges, old = None if prices is None else Prices.parse(prices), Path(from_run) if from_run else None
+    charges, old = Prices.parse(prices), Path(from_run) if from_run else None
     own: dict[str, Any] = {"kind": kind, "answer_base": answer_base, "columns": columns or {}}
     own |= {"choices": choices, "sheet": sheet, "shuffle_options": shuffle_options}
     questions = Questions(_specs(datasets), _specs(examples), _specs(prompts), _specs(dataset_revisions), own)

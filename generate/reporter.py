@@ -33,6 +33,10 @@ class Reporter:
         self.warnings.append(message)
         self.note(f"Warning: {message}")
 
+    def advise(self, message: str) -> None:
+        """A warning that other flags of `generate` would serve better."""
+        self.warn(message)
+
     def start(self, requests: int) -> None:
         self._total, self._done, self._tokens, self._failed = requests, 0, 0, 0
         self._started = self._shown = self._clock()

@@ -9,7 +9,12 @@ from support.guides import ROOT, has_commands, with_real_output
 GUIDES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if has_commands(page)]
 
 
-@pytest.mark.parametrize("page", GUIDES, ids=lambda page: page.stem)
+def marked(page):
+    downloads = "HuggingFaceTB/" in page.read_text(encoding="utf-8")
+    return pytest.param(page, id=page.stem, marks=[pytest.mark.real_model] * downloads)
+
+
+@pytest.mark.parametrize("page", list(map(marked, GUIDES)))
 def test_a_guide_shows_what_its_commands_print(page, tmp_path):
     real = with_real_output(page.read_text(encoding="utf-8"), tmp_path)
     if os.environ.get("STEADY_WRITE_DOCS"):

@@ -31,7 +31,12 @@ _WIDE = 0.03  # a margin that a dry run remarks on: about 1,000 items or fewer
 @click.command("generate", cls=Sectioned, sections=SECTIONS)
 @generate_options
 def command(
-    out: Path | None, dry_run: bool, prices: str | None, shard: str, output_format: str, **flags: Any
+    out: Path | None,
+    dry_run: bool,
+    prices: tuple[str, ...] | None,
+    shard: str,
+    output_format: str,
+    **flags: Any,
 ) -> None:
     """Ask a model each question in many ways, and archive its responses.
 
@@ -48,7 +53,7 @@ def command(
         raise click.MissingParameter(param_hint="'--out'", param_type="option")
     out = out and out.expanduser()
     part, reporter = Shard.parse(shard), Reporter(sys.stderr)
-    charges = None if prices is None else Prices.parse(prices)
+    charges = Prices.parse(prices)
     plan, model, earlier = planned(reporter, out=out, **flags)
     if dry_run or out is None:
         estimates = preview(plan, model, out, part, reporter, earlier)

@@ -18,7 +18,9 @@ class _Prefetch(click.Command):
 
 @click.command("prefetch", cls=_Prefetch)
 @generate_options
-def command(output_format: str, dry_run: bool, shard: str, prices: str | None, **flags: Any) -> None:
+def command(
+    output_format: str, dry_run: bool, shard: str, prices: tuple[str, ...] | None, **flags: Any
+) -> None:
     """Download the model, datasets and helper models of a run.
 
     Takes the options of `steady generate`, whose job can then run with HF_HUB_OFFLINE=1.

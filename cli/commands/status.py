@@ -16,7 +16,7 @@ from ..output import emit, format_option
 @click.argument("run", type=click.Path(path_type=Path), metavar="RUN")
 @prices_option
 @format_option
-def command(run: Path, prices: str | None, output_format: str) -> None:
+def command(run: Path, prices: tuple[str, ...] | None, output_format: str) -> None:
     """Show how far a run has come, what failed, and the time left.
 
     It only reads the folder. The exit status is 0 once the run is complete, and 1 until then.
@@ -25,7 +25,7 @@ def command(run: Path, prices: str | None, output_format: str) -> None:
     from ...generate.run.status import USAGE, read_status
     from ..tables.status import status_tables
 
-    status = read_status(run.expanduser(), time.time(), None if prices is None else Prices.parse(prices))
+    status = read_status(run.expanduser(), time.time(), Prices.parse(prices))
     arms = [
         {"dataset": dataset, "arm": arm, **asdict(tally)} for (dataset, arm), tally in status.arms.items()
     ]

@@ -62,7 +62,10 @@ def _default_model(ctx: click.Context, _option: click.Parameter, folder: Path | 
 
 
 prices_option = click.option(
-    "--prices", metavar="IN,OUT[,CACHED]", help="What a million tokens cost, as in 0.15,0.60."
+    "--prices",
+    type=CommaList(),
+    metavar="IN,OUT[,CACHED]",
+    help="What a million tokens cost, as in 0.15,0.60.",
 )
 
 SECTIONS = {

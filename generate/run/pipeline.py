@@ -56,7 +56,7 @@ class Recorder:
     """Writes results as rows, and counts them."""
 
     writer: RowWriter
-    warn: Callable[[str], None]
+    reporter: Reporter
     served_by: set[tuple[str, str]]  # as in `Written`
     prices: Prices | None = None
     earlier: Earlier | None = None
@@ -123,7 +123,9 @@ class Recorder:
             if seen[fault] >= max(_LEAST_FAULTS, _LEAST_SHARE * seen["all"]) and not seen[f"told {fault}"]:
                 seen[f"told {fault}"] = 1
                 advice = _FAULTS[fault].format(out=shlex.quote(str(self.writer.out)))
-                self.warn(f"{dataset}: {seen[fault]:,} of the first {seen['all']:,} responses {advice}")
+                self.reporter.advise(
+                    f"{dataset}: {seen[fault]:,} of the first {seen['all']:,} responses {advice}"
+                )
 
     def _watch_server(self, result: Result) -> None:
         for name in SERVED_BY:
@@ -131,7 +133,7 @@ class Recorder:
                 earlier = sorted(other for column, other in self.served_by if column == name)
                 self.served_by.add((name, value))
                 if 0 < len(earlier) <= _MOST_CHANGES_TOLD:
-                    self.warn(
+                    self.reporter.warn(
                         f"The {name.replace('_', ' ')} changed within the run, from {' and '.join(earlier)} "
                         f"to {value}, so answers may differ for that reason alone. Each row records its own. "
                         "On a router, pin one provider with --engine-option extra_body."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...common.errors import InputError
@@ -16,14 +17,16 @@ class Prices(NamedTuple):
     cached: float  # of the prompt
 
     @classmethod
-    def parse(cls, text: str) -> Prices:
+    def parse(cls, given: Sequence[str | float] | None) -> Prices | None:
+        if given is None:
+            return None
         try:
-            numbers = [float(part.strip().removeprefix("$")) for part in text.split(",")]
+            numbers = [float(str(part).removeprefix("$")) for part in given]
         except ValueError:
             numbers = []
         if len(numbers) not in (2, 3) or not all(0 <= number < math.inf for number in numbers):
             raise InputError(
-                f"--prices {text}: expected the prices of a million tokens in and out, as in 0.15,0.60, "
+                "--prices takes the prices of a million tokens in and out, as in 0.15,0.60, "
                 "and optionally that of cached ones."
             )
         return cls(*(*numbers, numbers[0])[:3])

@@ -100,7 +100,7 @@ def write_run(
                 results = chain(list(islice(answers, 1)), answers)
             if starts or run.manifest.conditions:
                 run = _commit(out, plan, wanted, writer.name if starts else None)
-            recorder = Recorder(writer, reporter.warn, written.served_by, prices, earlier)
+            recorder = Recorder(writer, reporter, written.served_by, prices, earlier)
             recorder.store(work, written, results)
             if work.unprepared:
                 so_far = read_written(out, shard, repair=False)
