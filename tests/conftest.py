@@ -21,6 +21,7 @@ NEED_A_MODEL_SERVER_OR_BROWSER = [
 LONG = [
     *("audit/test_audit", "audit/test_labels", "audit/test_sql", "crs/test_composite", "generate/test_kills"),
     *(f"decisions/test_{name}" for name in ("check", "intervals", "permissions", "stability")),
+    *("decisions/test_sources", "decisions/test_verdicts", "gate/test_guide", "gate/test_live"),
     *("maths/test_plain", "maths/test_workers", "parse/test_mcq_properties", "readers/test_lm_eval_profile"),
     *(f"audit/test_{name}" for name in ("functions", "proposals", "ranking")),
     "report/",

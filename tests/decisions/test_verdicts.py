@@ -4,6 +4,7 @@ import json
 import random
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 from steady_eval.gate import replay
@@ -222,9 +223,13 @@ def test_real_quantized_models(shared, model):
     verdicts = check(path, baseline=path, runs=[f"{model}-int8", f"{model}-int4"], **options).verdicts
     for each, published in zip(verdicts, PUBLISHED[model], strict=True):
         figures = each.criteria[0].difference, each.changes.changed.value, each.changes.flipped.value
-        assert (
-            tuple(round(100 * f, places) for f, places in zip(figures, (2, 1, 1), strict=True)) == published
-        )
+        # The table pools items, and a verdict weighs alike three datasets of nearly one size.
+        assert [100 * figure for figure in figures] == pytest.approx(published, abs=0.07)
+        parts = [
+            (p.accuracy.difference, p.changes.changed.value, p.changes.flipped.value) for p in each.parts
+        ]
+        pooled = 100 * np.average(parts, axis=0, weights=[part.accuracy.items for part in each.parts])
+        assert tuple(map(round, pooled, (2, 1, 1))) == published
         if each.run in AT_ONE_POINT:
             [early] = replay(path, path, runs=[each.run], **options).verdicts
             assert each.verdict == early.verdict == AT_ONE_POINT[each.run]

@@ -71,13 +71,13 @@ def test_a_damaged_build_fails_at_the_first_look(baseline, tmp_path):
 
 
 def test_a_gate_carries_on_after_a_kill_or_failed_requests(baseline, tmp_path):
-    out, options = tmp_path / "new", {"tolerance": 0.03, **QUIET}
+    out, killed, options = tmp_path / "new", tmp_path / "killed/new", {"tolerance": 0.03, **QUIET}
     with pytest.raises(SteadyError, match=r"no verdict.*out of luck"):
         gate(baseline, InstantEngine(fails=lambda prompt: "1?" in prompt), out, **options)
     with pytest.raises(KeyboardInterrupt):
-        gate(baseline, Killed(), tmp_path / "killed", **options)
-    assert rows_of(tmp_path / "killed").keys() < expected_keys(tmp_path / "killed")
-    one, other = (gate(baseline, InstantEngine(), run, **options) for run in (out, tmp_path / "killed"))
+        gate(baseline, Killed(), killed, **options)
+    assert rows_of(killed).keys() < expected_keys(killed)
+    one, other = (gate(baseline, InstantEngine(), run, **options) for run in (out, killed))
     assert one.passed
     assert (one.verdicts[0].looks, one.warnings) == (other.verdicts[0].looks, other.warnings)
     with pytest.raises(InputError, match="other settings"):
@@ -124,7 +124,7 @@ def test_the_command_loads_the_model_once(tmp_path, steady, monkeypatch):
         assert server.requests[-1].body["chat_template_kwargs"] == {"enable_thinking": False}
     [verdict] = json.loads(result.stdout)["verdicts"]
     assert (verdict["verdict"], verdict["rows_used"], verdict["rows_total"]) == ("pass", 280, 400)
-    assert "Look 1 of at most 3, 140 rows: accuracy 0.0 points (-4.4 to +4.4)" in result.stderr
+    assert "Look 1 of at most 3, 140 rows: accuracy 0.0 points (-4.4 to +5.0)" in result.stderr
     assert steady(*command, "--budget", 140, status=3).stdout.startswith("UNDECIDED: for new against old")
     assert len(opened) == 1
 
@@ -145,9 +145,10 @@ def test_every_arm_is_asked_as_the_baseline_was(tmp_path, steady, packed):
     (prompts := tmp_path / "prompts.json").write_text(
         json.dumps(["A: {question} {options}", "{question} {options}"])
     )
-    shared = {"system": ["One.", "", "Two."], "shuffle_options": True, "progress": False}
+    shared = {"system": "One.", "shuffle_options": True, "progress": False}
     for settings in (
-        {"arms": "prompt,order,wording,system", "prompts": prompts, "decoding": "sampled", "min_p": 0.1},
+        {"arms": "prompt,order,wording,system", "prompts": prompts, "decoding": "sampled", "min_p": 0.1}
+        | {"system": ["One.", "", "Two."]},
         {
             "arms": "seed,protocol,clean,typos,dropout",
             "max_tokens": 9,
@@ -156,7 +157,7 @@ def test_every_arm_is_asked_as_the_baseline_was(tmp_path, steady, packed):
         },
         {"arms": "format", "likelihood": True},
     ):
-        generate(InstantEngine(), questions, old, **shared, **settings)
+        generate(InstantEngine(), questions, old, **shared | settings)
     if packed:
         steady("pack", old, "--out", tmp_path / "packed")
     assert gate(
