@@ -60,6 +60,15 @@ def test_items_may_differ_in_their_number_of_wordings(run, out, tmp_path, steady
     assert [row["question"] for row in shown] == ["say no!", "say yes!"]
 
 
+def test_wordings_and_system_messages_count_in_the_overall_figures(run, out, tmp_path):
+    options = {"datasets": write(tmp_path / "q.csv", WORDED), "choices": "yes,no", "system": ["One.", "Two."]}
+    run(obedient(), arms="order,wording,format", **options)
+    scores = score(out)
+    counted = [result.accuracy for result in scores.results if result.arm in ("order", "wording", "system")]
+    assert len({*counted}) == 3
+    assert scores.overall[0].accuracy == pytest.approx(sum(counted) / 3)
+
+
 def test_a_run_takes_more_wordings_but_not_changed_ones(run, out, tmp_path):
     options = {"datasets": write(tmp_path / "q.csv", WORDED), "choices": "yes,no"}
     run(arms="order", **options)
