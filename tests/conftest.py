@@ -21,7 +21,7 @@ LONG = [
     *("maths/test_plain", "maths/test_workers", "parse/test_mcq_properties", "readers/test_lm_eval_profile"),
     "report/",
     "view/",
-    "test_guides",
+    "test_guide",
     "common/test_remote",
     *(f"score/test_{name}" for name in ("archives", "call_order", "one_way_in", "properties", "same_bytes")),
     "score/test_uncertainty",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,10 +15,12 @@ from ..output import Table, emit, note
 from .generate import require_complete, resumable
 
 if TYPE_CHECKING:
+    from ...score import Session
     from ...score.metrics.results import Result
 
 _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-_MAX_TOKENS = 32
+_MAX_TOKENS = 16
+_TEMPERATURE = 0.4  # at SCORE's 0.7, so small a model often rambles and gives no answer
 _CHANGES = {"prompt": "10 wordings", "order": "4 orders of the options", "seed": "5 random seeds"}
 
 
@@ -32,7 +35,7 @@ _CHANGES = {"prompt": "10 wordings", "order": "4 orders of the options", "seed":
 )
 def command(out: Path) -> None:
     """Run all three arms with a small model on a few questions, score them and write a report."""
-    note("Asking a small model 8 easy questions, each in 19 ways that should not matter.")
+    note("Asking a small model 10 easy questions, each in 19 ways that should not matter.")
     note("The first run downloads the model (270 MB).\n")
 
     from importlib.resources import as_file, files
@@ -45,18 +48,26 @@ def command(out: Path) -> None:
     from ...score.report.page import render
 
     out = out.expanduser()
-    with as_file(files("steady_eval.generate.datasets") / "demo.jsonl") as questions, resumable():
-        summary = generate(_MODEL, f"demo={questions}", out, engine="transformers", max_tokens=_MAX_TOKENS)
+    with (
+        as_file(files("steady_eval.generate.datasets") / "demo.jsonl") as questions,
+        as_file(files("steady_eval.generate.prompts") / "demo.toml") as prompts,
+        resumable(),
+    ):
+        summary = generate(
+            _MODEL, f"demo={questions}", out,
+            engine="transformers", prompts=prompts, max_tokens=_MAX_TOKENS, temperature=_TEMPERATURE,
+        )  # fmt: skip
     require_complete(summary)
     with Session(out) as session:
+        example = _least_steady(session)
         content = summarise(session)
         evidence = gather_evidence(session, content)
     write_whole(out / "report.html", render(content, evidence))
     note("")
-    found = [click.wrap_text(sentence) for sentence in findings(content, evidence.details)]
+    found = [click.wrap_text(sentence) for sentence in (example, *findings(content, evidence.details))]
     tables = [
         _scores(content.results),
-        *(Table((), (), notes=[text]) for text in found[:2]),
+        *(Table((), (), notes=[text]) for text in found[:3]),
         _next_steps(out),
     ]
     emit("table", document=None, records=(), tables=tables)
@@ -73,8 +84,24 @@ def _scores(results: Sequence[Result]) -> Table:
             ]
             for r in results
         ],
-        notes=["In percent. Consistency is how often two answers to one question agree."],
+        notes=[
+            "In percent; guessing scores 25. Lowest and highest are over the ways of asking.",
+            "Consistency is how often two answers to one question agree.",
+        ],
     )
+
+
+def _least_steady(session: Session) -> str:
+    """The answers to the question whose commonest answer is given in the fewest wordings."""
+    answers: dict[str, Counter[str]] = defaultdict(Counter)
+    for question, choice in session.sql(
+        "select question, coalesce(choice, 'nothing readable') from graded join generations using (row_id) "
+        "where graded.arm = 'prompt' order by all"
+    ).fetchall():
+        answers[question][choice] += 1
+    question = min(answers, key=lambda each: max(answers[each].values()))
+    given = ", ".join(f"{choice} in {count}" for choice, count in answers[question].most_common())
+    return f'Asked "{question}" in {answers[question].total()} wordings, the model said {given}.'
 
 
 def _next_steps(out: Path) -> Table:

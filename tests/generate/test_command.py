@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 
 import pytest
 
@@ -141,9 +142,18 @@ def test_the_demo_prints_its_scores_on_one_screen_and_can_be_repeated(steady, op
         (row,) = [line.split() for line in first.stdout.splitlines() if line.startswith(result["arm"] + "  ")]
         assert (int(row[1]), row[-4:]) == (len(result["variants"]), figures)
     assert len(first.stdout.splitlines()) <= 24
+    question, given = re.search(
+        r'Asked "(.*)" in 10 wordings, the model said (.*?)\.', " ".join(first.stdout.split())
+    ).groups()
+    (item,) = [
+        each for each in records_in(tmp_path / "steady-demo" / "items.jsonl") if each["question"] == question
+    ]
+    rows = [r for r in rows_of(tmp_path / "steady-demo") if (r["item"], r["arm"]) == (item["item"], "prompt")]
+    said = Counter(item["options"]["AB".index(row["response"][-1])] for row in rows)
+    assert sorted(given.split(", ")) == sorted(f"{choice} in {count}" for choice, count in said.items())
     assert second.stdout == first.stdout
     assert len(opened) == 1
-    assert len(rows_of(tmp_path / "steady-demo")) == len(expected_keys(tmp_path / "steady-demo")) == 8 * 19
+    assert len(rows_of(tmp_path / "steady-demo")) == len(expected_keys(tmp_path / "steady-demo")) == 10 * 19
 
 
 def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypatch):

@@ -29,15 +29,18 @@ def has_commands(page):
     return bool(_BLOCK.search(page.read_text(encoding="utf-8")))
 
 
-def with_real_output(text, folder):
-    """The text of a page, with what each command prints in place of what it is shown to print."""
+def with_real_output(text, folder, run=None):
+    """The text of a page, with what each command prints in place of what it is shown to print.
+
+    `run(command)` gives a status and the output, in place of bash.
+    """
     shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
     last_status = 0
 
     def step(match):
         nonlocal last_status
         command, shown = match.groups()
-        last_status, printed = _run(f"(exit {last_status}); {command}", folder)
+        last_status, printed = run(command) if run else _run(f"(exit {last_status}); {command}", folder)
         is_expected = match.string[match.end() :].startswith(f"$ {_STATUS}\n")
         assert last_status == 0 or is_expected, f"$ {command}\n{printed}It exited with {last_status}."
         return f"$ {command}\n{shown if _fits(shown, printed) else printed}"
