@@ -36,7 +36,8 @@ def test_an_archive_is_scored_from_its_stored_orders(run):
     scores = score(run)
     prompt, order, seed = scores.results
     assert (prompt.run, prompt.accuracy, prompt.cr, seed.cr, order.cr) == (run.name, 1, 1, 1, 0)
-    assert [variant.accuracy for variant in order.variants] == pytest.approx([1, 0, 0, 1 / 3])
+    # The item with three options counts in slot D with its own mean, a third.
+    assert [variant.accuracy for variant in order.variants] == pytest.approx([1, 0, 0, 1 / 9])
     assert (order.generations, order.missing, order.truncated, scores.warnings) == (11, 0, 0, [])
 
 
