@@ -21,6 +21,8 @@ READINGS = [
     ("St. Louis", "St. Louis"),
     ("-5", "-5"),
     ("- Paris", "Paris"),
+    ("> **Paris**", "Paris"),
+    ("> ] )", "> ] )"),
     ("C#", "C#"),
     ('"Paris"', "Paris"),
     ("The capital is **Paris**.", "Paris"),

@@ -9,10 +9,10 @@ from steady_eval.sql import catalog
 
 # By parser: its version, and the digest of its SQL at that version.
 PINNED = {
-    "contains.qa": ("3", "841752c936b3"),
+    "contains.qa": ("3", "a0b1a6048f9b"),
     "default.math": ("3", "8968357d8fdb"),
     "default.mcq": ("3", "7cee91d06ba7"),
-    "default.qa": ("3", "6a73775f5712"),
+    "default.qa": ("3", "aa6152c785c2"),
     "lm-eval.mcq": ("1", "09e5b430c664"),
     "logged.any": ("1", "96877088b624"),
     "mmlu-pro.mcq": ("1", "cb4cc748296c"),

@@ -19,7 +19,9 @@ create macro qa_trimmed(line) as
             .regexp_replace('^[^*]*\*\*([^*]+)\*\*[.\s]*$|^[^*]* (?:is|was|are|were) \*\*([^*]+)\*\*(?:,| \()[^*]*$', '\1\2')
             .regexp_replace('^([^*]*[^*:\s])\*\*[,;.]? [^*]*$', '\1')
             .regexp_replace('\\(?:text|textbf|mathrm)\{([^{}]*)\}', '\1', 'g')
-            .regexp_replace('^(?:[\s\pZ*_`"“]|[-#>•]+\s)+|[\s\pZ*_`"”.]+$', '', 'g'),
+            -- Before nothing but signs, as in BBH's `> ] )`, it is a bracket and quotes nothing.
+            .regexp_replace('^(?:[\s\pZ*_`"“]|[-#>•]+\s)+(.*[\pL\pN])', '\1')
+            .regexp_replace('^(?:[\s\pZ*_`"“]|[-#•]+\s)+|[\s\pZ*_`"”.]+$', '', 'g'),
         ''
     );
 
