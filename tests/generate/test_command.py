@@ -142,13 +142,10 @@ def test_the_demo_prints_its_scores_on_one_screen_and_can_be_repeated(steady, op
         (row,) = [line.split() for line in first.stdout.splitlines() if line.startswith(result["arm"] + "  ")]
         assert (int(row[1]), row[-4:]) == (len(result["variants"]), figures)
     assert len(first.stdout.splitlines()) <= 24
-    question, given = re.search(
-        r'Asked "(.*)" in 10 wordings, the model said (.*?)\.', " ".join(first.stdout.split())
-    ).groups()
-    (item,) = [
-        each for each in records_in(tmp_path / "steady-demo" / "items.jsonl") if each["question"] == question
-    ]
-    rows = [r for r in rows_of(tmp_path / "steady-demo") if (r["item"], r["arm"]) == (item["item"], "prompt")]
+    printed, run = " ".join(first.stdout.split()), tmp_path / "steady-demo"
+    question, given = re.search(r'Asked "(.*)" in 10 wordings, the model said (.*?)\.', printed).groups()
+    (item,) = [each for each in records_in(run / "items.jsonl") if each["question"] == question]
+    rows = [row for key, row in rows_of(run).items() if key[1:3] == (item["item"], "prompt")]
     said = Counter(item["options"]["AB".index(row["response"][-1])] for row in rows)
     assert sorted(given.split(", ")) == sorted(f"{choice} in {count}" for choice, count in said.items())
     assert second.stdout == first.stdout
