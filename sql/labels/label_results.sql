@@ -69,4 +69,5 @@ select run, dataset, arm, items, macro_f1, commonest, commonest_share, labels, c
 from totals
 join tables using (arm_id)
 join label_arms using (arm_id)
-order by run, dataset, list_position(['prompt', 'order', 'seed'], arm) nulls last, arm
+-- The first arm is the one shown. The order arm moves the labels about, so it says least of the prompt in use.
+order by run, dataset, arm = 'order', list_position(['prompt', 'wording', 'system', 'seed'], arm) nulls last, arm

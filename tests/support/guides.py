@@ -40,7 +40,10 @@ def with_real_output(text, folder, run=None):
     def step(match):
         nonlocal last_status
         command, shown = match.groups()
-        last_status, printed = run(command) if run else _run(f"(exit {last_status}); {command}", folder)
+        if run and command != _STATUS:
+            last_status, printed = run(command)
+        else:
+            last_status, printed = _run(f"(exit {last_status}); {command}", folder)
         is_expected = match.string[match.end() :].startswith(f"$ {_STATUS}\n")
         assert last_status == 0 or is_expected, f"$ {command}\n{printed}It exited with {last_status}."
         return f"$ {command}\n{shown if _fits(shown, printed) else printed}"
