@@ -133,7 +133,7 @@ create macro supposition_pattern() as
     || '|(?:might|may|could) (?:think|say|argue|guess|conclude)|(?:tempting|tempted|wrong|(?:mistake|error|trap)(?: is| would be)?) to \w+)(?: that)? ["“]?'
     || '|\b(?:e\.g\.|for example|for instance|such as|format(?: of)?)[,:]? ["''`“]'
     || '|\b(?:for example,|e\.g\.,?|(?:should|must) be in the (?:following )?format:) )' || determiner_pattern()
-    || '|\b(?:wrong|incorrect|tempting|each|every|si la|se l?a|wenn die|jika) |если |(?:如果|假[设設如]|若)(?:正[确確])?)';
+    || '|\b(?:wrong|incorrect|tempting|alternative|each|every|si la|se l?a|wenn die|jika) |если |(?:如果|假[设設如]|若)(?:正[确確])?)';
 
 -- What follows is somebody else's answer. It counts only where the response gives no other, and does not reject it.
 create macro quotation_pattern() as

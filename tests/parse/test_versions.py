@@ -9,15 +9,15 @@ from steady_eval.sql import catalog
 
 # By parser: its version, and the digest of its SQL at that version.
 PINNED = {
-    "contains.qa": ("3", "841752c936b3"),
-    "default.math": ("3", "8968357d8fdb"),
-    "default.mcq": ("3", "7b1863c80cec"),
-    "default.qa": ("3", "6a73775f5712"),
+    "contains.qa": ("3", "ec4c82e24eaf"),
+    "default.math": ("3", "4380f08a722c"),
+    "default.mcq": ("3", "3f2b82a4e9e4"),
+    "default.qa": ("3", "636faffd13c3"),
     "lm-eval.mcq": ("1", "09e5b430c664"),
     "logged.any": ("1", "96877088b624"),
     "mmlu-pro.mcq": ("1", "cb4cc748296c"),
     "regex.any": ("1", "528403d6c578"),
-    "strict.math": ("2", "158a87b33ae0"),
+    "strict.math": ("2", "be93f58c06da"),
     "strict.mcq": ("1", "4451a5793026"),
 }
 

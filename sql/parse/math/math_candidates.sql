@@ -175,7 +175,7 @@ judged as materialized (
         coalesce(fault, if(is_quoted and regexp_matches(rtrim(matched, '.') || trail, rejection_pattern()), 'quoted', null))
             as objection,
         not is_mark and contains(lower(matched), 'would be') and math_is_altered(lead)
-            or is_mark and regexp_matches(lead, 'answer would be\W*$') and math_is_altered(lead) as is_altered
+            or is_mark and regexp_matches(lead, 'would be\W*$') and math_is_altered(lead) as is_altered
     from shapes
     join bodies using (row_id)
     left join math_sentence_values('prose') as stated using (row_id, start)

@@ -76,8 +76,10 @@ numbers as materialized (
             or coalesce(starts_with(turns[place + 1], '-'), false) as is_circumstance,
         regexp_matches(words_before, '(?i)\b(?:total(?: of|l?ing| is)?|there (?:are|were|will be)) $') as is_total,
         regexp_matches(words_before, '\d (?:out )?of (?:(?:the|his|her|their|its) )?(?:original |total )?$') as is_whole,
-        coalesce(starts_with(turns[place + 1], nullif(asked_unit, '')), false)
-            or is_result and regexp_matches(turns[place + 1], '^(?:left|remaining)') as is_asked
+        (
+            starts_with(turns[place + 1], nullif(asked_unit, ''))
+            or is_result and regexp_matches(turns[place + 1], '^(?:left|remaining)')
+        ) is true as is_asked
     from (select *, unnest(range(1, least(len(turns), 400) + 1, 2)) as place from pieces where formula is null)
     where regexp_matches(turns[place], '\d')
 ),

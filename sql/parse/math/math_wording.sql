@@ -75,7 +75,7 @@ create macro math_plain_sentence(sentence) as
         .regexp_replace('^((?:\w+, )?)(?i:since|because) .*?, ((?:he|she|they|it|the|there|[A-Z])\D*\d)', '\1\2')
         .regexp_replace(' (and|so) since ', ' \1 as ')
         .regexp_replace('^(\D*\b(?:number of|smallest|largest|least|greatest|sum of)\b).*[^,] (?:such that|whose) .* (is [^a-z]*\d[^a-z]*)$', '\1 \2')
-        .regexp_replace('(\d.*?),? (?:because|since|including|which includes|such that|whose|namely|and is achieved)\b.*', '\1')
+        .regexp_replace('(\d.*?)(?:, not [\d.]+$|,? (?:because|since|instead of|rather than|including|which includes|such that|whose|namely|and is achieved)\b.*)', '\1')
         .regexp_replace('^.*\d.*, (?:so|meaning|which means)(?: that)? (.*\d)', 'So, \1')
         .regexp_replace('(\d.*?),? (?:if|when|for|at|where|with) [a-z] ?= ?[^ ]+', '\1')
         .regexp_replace('\\approx|\\equiv|[≈≡]|=>|(?:, which)? (?:equals|simplifies to)\b', ' = ', 'g')
@@ -133,4 +133,5 @@ create macro math_is_supposed(lead, matched, is_mark) as
     );
 
 -- Whether a sentence has changed the question, as in "If x were 3, the answer would be 15".
-create macro math_is_altered(lead) as regexp_matches(lead, '\b[Ii]f (?:[^.\n]|\.\d)*, (?:then )?the (?:answer would be\W*)?$');
+create macro math_is_altered(lead) as
+    regexp_matches(lead, '\b(?:[Ii]f|Without) (?:[^.\n]|\.\d)*(?:, (?:then )?the |would be\W*)$');
