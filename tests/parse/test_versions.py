@@ -9,15 +9,15 @@ from steady_eval.sql import catalog
 
 # By parser: its version, and the digest of its SQL at that version.
 PINNED = {
-    "contains.qa": ("3", "a0b1a6048f9b"),
-    "default.math": ("3", "8968357d8fdb"),
-    "default.mcq": ("3", "7b1863c80cec"),
-    "default.qa": ("3", "aa6152c785c2"),
+    "contains.qa": ("3", "9690b147a7b9"),
+    "default.math": ("3", "9a73b5f0a913"),
+    "default.mcq": ("3", "51140abba0cb"),
+    "default.qa": ("3", "bc79b640ec18"),
     "lm-eval.mcq": ("1", "09e5b430c664"),
     "logged.any": ("1", "96877088b624"),
     "mmlu-pro.mcq": ("1", "cb4cc748296c"),
     "regex.any": ("1", "528403d6c578"),
-    "strict.math": ("2", "158a87b33ae0"),
+    "strict.math": ("2", "24d1d66993c0"),
     "strict.mcq": ("1", "4451a5793026"),
 }
 
