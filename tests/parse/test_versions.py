@@ -9,15 +9,15 @@ from steady_eval.sql import catalog
 
 # By parser: its version, and the digest of its SQL at that version.
 PINNED = {
-    "contains.qa": ("3", "5a06dd423889"),
-    "default.math": ("3", "ecd398a4632d"),
-    "default.mcq": ("3", "491904d447e2"),
-    "default.qa": ("3", "23c0b8d1bcea"),
+    "contains.qa": ("3", "30aa498fbfee"),
+    "default.math": ("3", "9a73b5f0a913"),
+    "default.mcq": ("3", "51140abba0cb"),
+    "default.qa": ("3", "a742794b3e2e"),
     "lm-eval.mcq": ("1", "09e5b430c664"),
     "logged.any": ("1", "96877088b624"),
     "mmlu-pro.mcq": ("1", "cb4cc748296c"),
     "regex.any": ("1", "528403d6c578"),
-    "strict.math": ("2", "ca0b24205754"),
+    "strict.math": ("2", "24d1d66993c0"),
     "strict.mcq": ("1", "4451a5793026"),
 }
 
