@@ -26,7 +26,7 @@ LONG = [
     *(f"audit/test_{name}" for name in ("functions", "proposals", "ranking")),
     "report/",
     "view/",
-    "test_guides",
+    "test_guide",
     "common/test_remote",
     *(f"score/test_{name}" for name in ("archives", "call_order", "one_way_in", "properties", "same_bytes")),
     "score/test_uncertainty",
