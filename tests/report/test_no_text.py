@@ -23,7 +23,7 @@ def test_an_archive_gives_away_no_question_option_response_or_system_message(
     steady("report", builds[0], other, "--no-text", "--out", out)
     text = out.read_text(encoding="utf-8")
     assert PRIVATE.findall(text) == []
-    for kept in ("settings.system", "for other against bf16", "label 1", "stub"):
+    for kept in ("settings.system", "conditions.system", "label 1", "stub"):
         assert kept in text
 
 
