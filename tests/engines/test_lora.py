@@ -51,14 +51,15 @@ def adapter(model, tmp_path_factory):
 
 def assert_it_answers_as_peft_does(name, config):
     reference = Reference(config.model)
-    base = reference.greedy(PROMPT, 6)
+    base = reference.likelihoods(PROMPT, OPTIONS)
     reference.model = peft.PeftModel.from_pretrained(reference.model, config.adapter).merge_and_unload()
     with open_engine(name, config) as engine:
         (text,) = engine.generate([Request(0, PROMPT, 6)])
         (scores,) = engine.loglikelihood([LikelihoodRequest(0, PROMPT, OPTIONS)])
         assert engine.describe().identity["adapter"] == "tuned"
-    assert text.token_ids == reference.greedy(PROMPT, 6) != base
+    assert text.token_ids == reference.greedy(PROMPT, 6)
     assert scores.logprobs == pytest.approx(reference.likelihoods(PROMPT, OPTIONS), abs=3e-3)
+    assert scores.logprobs != pytest.approx(base, abs=0.1)
 
 
 @pytest.mark.parametrize("engine", ["transformers", "vllm", "trtllm 1.2.1", "trtllm 1.4.0"])
@@ -74,7 +75,7 @@ def test_every_local_engine_applies_it(model, adapter, monkeypatch, engine):
 def test_real_vllm_applies_it(tmp_path):
     config = EngineConfig(os.environ.get("STEADY_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct"))
     model = str(resolve_model(config).folder)
-    adapter = save_lora(model, tmp_path / "tuned", r=8, lora_alpha=4)
+    adapter = save_lora(model, tmp_path / "tuned", lora_alpha=20)
     settings = {"dtype": "float32", "batch_size": 4, "max_length": 256, "options": {"enforce_eager": True}}
     assert_it_answers_as_peft_does("vllm", EngineConfig(model, adapter=adapter, **settings))
 
