@@ -10,7 +10,10 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 # What `make quick` leaves out, by the start of its path, along with every test that reads ../shared.
 NEED_A_MODEL_SERVER_OR_BROWSER = [
     "engines/",
-    *(f"generate/test_{name}" for name in ("command", "perturb_a", "ray", "reliability")),
+    *(
+        f"generate/test_{name}"
+        for name in ("command", "dry", "perturb_a", "prefetch", "ray", "reliability", "slurm")
+    ),
     "report/test_browser",
     "view/test_browser",
 ]
@@ -18,10 +21,12 @@ NEED_A_MODEL_SERVER_OR_BROWSER = [
 LONG = [
     *("audit/test_audit", "audit/test_labels", "audit/test_sql", "crs/test_composite", "generate/test_kills"),
     *(f"decisions/test_{name}" for name in ("check", "intervals", "permissions", "stability")),
+    *("decisions/test_sources", "decisions/test_verdicts", "gate/test_guide", "gate/test_live"),
     *("maths/test_plain", "maths/test_workers", "parse/test_mcq_properties", "readers/test_lm_eval_profile"),
+    *(f"audit/test_{name}" for name in ("functions", "proposals", "ranking")),
     "report/",
     "view/",
-    "test_guides",
+    "test_guide",
     "common/test_remote",
     *(f"score/test_{name}" for name in ("archives", "call_order", "one_way_in", "properties", "same_bytes")),
     "score/test_uncertainty",

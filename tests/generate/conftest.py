@@ -41,4 +41,5 @@ def opened(monkeypatch):
 
     monkeypatch.setattr("steady_eval.generate.run.model.open_engine", open_engine)
     monkeypatch.setattr("steady_eval.generate.run.model.resolve_engine", lambda name, config: "openai")
+    monkeypatch.setattr("steady_eval.generate.run.model.rehearse", lambda name, config: None)
     return engines
