@@ -22,7 +22,7 @@ lint: .venv/.dev .venv/mypy
 	MYPYPATH=.venv/mypy $(BIN)/mypy -p steady_eval
 
 vllm: $(VLLM)/built
-	. $(VLLM)/env.sh && STEADY_TEST_MODEL=HuggingFaceTB/SmolLM2-135M-Instruct pytest tests/engines -m real_engine -rP --show-capture=stdout
+	. $(VLLM)/env.sh && STEADY_TEST_MODEL=$(abspath $(VLLM))/tiny pytest tests/engines -m real_engine -rP --show-capture=stdout
 
 $(VLLM)/built:
 	tests/engines/vllm-cpu $(VLLM)

@@ -2,7 +2,6 @@
 
 import importlib.util
 import json
-import os
 import shutil
 
 import pytest
@@ -73,7 +72,7 @@ def test_every_local_engine_applies_it(model, adapter, monkeypatch, engine):
 @pytest.mark.real_engine
 @pytest.mark.skipif(importlib.util.find_spec("vllm") is None, reason="vllm is absent")
 def test_real_vllm_applies_it(tmp_path):
-    config = EngineConfig(os.environ.get("STEADY_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct"))
+    config = EngineConfig("HuggingFaceTB/SmolLM2-135M-Instruct")
     model = str(resolve_model(config).folder)
     adapter = save_lora(model, tmp_path / "tuned", lora_alpha=20)
     settings = {"dtype": "float32", "batch_size": 4, "max_length": 256, "options": {"enforce_eager": True}}

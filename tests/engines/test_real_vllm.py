@@ -1,7 +1,6 @@
 """Real vLLM beside the transformers engine, in float32. `make vllm` runs this, and shows what it prints."""
 
 import json
-import os
 
 import pytest
 
@@ -11,7 +10,7 @@ from support.runs import rows_of, write_records
 
 pytestmark = pytest.mark.real_engine
 
-MODEL = os.environ.get("STEADY_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTIONS = [
     {"question": "Which planet is largest?", "options": ["Mars", "Jupiter", "Venus", "Earth"], "answer": "B"},
     {"question": "What is 7 times 8?", "options": ["54", "48", "63", "56"], "answer": "D"},
