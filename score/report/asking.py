@@ -43,4 +43,6 @@ def asked(results: Sequence[Result]) -> str:
     if most == 1:
         return f"{opening}, each asked once."
     kinds = listed((counted(n, _WAYS.get(arm, f"{arm} condition")) for arm, n in arms.items()), 8)
-    return f"{opening}, each asked in {'' if is_even else 'up to '}{most:,} ways: {kinds}."
+    if is_even:
+        return f"{opening}, each asked in {most:,} ways: {kinds}."
+    return f"{opening}, each asked in up to {most:,} ways, drawn from {kinds}."
