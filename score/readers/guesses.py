@@ -170,7 +170,7 @@ def _answers(
     )
     gold = maps.get("gold") or _one(named(free, GOLDS)[:1])
     said = (*_RESPONSES, *(("answer", "answers", "solution") if gold or has_gold else ()))
-    maybe_golds = MAYBE_GOLDS
+    maybe_golds: Sequence[str] = MAYBE_GOLDS
     if "instruction" in fields and named({k: v for k, v in free.items() if k != "output"}, _RESPONSES):
         said, maybe_golds = tuple(name for name in said if name != "output"), (*MAYBE_GOLDS, "output")
     spoken = {path: values for path, values in free.items() if not _is_asked(fields, path)}

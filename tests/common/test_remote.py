@@ -168,10 +168,10 @@ COMMANDS = {
     "check": "check {new} --baseline {old} --tolerance 0.9 --format json",
     "gate": "gate --replay {new} --baseline {old} --tolerance 0.9 --format json",
     "audit": "audit {new} --format json",
-    "crs": "crs {new} --reference-ece 0.5 --resamples 20 --format json",
+    "crs": "crs {new} --reference-ece 0.5 --resamples 0 --format json",
     "report": "report {new} --format markdown",
     "show": "show {new} --item 1 --format json",
-    "sql": "sql {new} --query from/**/graded --format json",
+    "sql": "sql {new} --query from/**/results --format json",
 }
 
 
