@@ -21,11 +21,12 @@ NEED_A_MODEL_SERVER_OR_BROWSER = [
 LONG = [
     *("audit/test_audit", "audit/test_labels", "audit/test_sql", "crs/test_composite", "generate/test_kills"),
     *(f"decisions/test_{name}" for name in ("check", "intervals", "permissions", "stability")),
+    *("decisions/test_sources", "decisions/test_verdicts", "gate/test_guide", "gate/test_live"),
     *("maths/test_plain", "maths/test_workers", "parse/test_mcq_properties", "readers/test_lm_eval_profile"),
     *(f"audit/test_{name}" for name in ("functions", "proposals", "ranking")),
     "report/",
     "view/",
-    "test_guides",
+    "test_guide",
     "common/test_remote",
     *(f"score/test_{name}" for name in ("archives", "call_order", "one_way_in", "properties", "same_bytes")),
     "score/test_uncertainty",
