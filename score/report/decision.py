@@ -81,7 +81,7 @@ def two_runs(session: Session, named: Sequence[str]) -> list[str]:
     """The runs in the order named or given, if there are just two, and they can be compared."""
     rows = session.catalog.records("select run from usable_rows group by run order by min(row_id)")
     runs = list(dict.fromkeys(session.known_runs(named))) if named else [row["run"] for row in rows]
-    if len(runs) != 2:
+    if len(runs) != 2 or (not named and len(session.known_runs()) > 2):  # a third may have no rows
         return []
     with session.catalog.temporarily():
         parts, _ = share_items(session, runs)
