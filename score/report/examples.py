@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...sql import catalog as sql
@@ -129,9 +129,8 @@ def read_unparsed(catalog: sql.Catalog) -> list[Unparsed]:
 def read_prompts(catalog: sql.Catalog) -> tuple[list[Prompt], int]:
     """Those that are shown, and how many more there are."""
     rows = catalog.records(sql.text("example_prompts.query"))
-    shown = [
-        Prompt(**row | {"text": shortened(row["text"], _LONGEST_PROMPT)}) for row in rows[:_MOST_PROMPTS]
-    ]
+    prompts = [Prompt(**row) for row in rows[:_MOST_PROMPTS]]
+    shown = [replace(each, text=shortened(each.text, _LONGEST_PROMPT)) for each in prompts]
     return shown, len(rows) - len(shown)
 
 
