@@ -125,7 +125,9 @@ class _Book:
                 "Save the sheet as CSV."
             )
         self._written = self._open(data_only=False)
-        self.sheets = {sheet.title: sheet.sheet_state == "visible" for sheet in self._written.worksheets}
+        self.sheets: dict[str, bool] = {
+            sheet.title: sheet.sheet_state == "visible" for sheet in self._written.worksheets
+        }
 
     def rows(self, sheet: str) -> Rows:
         """Those that are not blank. openpyxl gives formulas or values, so formulas take a second pass."""
