@@ -70,8 +70,8 @@ class Session:
         self._profile = profile
         self._rules = read_rules(rules)
         self._parser = find_parser(parser or profile or "default", self._rules)
-        if self._rules and not self._parser.has_rules:
-            raise InputError(f"--rule adds to the default parser, and cannot be used with {self.parser}.")
+        if self._rules:
+            self._require_default()
         self._scratch = tempfile.TemporaryDirectory(prefix="steady-")
         self.catalog = sql.Catalog(database.connect(Path(self._scratch.name)))
         notes = Notes(skip_bad_rows, log_filter=log_filter, verdicts_suffice=self._parser.name == "logged")
@@ -136,6 +136,7 @@ class Session:
 
     def try_rule(self, pattern: str) -> list[Change]:
         """The rows that one more rule would read otherwise. The session's results stay as they are."""
+        self._require_default()
         return try_rule(self.catalog, pattern)
 
     def results(self, *, by_category: bool = False, average: str | None = None) -> list[Result]:
@@ -254,6 +255,10 @@ class Session:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _require_default(self) -> None:
+        if not self._parser.has_rules:
+            raise InputError(f"--rule adds to the default parser, and cannot be used with {self.parser}.")
 
     def _load(self, paths: Sequence[PathLike | list[PathLike]], apart: bool) -> list[list[str]]:
         self.catalog.require("staged_rows", "staged_items", "staged_conditions")

@@ -6,6 +6,7 @@ import difflib
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 from ...common.labels import LETTERS
 from ...common.text import counted
@@ -38,8 +39,8 @@ def show_tables(generations: Sequence[Record], full: bool) -> Iterator[Table]:
 
 
 def listing_tables(rows: Sequence[Record], total: int, full: bool) -> Iterator[Table]:
-    """Rows of any items. A question is printed once, above the rows that answer it."""
-    for _, grouped in itertools.groupby(rows, lambda row: (row["dataset"], row["item"])):
+    """Rows of any items. Above them stands the question, with the options and the gold as they had them."""
+    for _, grouped in itertools.groupby(rows, itemgetter("dataset", "item", "question", "options", "gold")):
         group = list(grouped)
         yield _question(group[0], full)
         cells = [

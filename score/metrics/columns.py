@@ -45,9 +45,12 @@ class Column:
 def column(
     help: str, label: str = "", format: Format | None = None, *, default: Any = MISSING, **layout: Any
 ) -> Any:
-    """Declares a dataclass's field as a `Column`, whose key is the field's name."""
+    """Declares a dataclass's field as a `Column`, whose key is the field's name.
+
+    One with a default is given by name, so it can stand anywhere and the others keep their places.
+    """
     metadata = {"help": help, "label": label, "format": format or rate, **layout}
-    return dataclasses.field(default=default, metadata=metadata)
+    return dataclasses.field(default=default, kw_only=default is not MISSING, metadata=metadata)
 
 
 def columns_of(record: type) -> list[Column]:

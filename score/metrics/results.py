@@ -47,13 +47,17 @@ class Result:
     accuracy_low: float | None = column("the low end of its 95% interval.")
     accuracy_high: float | None = column("the high end.")
     f1: float | None = column(
-        "for short answers, the mean [token F1](parsing-short-answers.md).", "F1", legend="", under="accuracy"
+        "for short answers, the mean [token F1](parsing-short-answers.md).",
+        "F1",
+        legend="of the short answers alone.",
+        under="accuracy",
     )
     contains: float | None = column(
-        "for short answers, the share of responses that hold an accepted answer. Read it for sentences.",
+        "accuracy if a short answer need only hold an accepted one. Read it for sentences.",
         "contains",
         legend="",
         under="accuracy",
+        default=None,
     )
     accuracy_min: float | None = column(
         "the lowest accuracy of a condition.", "min-max", extremes, legend="over the arm's conditions."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,6 +48,7 @@ def build(
         keep_only(session, chosen)
         decisions, doubts = [], list(limits.warnings)
         if pairs:
+            doubts += _assumptions(pairs[0][0], baseline is not None or baseline_run is not None, tolerance)
             paired.narrow(session, pairs[0][0], datasets, arms)
             decisions = list(decide(session, pairs, limits, average, not no_text))
             doubts += [text for pair in pairs for text in paired.unverified(session, *pair)]
@@ -64,6 +65,17 @@ def build(
     remove = folder_remover([*paths, *filter(None, [baseline])])
     decisions = [replace(each, verdict=privacy.rewritten(each.verdict, remove)) for each in summary.decisions]
     return replace(summary, decisions=decisions, warnings=list(map(remove, summary.warnings))), evidence
+
+
+def _assumptions(baseline: str, is_named: bool, tolerance: float | None) -> Iterator[str]:
+    """What a verdict rests on that the user did not choose."""
+    if not is_named:
+        yield f"The verdict takes {baseline} as the baseline, since it came first. `--baseline-run` sets it."
+    if tolerance is None:
+        yield (
+            "No tolerance was given, so the verdict allows no fall at all, and only a run that is clearly "
+            "better passes. `--tolerance 0.01` allows one point."
+        )
 
 
 def _open(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from ...common.text import counted
 from ..metrics.caveats import UNPARSED_LIMIT
@@ -61,14 +62,25 @@ def _changes(decision: Decision) -> Iterator[str]:
     if not counts:
         yield f"No {what} changed."
         return
-    usual = changes.seed_changed if changes.changed else changes.seed_flipped
-    seeds = f", against {percent(usual.value)}% between the baseline's own seeds" if usual else ""
     neither = f" and {counts['changed']:,} no better or worse" if "changed" in counts else ""
     yield (
-        f"{percent(share.value)}% of {what} changed{seeds}. Of the questions, "
+        f"{percent(share.value)}% of {what} changed. Of the questions, "
         f"{sum(counts.values()):,} changed: {counts.get('lost', 0):,} lost, "
         f"{counts.get('gained', 0):,} gained{neither}."
     )
+    # Only the seed arm is held to the rate between seeds: other arms may not have sampled at all.
+    name = "changed" if changes.changed else "flipped"
+    seeded = [
+        (ours.value, usual.value)
+        for part in decision.verdict.parts
+        if (ours := getattr(part.changes, name)) and (usual := getattr(part.changes, f"seed_{name}"))
+    ]
+    if seeded:
+        between_runs, between_seeds = map(fmean, zip(*seeded, strict=True))
+        yield (
+            f"In the seed arm, {percent(between_runs)}% of {what} changed, against "
+            f"{percent(between_seeds)}% between the baseline's own seeds."
+        )
 
 
 def _cuts(summary: Summary) -> Iterator[str]:

@@ -38,7 +38,7 @@ def _other(place: str, text: str, said: str) -> str:
     words, known = text.split(" "), said.split(" ")
     start, end = _alike(words, known), len(words) - _alike(words[::-1], known[::-1])
     if 0 < end - start <= _SHORT_PHRASE:
-        return f"{place} ({' '.join(words[max(0, start - 1) : end]).removesuffix('.')})"
+        return f"{place} ({' '.join(words[max(0, start - 1) : end]).rstrip('.,:')})"
     new = " ".join(sentence for sentence in _SENTENCE_END.split(text) if sentence not in said)
     return f"{place} ({new.removesuffix('.')})" if new else place
 

@@ -21,4 +21,5 @@ left join prompts using (row_id)
 left join read_as using (row_id)
 order by
     run, dataset, list_position(['prompt', 'order', 'seed'], arm) nulls last, arm,
+    arm = 'language' and variant <> dataset,  -- the original comes before its translations
     try_cast(variant as double), variant, seed

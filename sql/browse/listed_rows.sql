@@ -6,13 +6,24 @@ with unstable as (
     select run, dataset, arm, item, cr < 1 or accuracy > 0 and accuracy < 1 as unstable from item_scores
 ),
 
+-- As in shared_items, a run that gives no question or no options differs from no other in those.
+identities as (
+    select
+        run, dataset, arm, item,
+        bool_or(gold_key is null) over runs as by_letter,
+        hash(coalesce(question_key, min(question_key) over runs), if(by_letter, gold_letter, gold_key)) as identity
+    from item_identities
+    window runs as (partition by dataset, arm, item)
+),
+
 outcomes as (
     select
-        * replace (if(parser_graded and status = 'unparsed', 'wrong', status) as status),
-        -- Right answers are one answer, however they are spelled. A gold's letter is all that some rows give.
-        hash(correct, if(correct, null, choice)) as outcome,
-        hash(dataset, arm, item, variant, seed, gold_choice) as asked
+        graded.* replace (if(parser_graded and status = 'unparsed', 'wrong', status) as status),
+        -- Right answers are one answer, however they are spelled.
+        hash(correct, case when correct then null when by_letter then answer else text_key(choice) end) as outcome,
+        hash(dataset, arm, item, variant, seed, identity) as asked
     from graded
+    left join identities using (run, dataset, arm, item)
 )
 
 select
@@ -25,7 +36,7 @@ select
     row_number() over (
         order by
             dataset, try_cast(item as double), item, list_position(['prompt', 'order', 'seed'], arm), arm,
-            try_cast(variant as double), variant, seed, run, row_id
+            arm = 'language' and variant <> dataset, try_cast(variant as double), variant, seed, run, row_id
     ) as place
 from outcomes
 left join unstable using (run, dataset, arm, item)

@@ -12,7 +12,10 @@ with totals as (
         sum(unparsed) / nullif(sum(generations), 0) as unparsed,
         sum(truncated) / nullif(sum(with_finish_reason), 0) as truncated,
         exact_sum(cr_parsed * cr_weight) / sum(cr_weight) filter (cr_parsed is not null) as cr_parsed,
-        countif(absent_slots > 0)::bigint as short_items
+        countif(absent_slots > 0)::bigint as short_items,
+        -- Containment is read in place of accuracy, so it covers the same items: other kinds count by their verdicts.
+        exact_sum(if(kind = 'qa', weight, 0)) / nullif(exact_sum(weight), 0) as qa_share,
+        exact_sum(if(kind = 'qa', 0, weight * accuracy)) / nullif(exact_sum(weight), 0) as right_besides
     from result_items
     group by all
 ),
@@ -54,7 +57,7 @@ select
     round(accuracy.low, 12) as accuracy_low,
     round(accuracy.high, 12) as accuracy_high,
     round(qa_results.f1, 12) as f1,
-    round(qa_results.contained, 12) as contains,
+    round(qa_share * qa_results.contained + right_besides, 12) as contains,
     round(accuracy_min, 12) as accuracy_min,
     round(accuracy_max, 12) as accuracy_max,
     if(k > 1, round(accuracy_max - accuracy_min, 12), null) as accuracy_range,

@@ -13,6 +13,7 @@ from steady_eval.generate.prompts.short_answers import abstaining_instructions
 from steady_eval.score import Session, score
 from steady_eval.score.packing import pack
 from support.instant_engine import InstantEngine, rendered
+from support.reports import Page
 from support.runs import manifest_of, prompts_of, records_in, rows_of, write_records
 from support.table_files import write
 
@@ -125,7 +126,12 @@ def test_the_language_arm_compares_choices_across_shuffled_translations(run, out
         )
         assert (result.dataset, result.cr) == ("q_en", pytest.approx(2 / 3))
     shown = steady("show", out, "--item", "2").stdout
-    assert "Bellt?" in shown and "Barks?" in shown
+    assert "Bellt?" in shown and "Item 2 of q_en\nBarks?" in shown
+    assert "Item 2 of q_en\nBarks?" in steady("show", out, "--unstable", "--limit", 1).stdout
+    steady("report", out, "--out", tmp_path / "report.html")
+    page = Page(tmp_path / "report.html")
+    assert {row[0]: row[1] for row in page.rows["asking"][1:]} == {"q_en": "100.0", "q_de": "66.7"}
+    assert all(text in page.text["items"] for text in ("Barks?", "Bellt?", "Katze", "dog"))
 
 
 @pytest.mark.parametrize(

@@ -99,3 +99,26 @@ def test_qwen_at_int4_shows_its_two_drops_and_every_changed_question(report, sha
     assert "FAIL: for Qwen2.5-3B-Instruct-int4" in page.text["top"]
     assert [row[0] for row in page.rows["difference"] if "fell" in row] == ["arc", "mmlu"]
     assert sum("move" in attributes.get("class", "") for _, attributes in page.tags) == 342
+
+
+def test_a_verdict_says_what_the_user_did_not_choose(steady, tmp_path):
+    path = write_jsonl(tmp_path / "rows.jsonl", graded_rows("a", [1] * 30) + graded_rows("b", [1, 0] * 15))
+    card = steady("report", path, "--format", "markdown").stdout
+    assert "takes a as the baseline" in card
+    assert "allows no fall at all" in card
+    card = steady("report", path, "--baseline-run", "b", "--tolerance", 0.01, "--format", "markdown").stdout
+    assert "PASS: a is no more than 1 point worse than b" in card
+    assert "as the baseline" not in card
+    assert "allows no fall" not in card
+
+
+def test_the_rate_between_seeds_stands_beside_the_seed_arm_alone(page_of):
+    rows = [
+        row
+        for run, sampled in (("old", ([1, 1], [1, 0])), ("new", ([0, 0], [0, 0])))
+        for arm, seed, verdicts in (("prompt", 0, [1, 1]), ("seed", 1, sampled[0]), ("seed", 2, sampled[1]))
+        for row in graded_rows(run, verdicts, arm=arm, seed=seed)
+    ]
+    top = page_of(rows).text["top"]
+    assert "37.5% of answers changed. " in top
+    assert "In the seed arm, 75.0% of answers changed, against 50.0% between" in top

@@ -242,12 +242,15 @@ def test_like_warnings_are_said_once_with_their_other_places():
             "c, d: seeds 1, 2 were identical. Try again.",
             "No place here.",
             "No place here.",
+            "CRS: a, d: the ECE rests on 9 items. That is few.",
+            "CRS: b, d: the ECE rests on 9 items. That is few.",
         ]
     )
     assert [(each.place, each.others) for each in found] == [
         ("a, d", ["b, d (7.5%)"]),
         ("a, d", ["c, d"]),
         ("", []),
+        ("CRS", ["CRS (b)"]),
     ]
 
 

@@ -1,6 +1,7 @@
 """Every format follows from the one list of a result's columns."""
 
 import csv
+import inspect
 import io
 import json
 
@@ -63,3 +64,10 @@ def test_one_answer_to_each_item_has_a_hint_in_place_of_empty_columns(
     assert bool(hint) == (answers == "B")
     assert {word in tables for word in ("min-max", "range", "noise", "spread", "CR")} == {answers == "BC"}
     assert "accuracy" in tables and "logged" not in tables
+
+
+def test_a_result_is_made_from_the_released_figures_in_their_order():
+    parameters = inspect.signature(Result).parameters.values()
+    placed = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+    assert placed == RELEASED.split()
+    assert all(each.default is not each.empty for each in parameters if each.name not in placed)

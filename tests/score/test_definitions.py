@@ -1,6 +1,7 @@
 import pytest
 
-from support.rows import CITIES, LETTERS, order_rows, prompt_rows, says
+from steady_eval.score import score
+from support.rows import CITIES, LETTERS, order_rows, prompt_rows, says, write_jsonl
 
 
 def accuracies(result):
@@ -165,3 +166,19 @@ def test_an_original_order_that_cannot_be_known_is_pointed_out(scored):
     assert "original order of 1 item, such as two" in scored(rows, profile="lm-eval").warnings[0]
     scores = scored(rows + prompt_rows("B", "two", options=CITIES[:2]), profile="lm-eval")
     assert (scores.results[1].accuracy, scores.warnings) == (0.25, [])
+
+
+@pytest.mark.parametrize("average", ["micro", "macro"])
+def test_where_kinds_are_mixed_containment_covers_the_items_of_accuracy_and_f1_the_short_ones(
+    tmp_path, average
+):
+    rows = [
+        {"item": f"m{n}", "kind": "math", "category": "sums", "gold": "2", "response": rf"\boxed{{{n}}}"}
+        for n in (2, 3, 4)
+    ]
+    rows.append({"item": "q", "kind": "qa", "category": "places", "gold": "Oslo", "response": "Oslo city"})
+    path = write_jsonl(tmp_path / "rows.jsonl", rows)
+    [result], [lenient] = (score(path, average=average, parser=p).results for p in ("default", "contains"))
+    expected = {"micro": (1 / 4, 2 / 3, 1 / 2), "macro": (1 / 6, 2 / 3, 2 / 3)}[average]
+    assert (result.accuracy, result.f1, result.contains) == pytest.approx(expected)
+    assert result.contains == lenient.accuracy

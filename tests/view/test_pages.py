@@ -162,3 +162,25 @@ def test_a_rule_is_tried_and_changes_no_figure(viewer):
 )
 def test_a_rule_is_only_ever_a_pattern(viewer, pattern, message):
     assert message in text(viewer(graded_rows("a", [1])).get("/rule", query_string={"pattern": pattern}))
+
+
+def test_no_rule_is_tried_beside_a_parser_that_takes_none(viewer):
+    client = viewer(graded_rows("a", [1], response="Tick{B}"), parser="strict")
+    assert "cannot be used with strict" in text(client.get("/rule", query_string={"pattern": "Tick.(B)"}))
+
+
+def test_runs_are_paired_and_items_lost_as_in_a_report(viewer):
+    def rows(run, prompts, seed, last_question, **extra):
+        return [
+            *prompt_rows(prompts, "q0", run=run, **extra),
+            *prompt_rows([seed], "q0", run=run, arm="seed", **extra),
+            *prompt_rows("C", "q1", run=run, question="Where?", dataset="other", **extra),
+            *prompt_rows(seed, "q2", run=run, question=last_question, dataset="other", **extra),
+        ]
+
+    # In q0, b gains two of three prompts and loses its one seed. It gives no options, and has another q2.
+    client = viewer(rows("a", "BCC", "B", "Which?") + rows("b", "BBB", "C", "Why?", options=None))
+    page = text(client.get("/compare"))
+    assert "1 lost 0 gained 0 changed 1 same" in page
+    assert "right 66.7% of the time, now 50.0% a seed 0 correct" in page
+    assert "6 responses" in text(client.get("/rows?changed=1"))

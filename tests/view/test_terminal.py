@@ -2,11 +2,12 @@
 
 import csv
 import json
+import re
 
 import pytest
 
 from support.reports import graded_rows
-from support.rows import prompt_rows, write_jsonl
+from support.rows import order_rows, prompt_rows, write_jsonl
 
 ESCAPES = "\x1b]0;title\x07 \x9b31m \u202e\r é"
 
@@ -66,3 +67,9 @@ def test_a_csv_file_spells_out_escapes_as_its_printed_form_does(steady, tmp_path
     [written] = csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines(True))
     assert {key: written[key] for key in expected} == expected
     assert written["response"] == "'=\\x1b]0;title\\x07 \\x9b31m \\u202e\\r é\nB"
+
+
+def test_a_listed_row_stands_under_the_options_and_the_gold_that_it_had(steady, tmp_path):
+    rows = write_jsonl(tmp_path / "rows.jsonl", order_rows(lambda _: "A", options=["Paris", "Rome", "Oslo"]))
+    printed = steady("show", rows, "--status", "wrong").stdout
+    assert re.findall(r"Gold: (\w)|order (\w)", printed) == [("B", ""), ("", "B"), ("C", ""), ("", "C")]
