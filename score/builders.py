@@ -34,6 +34,9 @@ SHORTCUTS = {
 def unless_needless(catalog: sql.Catalog, name: str) -> None:
     needed_by, shortcut = SHORTCUTS[name]
     if not catalog.records(f"select 1 from {needed_by} limit 1"):
+        # The rows that called for a table may have been set aside since, and a view cannot replace one.
+        if catalog.records("from duckdb_tables() where table_name = $1", [name]):
+            catalog.execute(f"drop table {name}")
         catalog.execute(f"create or replace view {name} as\n{shortcut}")
     elif name == "math_verdicts":
         from .grading.maths import build_math_verdicts

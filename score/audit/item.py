@@ -12,6 +12,8 @@ from ..scope import set_aside
 from .listing import Filter, check_filter, matching
 from .session import AuditSession, Record
 
+_STATUSES = "select row_id, status from listed_rows where row_id in (select unnest($1::bigint[]))"
+
 
 def item_generations(
     session: AuditSession, item: str, filters: Mapping[str, str | int | None], explained: bool = False
@@ -44,8 +46,13 @@ def listed_generations(
     total, row_ids = matching(session.catalog, wanted, count)
     if not row_ids:
         return total, []
+    statuses = {row["row_id"]: row["status"] for row in session.catalog.records(_STATUSES, [row_ids])}
     set_aside(session.catalog, f"rowid not in ({', '.join(map(str, row_ids))})")
     rows = _read(session, explained)
+    for row_id, row in rows.items():  # only all the rows tell whether a source gave verdicts alone
+        for reading in row["readings"]:
+            if reading["parser"] == session.parsers[0]:
+                reading["status"] = statuses[row_id]
     return total, [rows[row_id] for row_id in row_ids]
 
 

@@ -2,8 +2,12 @@
 -- `unstable`: the item lowers its arm's CR, or is right in some conditions only.
 -- `changed`: another run answered the same question otherwise, in the same condition.
 create or replace table listed_rows as
-with unstable as (
-    select run, dataset, arm, item, cr < 1 or accuracy > 0 and accuracy < 1 as unstable from item_scores
+with items as (
+    select
+        run, dataset, arm, item,
+        cr < 1 or accuracy > 0 and accuracy < 1 as unstable,
+        unparsed is null as verdict_only
+    from item_scores
 ),
 
 -- As in shared_items, a run that gives no question or no options differs from no other in those.
@@ -18,11 +22,13 @@ identities as (
 
 outcomes as (
     select
-        graded.* replace (if(parser_graded and status = 'unparsed', 'wrong', status) as status),
+        graded.* replace (if(verdict_only and status = 'unparsed', 'wrong', status) as status),
+        unstable,
         -- Right answers are one answer, however they are spelled.
         hash(correct, case when correct then null when by_letter then answer else text_key(choice) end) as outcome,
         hash(dataset, arm, item, variant, seed, identity) as asked
     from graded
+    left join items using (run, dataset, arm, item)
     left join identities using (run, dataset, arm, item)
 )
 
@@ -39,4 +45,3 @@ select
             arm = 'language' and variant <> dataset, try_cast(variant as double), variant, seed, run, row_id
     ) as place
 from outcomes
-left join unstable using (run, dataset, arm, item)

@@ -73,3 +73,29 @@ def test_a_listed_row_stands_under_the_options_and_the_gold_that_it_had(steady, 
     rows = write_jsonl(tmp_path / "rows.jsonl", order_rows(lambda _: "A", options=["Paris", "Rome", "Oslo"]))
     printed = steady("show", rows, "--status", "wrong").stdout
     assert re.findall(r"Gold: (\w)|order (\w)", printed) == [("B", ""), ("", "B"), ("C", ""), ("", "C")]
+
+
+def test_rows_are_listed_and_reported_when_all_those_of_a_kind_are_left_out(steady, tmp_path):
+    others = [
+        {"run": run, "dataset": kind, "item": "q", "kind": kind, "gold": "2", "response": r"\boxed{2}"}
+        for run in "ab"
+        for kind in ("math", "qa")
+    ]
+    path = write_jsonl(tmp_path / "rows.jsonl", graded_rows("a", [1, 0]) + graded_rows("b", [1, 1]) + others)
+    assert "1 of 1 row" in steady("show", path, "--dataset", "quiz", "--status", "wrong").stdout
+    assert (
+        "2 questions from quiz" in steady("report", path, "--dataset", "quiz", "--format", "markdown").stdout
+    )
+
+
+def test_a_logged_row_without_an_answer_is_unparsed_where_the_score_counts_it_so(steady, tmp_path):
+    rows = [
+        row | {"logged_correct": not place, "logged_answer": "B" if run == "answers" and not place else None}
+        for run in ("answers", "verdicts")
+        for place, row in enumerate(graded_rows(run, [1, 0]))
+    ]
+    flags = (write_jsonl(tmp_path / "rows.jsonl", rows), "--parser", "logged", "--format", "json")
+    assert [each["unparsed"] for each in json.loads(steady("score", *flags).stdout)["results"]] == [0.5, None]
+    for status, run in (("unparsed", "answers"), ("wrong", "verdicts")):
+        [row] = json.loads(steady("show", *flags, "--status", status).stdout)["generations"]
+        assert (row["run"], row["readings"][0]["status"]) == (run, status)
