@@ -87,8 +87,7 @@ class Drawn:
 
     def has(self, figure: str, arms: Sequence[int]) -> list[int]:
         """Those of `arms` in which some item has the figure."""
-        held = self._weighed[figure][1].any(axis=1) if figure in self.values else None
-        return [arm for arm in arms if held is not None and held[arm]]
+        return [arm for arm in arms if figure in self.values and self._weighed[figure][1][arm].any()]
 
     def level(self, figure: str, arms: Sequence[int], only: Floats | None = None) -> float | None:
         """Over arms, each weighing the same, of the items for which `only` is 1."""
@@ -189,7 +188,7 @@ def _overall(sample: Sequence[Drawn], figure: str) -> Mean | None:
 
 def _gap(drawn: Drawn, figure: str, arms: Sequence[int], only: Floats | None = None) -> Gap | None:
     mean = drawn.mean(figure, arms, only)
-    return mean and mean.gap(drawn.level(f"baseline_{figure}", arms, only) or 0)
+    return None if mean is None else mean.gap(drawn.level(f"baseline_{figure}", arms, only) or 0)
 
 
 def _parts(drawn: Drawn) -> Iterator[ArmChange]:

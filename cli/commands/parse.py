@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import dataclasses
+import sys
 
 import click
 
@@ -42,7 +43,7 @@ def command(
     if options and kind != "mcq":
         raise click.UsageError("--option is for --kind mcq.")
     if text == "-":
-        text = click.get_binary_stream("stdin").read().decode("utf-8-sig", errors="replace")
+        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
     explanation = explain_text(
         text, kind=kind, options=options, question=question, finish_reason=finish_reason, rules=rules
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,7 +32,7 @@ class Filter:
     changed: bool = False
 
 
-def condition(row: Record) -> str:
+def condition(row: Mapping[str, Any]) -> str:
     """An arm, variant and seed, less the parts that are defaults."""
     parts = [row[name] for name in ("arm", "variant") if row[name] != "default"]
     if row["seed"]:

@@ -33,7 +33,7 @@ def as_list(given: Any) -> list[Any]:
 
 def as_paths(given: Any, folder: Path, name: str) -> list[Any]:
     """A path, a table, or nested lists of these, as paths. Each table becomes a file in `folder`."""
-    paths, listed = [], as_list(given)
+    paths, listed = list[Any](), as_list(given)
     for number, each in enumerate(listed, 1):
         own = f"{name} {number}" if len(listed) > 1 else name
         if isinstance(each, list) and each and not _is_record(each[0]):
@@ -82,7 +82,7 @@ def _rows_of_frame(table: Any) -> Iterable[Any] | None:
         table = table.reset_index(named) if named else table
         return (dict(zip(table.columns, row, strict=True)) for row in table.itertuples(False, None))
     if hasattr(kind, "iter_rows"):
-        return iter(table.iter_rows(named=True))
+        return (row for row in table.iter_rows(named=True))
     if hasattr(kind, "to_pylist"):
         return (row for at in range(0, len(table), 4096) for row in table.slice(at, 4096).to_pylist())
     return None

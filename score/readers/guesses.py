@@ -72,7 +72,7 @@ _TO_FILL_IN = {
 
 
 def fields_of(head: Sequence[Record]) -> Fields:
-    fields = defaultdict(list)
+    fields: defaultdict[str, list[Any]] = defaultdict(list)
     for record in head:
         for path, value in leaves(record):
             fields[path] += [value] if as_text(value) not in (None, "") else []

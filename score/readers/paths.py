@@ -45,7 +45,7 @@ def follow(value: Any, steps: Sequence[Step], marks: Marks = ()) -> Iterator[tup
 
 
 @lru_cache(maxsize=1024)
-def matching(keys: tuple[str, ...], step: str) -> list[tuple[Marks, str]]:
+def matching(keys: tuple[str, ...], step: str) -> Sequence[tuple[Marks, str]]:
     """Where `answer_*` matches numbered keys, it leaves out the likes of `answer_time`."""
     if "*" not in step:
         return [((), key) for key in keys if column_key(str(key)) == step][:1]

@@ -66,7 +66,8 @@ def stage_plain_rows(
             guesses.described(guesses.fields_of(head)),
             lambda: guesses.probable_flags(head, later_records(source), working, has_gold),
         )
-    defaults = {"run": run, "dataset": "default", "arm": "default", "variant": "default", "seed": 0}
+    defaults: dict[str, str | int] = dict.fromkeys(("dataset", "arm", "variant"), "default")
+    defaults |= {"run": run, "seed": 0}
     if has_gold or mapper.finds("gold"):
         layout = layout_of(stage, path, head, mapper, FIELDS, ("item",), {**defaults, "gold": ""})
     else:

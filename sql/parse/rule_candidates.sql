@@ -18,7 +18,7 @@ bodies as materialized (
 
 matches as (
     select
-        row_id, kind, options, n_options, option_labels, cut_off, skipped, len(groups) as total,
+        row_id, kind, options, n_options, option_labels, cut_off, skipped,
         unnest(range(1, len(groups) + 1)) as place,
         unnest(groups) as captured,
         unnest(turns[1:-2:2]) as before,
@@ -52,7 +52,9 @@ select
         when regexp_matches(before, supposition_pattern() || '$') then 'supposed'
         when regexp_matches(before, quotation_pattern() || '$') and regexp_matches(trail, rejection_pattern()) then 'quoted'
         when cut_off and regexp_matches(trail, doubt_pattern()) then 'doubted'
-        when place > 1 and regexp_full_match(before, '\W? or ') or place < total and regexp_full_match(trail, '\W? or ')
+        when regexp_full_match(before, '\W? (?:or|and) ') and words <> lag(words) over in_turn
+            or regexp_full_match(trail, '\W? (?:or|and) ') and words <> lead(words) over in_turn
             or kind = 'mcq' and mcq_is_hedged(trail) then 'hedged'
     end as veto
 from placed
+window in_turn as (partition by row_id order by place)

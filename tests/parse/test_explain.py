@@ -129,3 +129,10 @@ def test_show_and_parse_explain_alike(steady, path):
     table = steady("show", path, "--item", "busy", "--explain").stdout
     assert "supposed:" in table
     assert max(map(len, table.splitlines())) <= 80
+
+
+def test_a_rule_reads_no_answer_from_two_that_are_joined():
+    responses = ["Pick<B> and Pick<C>", "Pick<B> or Pick<C>", "Pick<B> and Pick<B>"]
+    rows = [{"item": item, "response": text, "gold": "B"} for item, text in enumerate(responses)]
+    with Session(rows, rules=[PICK]) as session:
+        assert session.sql("select answer from graded order by item").fetchall() == [(None,), (None,), ("B",)]

@@ -10,7 +10,7 @@ from steady_eval.sql import catalog
 # By parser: its version, and the digest of its SQL at that version.
 PINNED = {
     "contains.qa": ("3", "9690b147a7b9"),
-    "default.math": ("3", "9a73b5f0a913"),
+    "default.math": ("3", "71850706b250"),
     "default.mcq": ("3", "51140abba0cb"),
     "default.qa": ("3", "bc79b640ec18"),
     "lm-eval.mcq": ("1", "09e5b430c664"),

@@ -2,7 +2,15 @@
 -- or may open or end by stating it. The columns are those of math_candidates, with places within `body`.
 create macro math_endings(source) as table
 with wholes as materialized (
-    select row_id, body, math_unwrap(trim(body, E' \t\r\n')) as answer
+    select
+        row_id, body,
+        -- A sum that is said in full, "48 plus 3 is 51", stands for its result.
+        math_unwrap(regexp_replace(
+            trim(body, E' \t\r\n'),
+            '^[^\pL\n]*\d[^\pL\n]*(?:(?:[-+*/×÷^]|\\(?:times|div|cdot)| (?:x|plus|minus|times|(?:divided|multiplied) by) |% of )'
+            || '[^\pL\n]*\d[^\pL\n]*)+ (?:is equal to|is|equals|makes|gives) (\S*\d\S*)$',
+            '\1'
+        )) as answer
     from query_table(source)
     where regexp_matches(body, math_bare_pattern()) and not regexp_matches(body, math_box_pattern())
 ),
@@ -11,7 +19,7 @@ bare as materialized (
     from wholes
     where regexp_full_match(answer, '[a-zA-Z]{1,20}') or (
         math_is_formula(answer)
-        and not regexp_matches(answer, '(?i)\.\s|[a-z]{2}.* [a-z]+ [a-z]+ [a-z]|^[a-z]{2} [a-z]|=.*\n')
+        and not regexp_matches(answer, '(?i)\.\s|[a-z]{2}.* [a-z]+ [a-z]+ [a-z]|^[a-z]{2} [a-z]|=.*\n|[\d$%)] is ')
     )
 ),
 

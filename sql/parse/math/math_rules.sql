@@ -49,8 +49,8 @@ from (values
         ['If the answer is 5, x is odd.', 'The answer is a factor of 12.']),
     ('bare', 'fallback', 'ending',
         ['^(?s:.{1,400})$'],
-        map {'42': '42', 'Saturday': 'Saturday'},
-        ['2x + 3 =']),
+        map {'42': '42', 'Saturday': 'Saturday', '48 + 3 is 51.': '51', '12 times 4 equals 48.': '48'},
+        ['2x + 3 =', '5 is 10% of 50.', '2 + 2 is 4 or 5.']),
     -- The answer first, and then the working: a value on a line of its own, or the one bold value of a sentence.
     ('opening', 'fallback', 'ending',
         [
