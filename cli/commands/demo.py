@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,11 +16,13 @@ from ..output import Table, emit, note
 from .generate import require_complete, resumable
 
 if TYPE_CHECKING:
+    from ...generate import Summary
     from ...score import Session
     from ...score.metrics.results import Result
 
 _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _MAX_TOKENS = 16
+_FIRST_MAX_TOKENS = 32  # which tells the first release's demo, with its other questions and prompts
 _TEMPERATURE = 0.4  # at SCORE's 0.7, so small a model often rambles and gives no answer
 _CHANGES = {"prompt": "10 wordings", "order": "4 orders of the options", "seed": "5 random seeds"}
 
@@ -35,12 +38,6 @@ _CHANGES = {"prompt": "10 wordings", "order": "4 orders of the options", "seed":
 )
 def command(out: Path) -> None:
     """Run all three arms with a small model on a few questions, score them and write a report."""
-    note("Asking a small model 10 easy questions, each in 19 ways that should not matter.")
-    note("The first run downloads the model (270 MB).\n")
-
-    from importlib.resources import as_file, files
-
-    from ...generate import generate
     from ...score import Session
     from ...score.report.content import gather_evidence, summarise
     from ...score.report.files import write_whole
@@ -48,16 +45,8 @@ def command(out: Path) -> None:
     from ...score.report.page import render
 
     out = out.expanduser()
-    with (
-        as_file(files("steady_eval.generate.datasets") / "demo.jsonl") as questions,
-        as_file(files("steady_eval.generate.prompts") / "demo.toml") as prompts,
-        resumable(),
-    ):
-        summary = generate(
-            _MODEL, f"demo={questions}", out,
-            engine="transformers", prompts=prompts, max_tokens=_MAX_TOKENS, temperature=_TEMPERATURE,
-        )  # fmt: skip
-    require_complete(summary)
+    with resumable():
+        require_complete(_carry_on(out) or _ask(out))
     with Session(out) as session:
         example = _least_steady(session)
         content = summarise(session)
@@ -71,6 +60,44 @@ def command(out: Path) -> None:
         _next_steps(out),
     ]
     emit("table", document=None, records=(), tables=tables)
+
+
+def _ask(out: Path) -> Summary:
+    note("Asking a small model 10 easy questions, each in 19 ways that should not matter.")
+    note("The first run downloads the model (270 MB).\n")
+
+    from importlib.resources import as_file, files
+
+    from ...generate import generate
+
+    with (
+        as_file(files("steady_eval.generate.datasets") / "demo.jsonl") as questions,
+        as_file(files("steady_eval.generate.prompts") / "demo.toml") as prompts,
+    ):
+        return generate(
+            _MODEL, f"demo={questions}", out,
+            engine="transformers", prompts=prompts, max_tokens=_MAX_TOKENS, temperature=_TEMPERATURE,
+        )  # fmt: skip
+
+
+def _carry_on(out: Path) -> Summary | None:
+    """Finish the first release's demo as it began, if `out` holds that."""
+    from ...generate.api import model_of
+    from ...generate.datasets.selection import Shard
+    from ...generate.reporter import Reporter
+    from ...generate.run.begun import manifest_in
+    from ...generate.run.earlier import Earlier
+    from ...generate.run.resume import check_folder
+    from ...generate.run.session import write_run
+
+    check_folder(out)
+    begun = {(each["dataset"], each["settings"].get("max_tokens")) for each in manifest_in(out).conditions}
+    if begun != {("demo", _FIRST_MAX_TOKENS)}:
+        return None
+    note(f"{out} holds an earlier release's demo, which is kept. For today's, give --out a new folder.\n")
+    model, reporter = model_of(_MODEL, "transformers", None, None), Reporter(sys.stderr)
+    plan = Earlier(out, None).plan(model, _FIRST_MAX_TOKENS, reporter.warn)
+    return write_run(plan, model, out, Shard(), reporter)
 
 
 def _scores(results: Sequence[Result]) -> Table:

@@ -64,7 +64,7 @@ def plan_like(
     sources = {pool.name: manifest.datasets[pool.name] for pool in pools if pool.name in manifest.datasets}
     plan = Plan(settings, parts, settings.chat_template and traits.chat_template, sources)
     asked = {name: value for name, value in model.settings().items() if name in _OF_THE_PROMPT}
-    if changes := manifest.changes(describe(plan, asked).as_sent(manifest.engine)):
+    if changes := manifest.as_sent(manifest.engine).changes(describe(plan, asked).as_sent(manifest.engine)):
         raise InputError(f"This model cannot be asked what {baseline} was asked:{changes}")
     return plan
 

@@ -13,6 +13,7 @@ from ...archive.disk import read_lines, replace_file
 from ...archive.encoding import decode
 from ...archive.folder import GENERATIONS, LOCKS, PERTURBATIONS, PROMPTS, parts
 from ...archive.manifest import Manifest
+from ...archive.sampling import fixed_sampling
 from ...common.errors import InputError
 from ...common.text import counted
 from ...engines.base import Completion, Request, Result
@@ -20,9 +21,9 @@ from ..datasets.selection import Shard, by_passage
 from .again import Choice, plan_like, prompted_alike
 from .begun import manifest_in
 from .model import Model, NamedModel
-from .plan import Cell, Plan, Work, id_of
+from .plan import Cell, Key, Plan, Work, id_of
 from .resume import Run, require_plain
-from .rows import RowWriter, files_of
+from .rows import RowWriter, files_of, key_of
 
 Place = tuple[Path, int]
 
@@ -50,6 +51,9 @@ class Earlier:
             (each["dataset"], each["arm"], each["variant"]): each["settings"].get("max_tokens")
             for each in self.manifest.conditions
         }
+        self._imposed = fixed_sampling(self.manifest.engine)
+        # By row, where the plan is the earlier run's own but cannot tell what sampling its flags asked for.
+        self._ids: dict[Key, str] | None = None
         self._finished: dict[str, Place] = {}
         self._cut: set[str] = set()
         self._prompts: dict[str, Place] = {}
@@ -81,12 +85,13 @@ class Earlier:
             arms = dict.fromkeys(each["arm"] for each in conditions if each["dataset"] == name)
             items = by_passage(item for item in self._run.items.values() if item.dataset == name)
             choices.append(Choice(name, arms, [item.item for item in items]))
+        # What the engine imposed is left to the engine again, which refuses to be told it twice.
+        anew = {"max_tokens": max_tokens, **dict.fromkeys(self._imposed)}
         raised = [
-            {**each, "settings": each["settings"] | {"max_tokens": max_tokens}}
-            if "max_tokens" in each["settings"]
-            else each
+            {**each, "settings": each["settings"] | anew} if "max_tokens" in each["settings"] else each
             for each in conditions
         ]
+        self._ids = {} if self._imposed else None
         try:
             return plan_like(self.folder, replace(self.manifest, conditions=raised), choices, model, warn)
         except InputError as error:
@@ -115,7 +120,9 @@ class Earlier:
             for offset, prompt_id in read_lines(path, lambda line: line["prompt_id"], _FAULT):
                 self._prompts[prompt_id] = path, offset
         for path in files_of(self.folder, GENERATIONS, shard):
-            for offset, (request_id, reason, prompt_id) in read_lines(path, _essentials, _FAULT):
+            for offset, (key, request_id, reason, prompt_id) in read_lines(path, _essentials, _FAULT):
+                if self._ids is not None:
+                    self._ids[key] = request_id
                 if reason in _FINAL and prompt_id in self._prompts:
                     self._finished.setdefault(request_id, (path, offset))
                 elif reason == "length":
@@ -133,7 +140,7 @@ class Earlier:
         for path in parts(self.folder, PERTURBATIONS, (".jsonl",)):
             replace_file(out / PERTURBATIONS / path.name, path.read_bytes(), out / LOCKS / "scratch")
 
-    def copy_rows(self, work: Work, writer: RowWriter) -> None:
+    def copy_rows(self, work: Work, writer: RowWriter, copied: Callable[[dict[str, Any]], None]) -> None:
         with ExitStack() as stack:
             files: dict[Path, Any] = {}
 
@@ -147,13 +154,15 @@ class Earlier:
                 row = line_at(*self._finished[old])
                 writer.keep_prompt(line_at(*self._prompts[row["prompt_id"]]))
                 writer.copy({**row, "request_id": request_id}, cells)
+                copied(row)
 
     def watch(self, work: Work, results: Iterable[tuple[str, Result]]) -> Iterator[tuple[str, Result]]:
         """Count the cut samples that now end within the earlier limit, and so took another course."""
         for request_id, result in results:
             if isinstance(result, Completion) and result.completion_tokens is not None:
                 cell = work.generations[request_id][0]
-                if cell.condition.samples and self._old_id(cell) in self._cut:
+                samples = self._imposed.get("temperature", cell.condition.samples)
+                if samples and self._old_id(cell) in self._cut:
                     is_short = result.completion_tokens < (self._limit(cell) or 0)
                     self._resampled[is_short and result.finish_reason == "stop"] += 1
             yield request_id, result
@@ -170,14 +179,16 @@ class Earlier:
         return self._limits.get((cell.item.dataset, cell.condition.arm, cell.condition.variant))
 
     def _old_id(self, cell: Cell) -> str:
+        if self._ids is not None:
+            return self._ids.get(cell.key, "")
         request = cell.ask().request
         if isinstance(request, Request) and (limit := self._limit(cell)):
             request = replace(request, max_tokens=limit)
         return id_of(request)
 
 
-def _essentials(row: dict[str, Any]) -> tuple[str, str, str]:
-    return str(row.get("request_id")), str(row.get("finish_reason")), str(row.get("prompt_id"))
+def _essentials(row: dict[str, Any]) -> tuple[Key, str, str, str]:
+    return key_of(row), str(row.get("request_id")), str(row.get("finish_reason")), str(row.get("prompt_id"))
 
 
 def _apart_from_room(manifest: Manifest) -> Manifest:

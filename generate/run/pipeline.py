@@ -70,7 +70,7 @@ class Recorder:
         for request_id, cells in work.copies.items():
             self.writer.copy(written.row(request_id), cells)
         if self.earlier:
-            self.earlier.copy_rows(work, self.writer)
+            self.earlier.copy_rows(work, self.writer, self._watch_server)
             self.copied += work.rows_taken
             results = self.earlier.watch(work, results)
         for request_id, result in results:
@@ -83,7 +83,7 @@ class Recorder:
                     self._watch_responses(cells[0].item.dataset, result)
                 self.writer.add(request_id, cells, result)
                 self.rows[result.finish_reason] += len(cells)
-                self._watch_server(result)
+                self._watch_server({name: getattr(result, name, None) for name in SERVED_BY})
 
     def prepare_and_store(self, work: Work, written: Written, bench: Workbench) -> None:
         """A few items at a time, so that a kill loses little preparation."""
@@ -127,9 +127,9 @@ class Recorder:
                     f"{dataset}: {seen[fault]:,} of the first {seen['all']:,} responses {advice}"
                 )
 
-    def _watch_server(self, result: Result) -> None:
+    def _watch_server(self, reply: Mapping[str, Any]) -> None:
         for name in SERVED_BY:
-            if (value := getattr(result, name, None)) and (name, value) not in self.served_by:
+            if (value := reply.get(name)) and (name, value) not in self.served_by:
                 earlier = sorted(other for column, other in self.served_by if column == name)
                 self.served_by.add((name, value))
                 if 0 < len(earlier) <= _MOST_CHANGES_TOLD:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...archive.encoding import draw
+from ...common.errors import InputError
 from ...engines.base import Prompt, Request
 from ...engines.chat import ChatTokenizer
+from ...engines.registry import resolve_engine
 from ..arms.base import Preparing
 from ..datasets.selection import Shard
 from ..reporter import Reporter
@@ -42,10 +45,16 @@ class Estimate:
 def preview(
     plan: Plan, model: NamedModel, out: Path | None, shard: Shard, reporter: Reporter, earlier: Earlier | None
 ) -> list[Estimate]:
-    """It refuses what `write_run` would before the model loads."""
-    written = Written()
+    """It refuses what `write_run` would before the model loads, unless this is plainly a run for elsewhere.
+
+    That is a run that is read-only here, or a new one on a machine that has no engine at all.
+    """
+    written, run = Written(), Run(out)
     if out is not None:
-        require_lockable(out, shard)
+        if run.manifest.conditions and not os.access(out, os.W_OK, effective_ids=True):
+            reporter.warn(f"{out} is read-only here. To carry it on, copy it first.")
+        else:
+            require_lockable(out, shard)
         written = read_written(out, shard, repair=False)
     work = find_work(plan, shard, written.keys, written.requests)
     if earlier:
@@ -53,9 +62,11 @@ def preview(
         earlier.spare(work)
     if model.name != "auto":  # what the engine can never do matters more than whether it is installed here
         check_capabilities(model.expecting(work.examples()), work)
-    model, _ = prepare(plan, model, Run(out), earlier)
+    runs_here = bool(run.manifest.conditions or earlier) or _has_engine(model, reporter.warn)
+    if runs_here:
+        model, _ = prepare(plan, model, run, earlier)
     reporter.note(outline(work, shard))
-    if work.requests or work.taken:
+    if runs_here and (work.requests or work.taken):
         check_capabilities(model := model.expecting(work.examples()), work)
         model.rehearse()
     arms = [condition.arm for part in plan.parts for condition in part.conditions]
@@ -83,17 +94,32 @@ def preview(
     return estimates
 
 
+def _has_engine(model: NamedModel, warn: Callable[[str], None]) -> bool:
+    """One that is named has to be installed. `auto` stands for what is installed where the run is made."""
+    try:
+        resolve_engine(model.name, model.config)
+    except InputError as error:
+        if model.name != "auto":
+            raise InputError(f"{error} To plan the run without it, leave out --engine.") from error
+        warn(f"This machine cannot make the run, so the engine's settings are not checked. {error}")
+        return False
+    return True
+
+
 class _Reader:
     """The model's tokenizer where this machine reads it, and otherwise a rule of thumb."""
 
     def __init__(self, model: NamedModel, warn: Callable[[str], None]) -> None:
         self.counted = self.too_long = 0
         self._chat: ChatTokenizer | None = None
+        rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each"
         if model.is_local and model.ray in (None, "local"):
-            self._chat = ChatTokenizer(model.config)
+            try:
+                self._chat = ChatTokenizer(model.config)
+            except ImportError as error:
+                warn(f"{rough}, since the tokenizer cannot be used: {str(error).rstrip('.')}.")
         else:
             where = "cluster" if model.is_local else "server"
-            rough = f"Tokens are estimated at {_CHARACTERS_PER_TOKEN} characters each"
             warn(f"The {where} applies the chat template. {rough}.")
 
     def render(self, prompt: Prompt) -> str:

@@ -87,7 +87,7 @@ class _Writer:
     started: float | None  # None for the first release, which stored no times
     last: float = 0.0
     rows: int = 0
-    tokens: float = 0
+    tokens: float | None = None  # if no row has a count
 
 
 def read_status(folder: Path, now: float, prices: Prices | None = None) -> Status:
@@ -133,7 +133,8 @@ def read_status(folder: Path, now: float, prices: Prices | None = None) -> Statu
             writer, finished = writers.get(path.stem), row.get("finished_at")
             if writer and writer.started and finished and finished >= writer.started:  # else it is a copy
                 writer.last, writer.rows = max(writer.last, finished), writer.rows + 1
-                writer.tokens += is_new and (row.get("completion_tokens") or 0)
+                if (tokens := row.get("completion_tokens")) is not None:
+                    writer.tokens = (writer.tokens or 0) + is_new * tokens
     errors = {key: error for key, error in _errors(folder) if key in missing}
     for key in errors:
         for tally in tallies(key):
@@ -189,6 +190,7 @@ def _by_cause(errors: Mapping[Key, str]) -> list[Failure]:
 
 def _set_pace(shard: ShardStatus, writer: _Writer, now: float) -> None:
     seconds = max(writer.last - (writer.started or 0), 0.001)
-    shard.rows_per_second, shard.tokens_per_second = writer.rows / seconds, writer.tokens / seconds
+    shard.rows_per_second = writer.rows / seconds
+    shard.tokens_per_second = None if writer.tokens is None else writer.tokens / seconds
     shard.seconds_left = (shard.expected - shard.written) / shard.rows_per_second
     shard.seconds_since_last_row = max(now - writer.last, 0.0)

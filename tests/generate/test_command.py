@@ -153,6 +153,17 @@ def test_the_demo_prints_its_scores_on_one_screen_and_can_be_repeated(steady, op
     assert len(rows_of(tmp_path / "steady-demo")) == len(expected_keys(tmp_path / "steady-demo")) == 10 * 19
 
 
+def test_the_demo_finishes_that_of_the_first_release(steady, opened, questions, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("steady_eval.score.report.page.render", lambda *_: "")
+    flags = ["--model", "HuggingFaceTB/SmolLM2-135M-Instruct", "--dataset", f"demo={questions}", "--limit", 8]
+    steady("generate", *flags, "--max-tokens", 32, "--out", "whole")
+    steady("generate", *flags, "--max-tokens", 32, "--out", "steady-demo", "--shard", "0/2")
+    assert "an earlier release's demo" in steady("demo").stderr
+    assert rows_of(tmp_path / "steady-demo") == rows_of(tmp_path / "whole")
+    assert (tmp_path / "steady-demo/report.html").exists()
+
+
 def test_a_real_model_from_dry_run_to_refusal(generate, out, tmp_path, monkeypatch):
     pytest.importorskip("torch")
     model = tiny_model(tmp_path / "tiny")

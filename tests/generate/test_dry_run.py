@@ -1,5 +1,6 @@
 """A dry run refuses what the run itself would, in the same words."""
 
+import json
 import shutil
 import sys
 
@@ -86,7 +87,21 @@ def test_an_engine_that_is_not_installed_is_refused(steady, models, questions, m
         questions,
         "--dry-run",
     )
-    assert "needs vllm" in steady(*command, status=2).stderr
+    refusal = steady(*command, status=2).stderr
+    assert "needs vllm" in refusal and "leave out --engine" in refusal
+
+
+@pytest.mark.parametrize("lacking", [["torch"], ["torch", "transformers"]])
+def test_a_machine_with_no_engine_can_plan_a_run(steady, models, questions, out, monkeypatch, lacking):
+    monkeypatch.setattr("steady_eval.engines.registry._is_installed", lambda library: False)
+    if "transformers" in lacking:
+        monkeypatch.setitem(sys.modules, "transformers", None)
+    command = ("generate", "--model", models / "whole", "--dataset", questions, "--out", out)
+    found = json.loads(steady(*command, "--tensor-parallel", 4, "--dry-run", "--format", "json").stdout)
+    assert (found["rows"], found["requests"], out.exists()) == (230, 218, False)
+    assert "cannot make the run" in found["warnings"][0]
+    assert any("4 characters" in each for each in found["warnings"]) == ("transformers" in lacking)
+    assert "needs torch" in steady(*command, status=2).stderr
 
 
 def test_a_shard_that_is_being_written_is_refused(steady, opened, questions, out):

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from steady_eval.common.errors import InputError
-from steady_eval.engines.base import Request
+from steady_eval.engines.base import EngineConfig, Request
+from support.chat_server import chat_server, reasoning_model
 from support.instant_engine import WordyEngine
 from support.runs import expected_keys, manifest_of, records_in, rows_of, write_records
 
@@ -119,6 +120,54 @@ def test_samples_that_take_another_course_draw_a_warning(run, old):
 
     [warning] = run(Drifting(), from_run=old, max_tokens=30).warnings
     assert "favours short responses" in warning
+
+
+@pytest.mark.parametrize("options", [{}, {"temperature": 1.0, "decoding": "sampled"}])
+@pytest.mark.parametrize(
+    "imposed", [{"temperature": 1, "top_p": None}, {"temperature": 0.6, "top_p": 0.9}, {"top_k": 20}]
+)
+def test_sampling_that_the_server_imposes_loses_no_response(run, out, tmp_path, imposed, options):
+    class Imposing(WordyEngine):
+        def complete(self, request: Request):
+            assert not request.sampling.changed()  # a server engine refuses what extra_body sets too
+            return super().complete(request)
+
+    old, identity = tmp_path / "old", {"request_fields": imposed, "refused_fields": ["min_p"]}
+    run(Imposing(**identity), out=old, max_tokens=10, **options)
+    summary = run(Imposing(**identity), datasets=(), from_run=old, max_tokens=30)
+    ended = {key: row["response"] for key, row in rows_of(old).items() if row["finish_reason"] == "stop"}
+    assert (summary.copied, summary.requests) == (len(ended), len(cut_requests(old)))
+    assert {key: rows_of(out)[key]["response"] for key in ended} == ended
+
+
+def test_a_reasoning_model_is_asked_only_what_was_cut_and_draws_the_warning(run, out, tmp_path):
+    pytest.importorskip("openai")
+
+    def answer(body):
+        status, reply = reasoning_model(body)[:2]
+        if status == 200 and body["max_completion_tokens"] == 200 and "thing 4?" in str(body["messages"]):
+            reply["choices"][0]["finish_reason"] = "length"
+        return status, reply
+
+    with chat_server() as server:
+        server.answer, config = answer, EngineConfig("o3", base_url=server.url)
+        run(config, out=tmp_path / "old", arms="order", max_tokens=200)
+        summary = run(config, datasets=(), from_run=tmp_path / "old", max_tokens=400)
+    assert (summary.copied, summary.requests) == (46, 4)
+    assert any("favours short responses" in warning for warning in summary.warnings)
+
+
+def test_a_server_that_changed_since_the_earlier_run_draws_a_warning(run, tmp_path):
+    def served_by(fingerprint):
+        class Served(WordyEngine):
+            def complete(self, request: Request):
+                return replace(super().complete(request), fingerprint=fingerprint)
+
+        return Served()
+
+    run(served_by("fp_may"), out=tmp_path / "old", max_tokens=10)
+    [warning] = run(served_by("fp_june"), from_run=tmp_path / "old", max_tokens=30).warnings
+    assert "from fp_may to fp_june" in warning
 
 
 def test_the_command_needs_only_the_two_folders_and_the_limit(steady, opened, questions, out, tmp_path):

@@ -44,7 +44,7 @@ def test_a_read_only_run_shows_its_status_and_takes_nothing(steady, opened, ques
     steady(*command, "--limit", 1)
     with with_mode(READ_ONLY, out, *out.rglob("*")):
         assert "complete, with 19 rows" in steady("status", out).stdout
-        assert "copy it there first" in steady(*command, "--dry-run", status=2).stderr
+        assert "is read-only here" in steady(*command, "--dry-run").stderr
         assert "copy it there first" in steady(*command, status=2).stderr
     assert len(opened) == 1
 

@@ -126,6 +126,12 @@ def test_a_run_is_read_as_it_is_written_and_left_alone(run, status, out):
     assert file.read_bytes() == torn
 
 
+def test_rows_without_token_counts_have_no_token_rate(run, status):
+    run(arms="clean")
+    [shard] = status(exits=0)["shards"]
+    assert shard["rows_per_second"] > 0 and shard["tokens_per_second"] is None
+
+
 def test_the_first_release_stored_no_times(status):
     found = status(run=Path(__file__).parents[1] / "archives/v1", exits=0)
     assert (found["written"], found["shards"][0]["tokens_per_second"]) == (59, None)
