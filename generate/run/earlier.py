@@ -18,7 +18,7 @@ from ...common.errors import InputError
 from ...common.text import counted
 from ...engines.base import Completion, Request, Result
 from ..datasets.selection import Shard, by_passage
-from .again import Choice, plan_like, prompted_alike
+from .again import Choice, left_to_engine, plan_like, prompted_alike
 from .begun import manifest_in
 from .model import Model, NamedModel
 from .plan import Cell, Key, Plan, Work, id_of
@@ -36,6 +36,12 @@ def manifest_to_copy(folder: Path) -> Manifest:
     if not (manifest := manifest_in(folder)).conditions:
         raise InputError(f"--from {folder}: this is not a folder in which `steady generate` began a run.")
     return manifest
+
+
+def drop_copied_attacks(out: Path) -> None:
+    """From a run that has not begun. A false start with `--from` left them, and they fit only that model."""
+    for path in (out / PERTURBATIONS).glob("adversarial.*.jsonl"):
+        path.unlink()
 
 
 class Earlier:
@@ -85,11 +91,11 @@ class Earlier:
             arms = dict.fromkeys(each["arm"] for each in conditions if each["dataset"] == name)
             items = by_passage(item for item in self._run.items.values() if item.dataset == name)
             choices.append(Choice(name, arms, [item.item for item in items]))
-        # What the engine imposed is left to the engine again, which refuses to be told it twice.
-        anew = {"max_tokens": max_tokens, **dict.fromkeys(self._imposed)}
         raised = [
-            {**each, "settings": each["settings"] | anew} if "max_tokens" in each["settings"] else each
-            for each in conditions
+            {**each, "settings": each["settings"] | {"max_tokens": max_tokens}}
+            if "max_tokens" in each["settings"]
+            else each
+            for each in left_to_engine(self.manifest, self._imposed).conditions
         ]
         self._ids = {} if self._imposed else None
         try:

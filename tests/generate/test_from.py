@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from steady_eval.common.errors import InputError
+from steady_eval.common.errors import InputError, SteadyError
 from steady_eval.engines.base import EngineConfig, Request
 from support.chat_server import chat_server, reasoning_model
 from support.instant_engine import WordyEngine
@@ -168,6 +168,16 @@ def test_a_server_that_changed_since_the_earlier_run_draws_a_warning(run, tmp_pa
     run(served_by("fp_may"), out=tmp_path / "old", max_tokens=10)
     [warning] = run(served_by("fp_june"), from_run=tmp_path / "old", max_tokens=30).warnings
     assert "from fp_may to fp_june" in warning
+
+
+def test_a_false_start_leaves_no_attacks_for_another_model(run, old, out):
+    (old / "perturbations").mkdir()
+    write_records(old / "perturbations/adversarial.first.jsonl", [{"question": "Made to fool the stub."}])
+    with pytest.raises(SteadyError, match="failed the seed check"):
+        run(WordyEngine(seeded=False), from_run=old, max_tokens=30)
+    assert records_in(out / "perturbations")
+    run(WordyEngine(model="other"), limit=1)
+    assert not records_in(out / "perturbations")
 
 
 def test_the_command_needs_only_the_two_folders_and_the_limit(steady, opened, questions, out, tmp_path):
