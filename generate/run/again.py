@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ...archive import columns
 from ...archive.folder import items_file
 from ...archive.manifest import Manifest
+from ...archive.sampling import fixed_sampling
 from ...common.errors import InputError
 from ...common.tables import read_records
 from ..arms import ARMS
@@ -44,6 +45,16 @@ def prompted_alike(model: Model, manifest: Manifest) -> Model:
     return replace(model, config=replace(model.config, **{name: manifest.settings[name] for name in unset}))
 
 
+def left_to_engine(manifest: Manifest, names: Collection[str]) -> Manifest:
+    """Without the named sampling, where its engine imposed that. An engine refuses to be told it twice."""
+    unset = {name: None for name in fixed_sampling(manifest.engine) if name in names}
+    conditions = [
+        {**each, "settings": each["settings"] | unset} if "temperature" in each["settings"] else each
+        for each in manifest.conditions
+    ]
+    return replace(manifest, conditions=conditions)
+
+
 def plan_like(
     baseline: Path, manifest: Manifest, pools: Sequence[Choice], model: Model, warn: Callable[[str], None]
 ) -> Plan:
@@ -51,6 +62,8 @@ def plan_like(
 
     The caller adds the remedy to an error.
     """
+    if isinstance(model, NamedModel) and isinstance(extra := model.config.options.get("extra_body"), dict):
+        manifest = left_to_engine(manifest, extra)
     items = {(item.dataset, item.item): item for item in _items(baseline)}
     traits, parts = model.traits(), []
     for pool in pools:
@@ -64,7 +77,7 @@ def plan_like(
     sources = {pool.name: manifest.datasets[pool.name] for pool in pools if pool.name in manifest.datasets}
     plan = Plan(settings, parts, settings.chat_template and traits.chat_template, sources)
     asked = {name: value for name, value in model.settings().items() if name in _OF_THE_PROMPT}
-    if changes := manifest.changes(describe(plan, asked).as_sent(manifest.engine)):
+    if changes := manifest.as_sent(manifest.engine).changes(describe(plan, asked).as_sent(manifest.engine)):
         raise InputError(f"This model cannot be asked what {baseline} was asked:{changes}")
     return plan
 

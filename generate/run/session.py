@@ -23,7 +23,7 @@ from ...engines.registry import ENGINES, capabilities_of
 from ..arms.base import Workbench
 from ..datasets.selection import Shard
 from ..reporter import Reporter
-from .earlier import Earlier
+from .earlier import Earlier, drop_copied_attacks
 from .locks import folder_lock, shard_lock
 from .model import M, Model
 from .pipeline import Recorder, ask_engine, preparing
@@ -68,6 +68,8 @@ def write_run(
     with shard_lock(out, shard):
         with folder_lock(out):
             run = Run(out)
+            if not (run.manifest.conditions or earlier):
+                drop_copied_attacks(out)
         model, asked = prepare(plan, model, run, earlier)
         wanted = asked.as_sent(run.manifest.engine)
         written = read_written(out, shard, repair=True)
