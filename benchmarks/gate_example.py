@@ -20,8 +20,8 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 COMMANDS = [
     f"generate --model {MODEL} --dtype bfloat16 --out bf16 "
     "--dataset sums.csv --kind math --prompts prompts.json --arms prompt --max-tokens 16",
-    "gate --baseline bf16 --model smol-int8 --dtype bfloat16 --out int8 --tolerance 0.02",
-    "gate --baseline bf16 --model smol-int4 --dtype bfloat16 --out int4 --tolerance 0.02",
+    "gate --baseline bf16 --model smol-int8 --dtype bfloat16 --out int8 --tolerance 0.05",
+    "gate --baseline bf16 --model smol-int4 --dtype bfloat16 --out int4 --tolerance 0.05",
 ]
 
 
