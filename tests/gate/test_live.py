@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from steady_eval.common.errors import InputError, SteadyError
+from steady_eval.engines.base import EngineConfig
 from steady_eval.gate import gate, replay
 from steady_eval.generate import generate
 from steady_eval.generate.run import model
@@ -209,3 +210,14 @@ def test_a_setting_that_cannot_be_repeated_is_refused_before_anything_is_asked(t
 def test_bad_input(baseline, steady, flags, message):
     words = [word.format(old=baseline) for word in flags.split()]
     assert message in steady("gate", "--baseline", baseline, *words, status=2).stderr
+
+
+def test_a_build_may_have_the_extra_body_of_its_baseline(tmp_path):
+    pytest.importorskip("openai")
+    questions, old, new = write_questions(tmp_path / "q.jsonl", 2), tmp_path / "old", tmp_path / "new"
+    with chat_server() as server:
+        config = EngineConfig("m", base_url=server.url, options={"extra_body": {"repetition_penalty": 1.1}})
+        generate(config, questions, old, arms="order,seed", progress=False)
+        gate(old, config, new, tolerance=0.01, **QUIET)
+    assert rows_of(new) == rows_of(old)
+    assert manifest_of(new)["conditions"] == manifest_of(old)["conditions"]
