@@ -257,7 +257,7 @@ class Session:
         self.close()
 
     def _require_default(self) -> None:
-        if not self._parser.has_rules:
+        if self.parser != "default":
             raise InputError(f"--rule adds to the default parser, and cannot be used with {self.parser}.")
 
     def _load(self, paths: Sequence[PathLike | list[PathLike]], apart: bool) -> list[list[str]]:
