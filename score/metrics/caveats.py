@@ -43,7 +43,7 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
     if catalog.records("from qa_grades limit 1"):
         for row in catalog.records(sql.text("qa_sentences.query")):
             yield (
-                f"{row['run']}, {row['dataset']}: {row['share']:.1%} of responses give an accepted answer "
+                f"{row['run']}, {row['dataset']}: {row['share']:.1%} of short answers give an accepted one "
                 "within a sentence, which accuracy, an exact match, counts as wrong. Read the figure "
                 "`contains` instead. --parser contains makes it the accuracy."
             )

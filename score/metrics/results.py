@@ -117,7 +117,7 @@ class Overall:
     cr_low: float | None
     cr_high: float | None
     parts: list[Part]
-    left_out: list[Part]  # other arms of a dataset that has a prompt, order or seed arm
+    left_out: list[Part]  # arms that make the task harder or different
     weighting: str = "each dataset equally, and each arm equally within its dataset"
 
 

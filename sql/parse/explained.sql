@@ -25,10 +25,6 @@ with asked as materialized (
     from query_table(source) where response is not null
 ),
 
-own as materialized (
-    from standing_candidates(asked)
-),
-
 replies as materialized (
     select
         row_id,
@@ -50,7 +46,7 @@ stretches as (
 ),
 
 parts as materialized (
-    select row_number() over () as part_id, *
+    select -row_number() over () as part_id, *
     from (
         select
             row_id, veto, turn,
@@ -60,13 +56,24 @@ parts as materialized (
     )
 ),
 
+-- Both are read in one call, since planning the parser takes longer than running it.
 as_responses as materialized (
+    from asked
+    union all
     select asked.* replace (part_id as row_id, turn as response, 'stop' as finish_reason) from parts join asked using (row_id)
+),
+
+found as materialized (
+    from standing_candidates(as_responses)
+),
+
+own as (
+    from found where row_id >= 0
 ),
 
 passed_over as (
     select parts.row_id, skipped + start as start, skipped + stop as stop, rule, answer, parts.veto, false as won
-    from standing_candidates(as_responses) as found
+    from found
     join parts on found.row_id = parts.part_id
     left join (select row_id, max(stop) as last_read from own group by row_id) as reach on reach.row_id = parts.row_id
     where answer is not null and strength <> 'fallback' and (parts.veto <> 'run_on' or skipped >= coalesce(last_read, 0))

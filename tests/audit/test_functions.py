@@ -6,6 +6,7 @@ import re
 import runpy
 import sys
 
+import click
 import pytest
 
 from steady_eval.cli.main import main
@@ -206,7 +207,8 @@ def test_a_fault_in_the_function_gives_no_figure(steady, rows_file, write, body,
 
 
 def test_no_command_drops_a_repeated_parser(steady):
-    commands = {name: main.get_command(None, name) for name in main.list_commands(None)}
+    context = click.Context(main)
+    commands = {name: main.get_command(context, name) for name in main.list_commands(context)}
     taking = {name: [p.name for p in each.params if "--parser" in p.opts] for name, each in commands.items()}
     single = [name for name, found in taking.items() if found == ["parser"]]
     assert {"score", "check", "gate"} <= set(single)

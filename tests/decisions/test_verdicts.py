@@ -97,11 +97,11 @@ def test_a_pass_names_a_category_that_fell(verdict):
 
 
 def test_a_pass_names_an_arm_that_fell_outside_the_overall_figures(verdict):
-    old, new = (with_losses(0) + with_losses(lost, arm="wording") for lost in (0, 28))
+    old, new = (with_losses(0) + with_losses(lost, arm="typo") for lost in (0, 28))
     result = verdict(old, new)
     assert result.verdict == "pass"
-    assert result.sentence.endswith("; but accuracy in default, wording, fell by 7.0 points.")
-    assert verdict(old, new, arms=["wording"]).verdict == "fail"
+    assert result.sentence.endswith("; but accuracy in default, typo, fell by 7.0 points.")
+    assert verdict(old, new, arms=["typo"]).verdict == "fail"
 
 
 def test_a_pass_says_when_no_build_could_have_failed(verdict):
