@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -42,15 +43,20 @@ def card_notes(scores: Scores, provenance: Mapping[str, Mapping[str, Any]], path
 
 
 def score_records(document: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """The JSON document as one flat record for each result, with its run's overall figures beside it."""
+    """The JSON document as one flat record for each result, with its run's overall figures beside it.
+
+    Columns with a default come last, so that adding one moves no other for a script that counts them.
+    """
+    last = [field.name for field in dataclasses.fields(Result) if field.kw_only]
     overall = {row["run"]: row for row in document["overall"]}
     figures = [f"{figure}{end}" for figure in ("accuracy", "cr") for end in ("", "_low", "_high")]
     all_details = document.get("details") or [{}] * len(document["results"])
     for result, details in zip(document["results"], all_details, strict=True):
         yield {
-            **result,
+            **{key: value for key, value in result.items() if key not in last},
             **{f"overall_{key}": overall[result["run"]][key] for key in figures},
             **{key: value for key, value in details.items() if key not in result},
+            **{key: result[key] for key in last},
         }
 
 

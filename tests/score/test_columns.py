@@ -15,6 +15,10 @@ from support.rows import prompt_rows, write_jsonl
 RELEASED = """run dataset arm category parser parser_version profile average items cr_items item_fingerprint
 generations missing accuracy accuracy_low accuracy_high f1 accuracy_min accuracy_max accuracy_range
 noise_range variant_effect_p cr cr_low cr_high cr_parsed unparsed truncated variants"""
+RELEASED_OVERALL = """overall_accuracy overall_accuracy_low overall_accuracy_high overall_cr overall_cr_low
+overall_cr_high"""
+RELEASED_DETAILS = """worst_case best_case majority_vote always_right same_wrong switching flipping
+never_answered position_bias unstable_items categories"""
 
 
 @pytest.fixture
@@ -28,11 +32,17 @@ def printed(steady, tmp_path):
     return lambda command, *flags: steady(command, path, "--parser", "strict", *flags).stdout
 
 
-def test_json_and_csv_have_every_column_and_the_released_ones_keep_their_order(printed):
+def test_json_and_csv_have_every_column(printed):
     keys = [column.key for column in columns_of(Result)]
-    assert [key for key in keys if key in RELEASED.split()] == RELEASED.split()
     assert list(json.loads(printed("score", "--format", "json"))["results"][0]) == keys
-    assert next(csv.reader(io.StringIO(printed("score", "--format", "csv"))))[: len(keys)] == keys
+    assert set(next(csv.reader(io.StringIO(printed("score", "--format", "csv"))))) >= set(keys)
+
+
+@pytest.mark.parametrize(("flags", "more"), [([], ""), (["--details"], RELEASED_DETAILS)])
+def test_the_released_columns_keep_their_places_in_csv(printed, flags, more):
+    released = f"{RELEASED} {RELEASED_OVERALL} {more}".split()
+    header = next(csv.reader(io.StringIO(printed("score", "--format", "csv", *flags))))
+    assert header[: len(released)] == released
 
 
 @pytest.mark.parametrize("output_format", ["table", "markdown"])
