@@ -20,16 +20,33 @@ identities as (
     window runs as (partition by dataset, arm, item)
 ),
 
+wrong_math as materialized (
+    select distinct dataset, item, choice from graded where kind = 'math' and not correct
+),
+
+spellings as (
+    select one.dataset, one.item, one.choice, min(equal) as first_equal
+    from wrong_math as one
+    join math_equals using (choice)
+    semi join wrong_math as other on (other.dataset, other.item, other.choice) = (one.dataset, one.item, equal)
+    group by all
+),
+
 outcomes as (
     select
         graded.* replace (if(verdict_only and status = 'unparsed', 'wrong', status) as status),
         unstable,
-        -- Right answers are one answer, however they are spelled.
-        hash(correct, case when correct then null when by_letter then answer else text_key(choice) end) as outcome,
+        -- Right answers are one answer, however they are spelled, and so is equal mathematics.
+        hash(correct, case
+            when correct then null
+            when by_letter and kind = 'mcq' then answer
+            else text_key(least(choice, first_equal))
+        end) as outcome,
         hash(dataset, arm, item, variant, seed, identity) as asked
     from graded
     left join items using (run, dataset, arm, item)
     left join identities using (run, dataset, arm, item)
+    left join spellings using (dataset, item, choice)
 )
 
 select

@@ -1,4 +1,4 @@
--- One row per item of a run and math text, answer or gold, that it has. `spelling` is the same for texts that
+-- One row per item and math text, answer or gold, that it has. `spelling` is the same for texts that
 -- SQL can tell are equal. Where that leaves an item's texts in doubt, they need a worker's fingerprints.
 create or replace table math_texts as
 with texts as (

@@ -39,6 +39,26 @@ def test_show_lists_rows_without_an_id(steady, rows, flags, expected):
     assert [f"{row['run']} {row['item']} {row['variant']}" for row in listed] == expected
 
 
+def test_an_equal_math_answer_has_not_changed_here_or_in_a_comparison(steady, tmp_path):
+    answers = {
+        "wrong alike": ("0.5", r"\frac{1}{2}"),
+        "alike again": (r"\frac{2}{4}", r"\frac{1}{2}"),
+        "formula": (r"\sqrt{8}", r"2\sqrt{2}"),
+        "right alike": ("7", "7.0"),
+        "other": ("0.5", "0.25"),
+    }
+    rows = [
+        {"run": run, "item": item, "kind": "math", "gold": "7", "response": f"\\boxed{{{answer}}}"}
+        for item, pair in answers.items()
+        for run, answer in zip("ab", pair, strict=True)
+    ]
+    path = write_jsonl(tmp_path / "rows.jsonl", rows)
+    listed = json.loads(steady("show", path, "--changed", "--format", "json").stdout)["generations"]
+    assert [row["item"] for row in listed] == ["other"] * 2
+    compared = csv.DictReader(steady("compare", path, "--format", "csv").stdout.splitlines())
+    assert float(next(compared)["changed"]) == pytest.approx(1 / 5)
+
+
 def test_a_listing_gives_the_texts_and_counts_what_it_leaves_out(steady, rows):
     printed = steady("show", rows, "--status", "wrong", "--limit", 1).stdout
     for text in ("Where is q2?", "C. Rome", "Gold: B", "»answer is C«", "1 of 3 rows"):
