@@ -26,11 +26,11 @@ create macro narrow_text(text) as
 -- THINKING. After the usual tags come the markers of Kimi, OpenThinker, Command, Gemma 4, Kimi K3,
 -- MedGemma, Apriel and gpt-oss, whose "analysis" and "assistantfinal" are what is left when special tokens are stripped.
 create macro thinking_start_pattern() as
-    '(?:(?i:<(?:\w+:)?(?:think|thinking|thought|scratchpad)>|\[think\])|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>'
+    '(?:(?i:<(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad)>|\[think\])|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>'
     || '|<\|channel>thought|<\|open\|>think<\|sep\|>|<unused94>|<\|channel\|>(?:analysis|commentary)|^analysis[A-Z])';
 
 create macro thinking_end_pattern() as
-    '(?:(?i:</(?:\w+:)?(?:think|thinking|thought|scratchpad)>|\[/think\])|◁/think▷|<\|end_of_thought\|>'
+    '(?:(?i:</(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad)>|\[/think\])|◁/think▷|<\|end_of_thought\|>'
     || '|<\|END_THINKING\|>(?:<\|START_RESPONSE\|>)?|<channel\|>|<unused95>|\[BEGIN FINAL RESPONSE\]'
     || '|<\|close\|>think<\|sep\|>(?:\s*<\|open\|>response<\|sep\|>)?|<\|open\|>response<\|sep\|>'
     || '|<\|channel\|>final(?:(?:[^<]*<\|constrain\|>\w*)?<\|message\|>)?|assistantfinal)';

@@ -27,6 +27,8 @@ def value():
         ("<|open|>think<|sep|>Bergen", "length", ""),
         ("<unused94>thought\nBergen<unused95>Oslo", None, "Oslo"),
         ("<scratchpad>Bergen</scratchpad>Oslo", None, "Oslo"),
+        ("<reasoning>Bergen</reasoning>Oslo", None, "Oslo"),
+        ("<reasoning>The answer is Bergen, unless", "length", ""),
         ("Bergen?\n[BEGIN FINAL RESPONSE]\nOslo", None, "Oslo"),
         ("Thinking Process:\n1. Bergen", "length", ""),
         ("Okay, Bergen. Wait, the", "length", ""),

@@ -9,15 +9,15 @@ from steady_eval.sql import catalog
 
 # By parser: its version, and the digest of its SQL at that version.
 PINNED = {
-    "contains.qa": ("3", "9690b147a7b9"),
-    "default.math": ("3", "71850706b250"),
-    "default.mcq": ("3", "51140abba0cb"),
-    "default.qa": ("3", "bc79b640ec18"),
+    "contains.qa": ("3", "0b63b3e8db7e"),
+    "default.math": ("3", "683742237847"),
+    "default.mcq": ("3", "2f3c5c4a6cce"),
+    "default.qa": ("3", "f42701adf9b8"),
     "lm-eval.mcq": ("1", "09e5b430c664"),
     "logged.any": ("1", "96877088b624"),
     "mmlu-pro.mcq": ("1", "cb4cc748296c"),
     "regex.any": ("1", "528403d6c578"),
-    "strict.math": ("2", "24d1d66993c0"),
+    "strict.math": ("2", "85fb8b3aa9ea"),
     "strict.mcq": ("1", "4451a5793026"),
 }
 
