@@ -3,6 +3,9 @@
 #
 #   sbatch deploy/steady.sbatch --model /models/Qwen2.5-7B-Instruct --dataset mmlu_pro --out runs/qwen
 #
+# For one TensorRT-LLM model on N GPUs, give sbatch --ntasks-per-node=N --gpus-per-node=N. Slurm refuses
+# --ntasks=N alone, which contradicts the default of one task for each node.
+#
 # STEADY_SRUN      what goes between srun and its command, such as --container-image=... If TensorRT-LLM
 #                  hangs in a single task, NVIDIA advises `mpirun -n 1 --oversubscribe --allow-run-as-root`
 # STEADY_REQUEUES  how often a task may go back in the queue at its time limit; 10 by default

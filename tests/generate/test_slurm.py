@@ -138,3 +138,10 @@ def test_one_model_over_two_nodes_goes_through_the_launcher(submit, out, tmp_pat
     assert set(rows_of(out)) == expected_keys(out)
     assert manifest_of(out)["settings"]["system"] == SYSTEM
     assert list(tmp_path.glob(".steady-job.*")) == []
+
+
+def test_one_model_over_the_gpus_of_one_node_does_too(submit, out, tmp_path):
+    job = submit("--array=0 --ntasks-per-node=2 --gpus-per-node=2")
+    assert job.ending() == [("COMPLETED", 0, 0)], job.log(0)
+    assert len((tmp_path / "ranks").read_text().split()) == 2
+    assert set(rows_of(out)) == expected_keys(out)
