@@ -138,7 +138,7 @@ def test_sentences_get_both_figures_and_a_hint_that_leads_to_the_right_one(tmp_p
     assert "contains 50.0" in steady("score", path).stdout
     exact, contained = score(path), score(path, parser="contains")
     assert (exact.results[0].accuracy, contained.results[0].accuracy) == (0.25, 0.5)
-    assert any("25.0% of responses" in text and "--parser contains" in text for text in exact.warnings)
+    assert any("25.0% of short answers" in text and "--parser contains" in text for text in exact.warnings)
     for quiet in (contained, score(write_jsonl(tmp_path / "short.jsonl", rows[1:]))):
         assert not any("sentence" in text for text in quiet.warnings)
 
