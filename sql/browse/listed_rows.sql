@@ -20,15 +20,11 @@ identities as (
     window runs as (partition by dataset, arm, item)
 ),
 
-wrong_math as materialized (
-    select distinct dataset, item, choice from graded where kind = 'math' and not correct
-),
-
 spellings as (
     select one.dataset, one.item, one.choice, min(equal) as first_equal
-    from wrong_math as one
+    from math_answers as one
     join math_equals using (choice)
-    semi join wrong_math as other on (other.dataset, other.item, other.choice) = (one.dataset, one.item, equal)
+    semi join math_answers as other on other.problem = one.problem and other.choice = equal
     group by all
 ),
 

@@ -6,5 +6,5 @@ with answers as (
     where kind = 'math' and choice is not null
 )
 
-select dense_rank() over (order by dataset, item) as problem, choice, gold_choice
+select dense_rank() over (order by dataset, item) as problem, *
 from answers
