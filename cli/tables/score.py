@@ -45,7 +45,7 @@ def card_notes(scores: Scores, provenance: Mapping[str, Mapping[str, Any]], path
 def score_records(document: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """The JSON document as one flat record for each result, with its run's overall figures beside it.
 
-    Columns with a default come last, so that adding one moves no other for a script that counts them.
+    Columns with a default come last, so that the others keep their places for a script that counts them.
     """
     last = [field.name for field in dataclasses.fields(Result) if field.kw_only]
     overall = {row["run"]: row for row in document["overall"]}

@@ -34,6 +34,7 @@ def printed(steady, tmp_path):
 
 def test_json_and_csv_have_every_column(printed):
     keys = [column.key for column in columns_of(Result)]
+    assert [key for key in keys if key in RELEASED.split()] == RELEASED.split()
     assert list(json.loads(printed("score", "--format", "json"))["results"][0]) == keys
     assert set(next(csv.reader(io.StringIO(printed("score", "--format", "csv"))))) >= set(keys)
 
@@ -43,6 +44,8 @@ def test_the_released_columns_keep_their_places_in_csv(printed, flags, more):
     released = f"{RELEASED} {RELEASED_OVERALL} {more}".split()
     header = next(csv.reader(io.StringIO(printed("score", "--format", "csv", *flags))))
     assert header[: len(released)] == released
+    added = [column.key for column in columns_of(Result) if column.key not in released]
+    assert header[-len(added) :] == added
 
 
 @pytest.mark.parametrize("output_format", ["table", "markdown"])
