@@ -49,6 +49,8 @@ def test_a_lone_accent_at_the_very_end_is_windows_1252(tmp_path):
         (gzip.compress(TEXT.encode())[:-10], "cut short"),
         (zstandard.compress(TEXT.encode())[:-5], "cut short"),
     ],
+    # gzip's bytes hold the time, and the workers must agree on every test's name.
+    ids=["mixed", "zip", "lfs", "gzip", "zstd"],
 )
 def test_what_cannot_be_read_is_named(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
