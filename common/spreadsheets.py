@@ -1,4 +1,4 @@
-"""Writing CSV in which text stays text."""
+"""What spreadsheets make of cells, and writing CSV in which text stays text."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import Any, TextIO
 
 from .text import printable
 
+ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
+DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))")  # 1,250 is more likely thousands
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 

@@ -266,6 +266,7 @@ class Session:
         groups = groups if apart else [[path for each in groups for path in each]]
         runs = [self._loader.load(group, apart=apart) for group in groups]
         self._loader.join_golds()
+        self._stage.notes.warnings += self._loader.unused_flags()
         return runs
 
     def _leaves_out_unshared(self) -> bool:

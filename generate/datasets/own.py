@@ -10,6 +10,7 @@ from typing import Literal
 
 from ...archive.encoding import cluster_of
 from ...common.errors import InputError
+from ...common.spreadsheets import DECIMAL_COMMA, ERROR_CELL
 from ...common.tables import as_list
 from ...common.text import counted
 from .benchmark import Row, slug, with_passage
@@ -37,6 +38,10 @@ _KIND_NAMES: dict[Kind, tuple[str, ...]] = {
     "math": ("math", "maths", "numeric", "numerical", "number"),
     "qa": ("qa", "short_answer", "free_text"),
 }
+_DOUBTFUL_ANSWERS = (
+    (ERROR_CELL, ("math", "qa", "wrong"), "looks like a spreadsheet's error, yet is the right answer."),
+    (DECIMAL_COMMA, ("math",), "is read as two numbers. Write a decimal with a point."),
+)
 
 
 @dataclass(frozen=True)
@@ -210,6 +215,10 @@ def _unused(form: Form, rows: Sequence[Row], layout: Layout) -> Iterator[str]:
     elif form == "qa":
         yield from _run_together(rows, layout.families["aliases"], r"[;|\n]|,(?!\d)", "alias")
         yield from _run_together(rows, [layout.fields["answer"]], r"[;|\n]", "answer")
+    for pattern, forms, problem in _DOUBTFUL_ANSWERS:
+        if form in forms and (found := [r for r in rows if pattern.fullmatch(layout.stripped(r, "answer"))]):
+            answer = layout.stripped(found[0], "answer")
+            yield f"At {found[0].place}, {answer!r} {problem} This affects {counted(len(found), 'question')}."
     if form != "wrong" and any(row.optional(*layout.families["wrong"]) for row in rows):
         yield f"Not read: the wrong answers in {', '.join(layout.families['wrong'])}."
     if form == "options" and layout.fields["answer"] in layout.option_columns:

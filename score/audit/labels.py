@@ -14,6 +14,7 @@ import orjson
 from ...common import files
 from ...common.errors import InputError
 from ...common.labels import LETTERS, option_letter
+from ...common.spreadsheets import DECIMAL_COMMA, ERROR_CELL
 from ...common.tables import as_text, read_records
 from ...common.text import counted
 from ...sql import catalog as sql
@@ -31,8 +32,7 @@ _DATE = re.compile(
     r"|\d\d?([/.])\d\d?\1\d{2,4}|\d{4}-\d\d-\d\d(?:[ T][\d:]+)?",
     re.IGNORECASE,
 )
-_SPOILT = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+|-?\d[.,]\d+E\+\d\d|\d+:\d\d:00(?: [AP]M)?")
-_DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))")
+_SPOILT = re.compile(ERROR_CELL.pattern + r"|-?\d[.,]\d+E\+\d\d|\d+:\d\d:00(?: [AP]M)?")
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ def _refuse_spoilt_math(text: str, place: str) -> None:
         )
     if _SPOILT.fullmatch(text):
         raise _changed_by_a_spreadsheet(text, place)
-    if _DECIMAL_COMMA.fullmatch(text):
+    if DECIMAL_COMMA.fullmatch(text):
         raise InputError(
             f"{place}: the label {text!r} may be a decimal or a list. "
             f"Write ${text.replace(',', '.')}$ or ${text.replace(',', ', ')}$."

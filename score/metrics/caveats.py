@@ -18,6 +18,12 @@ UNPARSED_LIMIT = 0.20
 LOGGED_GAP_LIMIT = 0.02
 CONFLICT_LIMIT = 0.01
 _LOGGED_PRECISION = 1e-4
+_GOLD_DOUBTS = {
+    "missing": "a gold that marks a missing value, as item {item} has {gold!r}. Fill those golds in, or "
+    "remove their rows.",
+    "continental": "a gold that they equal if a comma marks decimals and a point thousands. If so, rewrite "
+    "such golds: {gold!r}, of item {item}, as {meant}.",
+}
 
 
 def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
@@ -40,6 +46,12 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
             "to every item that has all its rows, so sampling probably did not happen and CR is inflated. "
             "Try `steady engine check`."
         )
+    if catalog.records("select 1 from usable_kinds where kind <> 'mcq' limit 1"):
+        for row in catalog.records(sql.text("doubtful_golds.query")):
+            yield (
+                f"{row['run']}, {row['dataset']}: {counted(row['responses'], 'response')} counted as wrong "
+                f"against {_GOLD_DOUBTS[row['doubt']].format(**row['example'])}"
+            )
     if catalog.records("from qa_grades limit 1"):
         for row in catalog.records(sql.text("qa_sentences.query")):
             yield (

@@ -62,6 +62,7 @@ class Notes:
     logged: list[LoggedFigure] = field(default_factory=list)
     keep_bad_golds: bool = False  # an audit reports an archive's items whose gold is no option
     log_filter: str | None = None  # which of lm-eval's filters gives the logged answers
+    filters_read: set[str | None] = field(default_factory=set)
     verdicts_suffice: bool = False  # the parser is `logged`, so a task needs no gold
 
     def bad_row(self, message: str, count: int = 1) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...common import files, remote
 from ...common.columns import Record
 from ...common.errors import InputError
-from ...common.tables import SUFFIXES
+from ...common.tables import SUFFIXES, format_of
 from ...sql.catalog import literal
 from . import guesses, mapping, plain
 from .archive import stage_archive
@@ -51,10 +51,17 @@ class Loader:
     def join_golds(self) -> None:
         if self._golds:
             self._golds.join(self._plain_sources)
-        elif self._maps and not self._plain_sources:
-            self.stage.notes.warnings.append(
-                "--map was not used: it is for plain rows, not for runs or logs."
-            )
+
+    def unused_flags(self) -> Iterator[str]:
+        """After `load`: warnings of the flags that nothing read had a use for."""
+        notes = self.stage.notes
+        if self._maps and not self._plain_sources:
+            yield "--map was not used: it is for plain rows, not for runs or logs."
+        if notes.log_filter and notes.log_filter not in notes.filters_read:
+            yield f"--filter was not used: no lm-eval task here has a filter {notes.log_filter!r}."
+        formats = (format_of(Path(source.name)) for source in self.stage.sources if source.sheet)
+        if self._sheet and ".xlsx" not in formats:
+            yield "--sheet was not used: no file here is a workbook."
 
     def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
         """Stage the paths and return the new runs. `apart` keeps them from joining a run already staged."""

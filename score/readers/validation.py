@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...common.errors import InputError
-from ...common.text import counted
+from ...common.text import counted, listing
 from ...sql import catalog as sql
 from ..scope import set_aside
 from .repeats import settle_repeats
@@ -14,6 +14,11 @@ def validate(stage: Stage, *, repeats_as_seeds: bool) -> None:
     _settle_kinds_and_golds(stage)
     _set_aside_faults(stage)
     settle_repeats(stage, repeats_as_seeds)
+    stage.notes.warnings += [
+        f"The {row['things']} {listing(map(repr, row['spellings']))} are scored apart, though they differ "
+        "only in letter case, a full stop or how accents are encoded. If they are one, spell it one way."
+        for row in stage.catalog.records(sql.text("respelled_names.query"))
+    ]
     if bad_rows := stage.notes.bad_rows:
         if not stage.catalog.records("select 1 from usable_rows limit 1"):
             raise InputError(f"Every row is bad, so there is nothing to score. The first: {bad_rows[0]}")
@@ -65,7 +70,17 @@ def _set_aside_faults(stage: Stage) -> None:
         for row in stage.catalog.records(sql.text("faulty_golds.query")):
             raise InputError(
                 f"Most golds of {row['run']}, {row['dataset']} cannot be read, so there is no score. "
-                f"The first: {stage.locate(row['row_id'])}: {row['fault']}."
+                f"The first: {_place(stage, row['row_id'])}: {row['fault']}."
             )
-        stage.notes.bad_row(f"{stage.locate(fault['row_id'])}: {fault['fault']}.", fault["total"])
+        stage.notes.bad_row(f"{_place(stage, fault['row_id'])}: {fault['fault']}.", fault["total"])
         set_aside(stage.catalog, "rowid in (select row_id from row_faults)")
+
+
+def _place(stage: Stage, row_id: int) -> str:
+    """A row's fault may lie in what --gold gave it."""
+    place = stage.locate(row_id)
+    if stage.catalog.records("select 1 from staged_golds limit 1"):
+        joined = f"select gold_row from joined_golds where row_id = {row_id} and gold_row is not null"
+        for row in stage.catalog.records(joined):
+            return f"{place}, joined to {stage.locate(row['gold_row'], 'staged_golds')}"
+    return place

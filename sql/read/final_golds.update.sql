@@ -2,4 +2,4 @@
 update staged_rows
 set gold = regexp_extract(gold, '([^\n:#]+)$', 1).trim()
 where kind = 'math' and regexp_matches(gold, '(?i)(^|\n) *(#{1,3}|(a|ans|answer|final answer) *:) *[^\n:#]+$')
-    and not contains(gold, '\boxed')
+    and not regexp_matches(gold, '\\boxed|^#[A-Z]')  -- #N/A is a spreadsheet's error

@@ -94,6 +94,8 @@ def test_labels_beside_a_written_answer_get_a_hint(load):
     [
         ("question,answer\nQ?,NYC | New York\n", {}, "line 2, 'NYC | New York' is read as one answer"),
         ("question,answer,paraphrases\nQ?,Oslo,R?; S?\n", {}, "line 2, 'R?; S?' is read as one wording"),
+        ("question;answer\nQ?;12,5\n", {"kind": "math"}, "line 2, '12,5' is read as two numbers"),
+        ("question,answer\nQ?,Oslo\nR?,#N/A\n", {"kind": "qa"}, "line 3, '#N/A' looks like a spreadsheet"),
         ("text,label\nM,good\nM,bad\n", {"choices": "good,bad"}, "repeated with another answer"),
         ("text,label\nM,1\nN,0\n", {"choices": "good,bad", "answer_base": 0}, "0 is good, 1 is bad"),
         ("text,label\nM,Y\nN,no\nO,Yes\n", {"kind": None}, "--choices yes,no"),

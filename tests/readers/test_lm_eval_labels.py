@@ -124,6 +124,7 @@ def test_filter_picks_whose_verdicts_are_logged(tmp_path, steady, is_named):
     assert ([row.logged_correct for row in first.rows], "--filter NAME" in first.warnings) == ([False], True)
     shown = steady("score", tmp_path, "--parser", "logged", "--filter", "loose", "--format", "json")
     assert json.loads(shown.stdout)["results"][0]["accuracy"] == 1
+    assert "--filter" not in shown.stderr
     with pytest.raises(InputError, match="one of strict, loose"):
         read_logs(tmp_path, log_filter="lose")
 

@@ -1,6 +1,7 @@
 """`--gold`, and golds that cannot be read."""
 
 import json
+import re
 
 import pytest
 
@@ -153,3 +154,77 @@ def test_most_golds_cannot_be_skipped():
     rows = [{"item": n, "kind": "mcq", "gold": gold, "response": "A"} for n, gold in enumerate("A12")]
     with pytest.raises(InputError, match="Most golds of table, default cannot be read"):
         score(rows, skip_bad_rows=True)
+
+
+def test_a_fault_in_a_joined_gold_names_its_line():
+    with pytest.raises(InputError, match="table, line 1, joined to golds, line 2: gold C is past the last"):
+        score(answers(["q1", "q0"], "BA"), gold=[GOLDS[0], GOLDS[1] | {"answer": "C"}])
+
+
+@pytest.mark.parametrize("last_id", ["last", 1.5], ids=["split by DuckDB", "split again by Python"])
+def test_joining_golds_keeps_the_rows_in_their_order(tmp_path, last_id):
+    ids = [*(f"q{n}" for n in range(40_000)), last_id]
+    rows = write_jsonl(tmp_path / "rows.jsonl", answers(ids, "A" * len(ids)))
+    golds = [{"id": id, "answer": "AC"[id == "q39990"], "choices": ["x", "y"]} for id in ids[:0:-1]]
+    with Session(rows, gold=write_jsonl(tmp_path / "golds.jsonl", golds), skip_bad_rows=True) as session:
+        assert re.search(r"rows.jsonl, line 39991, .*golds.jsonl, line 11:", session.reading_warnings[-1])
+        read = [item for (item,) in session.sql("select item from generations order by row_id").fetchall()]
+    assert read == [str(id) for id in ids[1:] if id != "q39990"]
+
+
+def open_rows(*pairs, kind="math"):
+    return [
+        {"item": item, "kind": kind, "gold": gold, "response": f"The answer is {answer}"}
+        for item, (gold, answer) in enumerate([("7", "7"), ("8", "8"), *pairs])
+    ]
+
+
+def doubts(rows):
+    return [warning for warning in score(rows).warnings if "against a gold" in warning]
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer"),
+    [
+        ("12,5", "12.5"),
+        ("-0,25", "-0.25"),
+        ("3,141", "3.141"),
+        ("1.200", "1,200"),
+        ("1.200.000,5", "1200000.5"),
+        ("1\u202f200,50", "1200.5"),
+        ("12,50 €", "12.50 euros"),
+        ("7,5%", "7.5%"),
+    ],
+)
+def test_a_decimal_comma_in_a_gold_is_named_and_its_remedy_works(gold, answer):
+    [warning] = doubts(open_rows((gold, answer)))
+    assert "1 response" in warning and f"{gold!r}, of item 2" in warning
+    assert accuracy(open_rows((warning.rpartition(" as ")[2].rstrip("."), answer))) == 1
+
+
+def test_answers_that_share_the_decimal_comma_do_not_hide_it():
+    assert doubts(open_rows(("12,5", "12,5"), ("0,5", "0,5"), ("2,5", "2.5")))
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("1,2", "2, 1"), ("3,5", "4")],
+        [("1,250", "1250"), ("2,500", "2.5")],
+        [("3.125", "3.125"), ("1.375", "1375")],
+        [("0.125", "125")],
+    ],
+)
+def test_lists_thousands_and_decimals_raise_no_doubt(pairs):
+    assert not doubts(open_rows(*pairs))
+
+
+@pytest.mark.parametrize("gold", ["#DIV/0!", "#N/A", "#NAME?", "Err:502", "NaN", "n/a", "NA", "NULL"])
+@pytest.mark.parametrize("kind", ["math", "qa"])
+def test_a_gold_that_marks_a_missing_value_is_named(gold, kind):
+    [warning] = doubts(open_rows((gold, "4"), kind=kind))
+    assert f"marks a missing value, as item 2 has {gold!r}" in warning
+
+
+def test_a_gold_that_only_resembles_a_missing_value_raises_no_doubt():
+    assert not doubts([{"item": 1, "kind": "qa", "gold": "NA", "response": "NA"}])

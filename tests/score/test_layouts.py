@@ -228,9 +228,26 @@ def test_letters_that_are_graded_as_short_answers_draw_a_warning():
     assert any("--map options=FIELD" in warning for warning in scores.warnings)
 
 
-def test_a_map_that_nothing_used_draws_a_warning(tmp_path):
+@pytest.mark.parametrize(
+    ("flag", "option"),
+    [
+        ("--map", {"columns": {"gold": "label"}}),
+        ("--filter", {"log_filter": "law"}),
+        ("--sheet", {"sheet": "a"}),
+    ],
+)
+def test_a_flag_that_nothing_used_draws_a_warning(tmp_path, flag, option):
     write_archive(tmp_path)
-    assert "--map was not used" in score(tmp_path, columns={"gold": "label"}).warnings[0]
+    assert f"{flag} was not used" in score(tmp_path, **option).warnings[0]
+
+
+@pytest.mark.parametrize("column", ["run", "dataset", "category"])
+@pytest.mark.parametrize(
+    ("other", "is_named"), [("CAFÉ", True), ("cafe\u0301", True), ("café.", True), ("café 2", False)]
+)
+def test_a_name_in_two_spellings_draws_a_warning(column, other, is_named):
+    rows = [{"item": n, column: name, "gold": "A", "response": "A"} for n, name in enumerate(["café", other])]
+    assert any(repr(other) in each and "scored apart" in each for each in score(rows).warnings) == is_named
 
 
 def test_no_command_chooses_between_two_possible_golds(tmp_path, steady):

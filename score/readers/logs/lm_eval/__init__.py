@@ -17,7 +17,6 @@ def claim(files: Sequence[Path]) -> list[Path]:
 
 def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
     from .figures import note_figures
-    from .filters import note_unused_filter
     from .generative import generative_rows
     from .layout import task_logs
     from .likelihood import likelihood_rows
@@ -31,5 +30,4 @@ def read(files: Sequence[Path], notes: Notes) -> Iterator[Row]:
         with skipping_ungradable(f"{log.task} ({log.path})", notes):
             yield from (score_rows if log.is_score else rows)(log, notes)
             graded.append(log)
-    note_unused_filter(logs, notes)
     note_figures(graded, notes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 from .....common.errors import InputError
 from ...base import Notes
@@ -21,17 +20,13 @@ def filtered_records(log: TaskLog, notes: Notes) -> list[tuple[int, Record]]:
             f"{', '.join(names)}, or score this task apart."
         )
     log.filter = notes.log_filter if notes.log_filter in names else next(iter(names), None)
+    notes.filters_read.add(log.filter)
     if len(names) > 1 and notes.log_filter is None:
         notes.warnings.append(
             f"{log.source}: logged answers are those of filter {names[0]}, not {', '.join(names[1:])}. "
             "--filter NAME picks another."
         )
     return by_filter.get(log.filter or "", [])
-
-
-def note_unused_filter(logs: Sequence[TaskLog], notes: Notes) -> None:
-    if logs and notes.log_filter and all(log.filter != notes.log_filter for log in logs):
-        notes.warnings.append(f"{logs[0].path.parent}: no task here has a filter {notes.log_filter!r}.")
 
 
 def _by_filter(log: TaskLog, notes: Notes) -> dict[str, list[tuple[int, Record]]]:
