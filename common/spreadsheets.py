@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from .text import printable
 
-ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+")
+ERROR_CELL = re.compile(r"#(?:[A-Z/0]+[!?]|N/[AD]|NV)|Err:\d+")  # not a colour such as #FF0000
 DECIMAL_COMMA = re.compile(r"-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))")  # 1,250 is more likely thousands
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 

@@ -100,7 +100,8 @@ def _chosen_sheet(book: _Book, sheet: str | None, known: Set[str]) -> str:
     best = [name for name in likeness if likeness[name] == max(likeness.values())]
     if not best or (len(best) > 1 and likeness[best[0]][0] >= 0):
         raise InputError(
-            f"{book.path}: name the sheet to read with --sheet: {_listed(best or list(book.sheets))}."
+            f"{book.path}: leave only the sheet to read visible or, in a workbook of rows, golds or "
+            f"questions, name it with --sheet: {_listed(best or list(book.sheets))}."
         )
     return best[0]
 

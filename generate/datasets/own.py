@@ -39,7 +39,7 @@ _KIND_NAMES: dict[Kind, tuple[str, ...]] = {
     "qa": ("qa", "short_answer", "free_text"),
 }
 _DOUBTFUL_ANSWERS = (
-    (ERROR_CELL, ("math", "qa", "wrong"), "looks like a spreadsheet's error, yet is the right answer."),
+    (ERROR_CELL, ("math", "qa", "wrong"), "looks like a spreadsheet's error, but is taken as the answer."),
     (DECIMAL_COMMA, ("math",), "is read as two numbers. Write a decimal with a point."),
 )
 

@@ -14,7 +14,7 @@ import orjson
 from ...common import files
 from ...common.errors import InputError
 from ...common.labels import LETTERS, option_letter
-from ...common.spreadsheets import DECIMAL_COMMA, ERROR_CELL
+from ...common.spreadsheets import DECIMAL_COMMA
 from ...common.tables import as_text, read_records
 from ...common.text import counted
 from ...sql import catalog as sql
@@ -32,7 +32,7 @@ _DATE = re.compile(
     r"|\d\d?([/.])\d\d?\1\d{2,4}|\d{4}-\d\d-\d\d(?:[ T][\d:]+)?",
     re.IGNORECASE,
 )
-_SPOILT = re.compile(ERROR_CELL.pattern + r"|-?\d[.,]\d+E\+\d\d|\d+:\d\d:00(?: [AP]M)?")
+_SPOILT = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+|-?\d[.,]\d+E\+\d\d|\d+:\d\d:00(?: [AP]M)?")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ...common.spreadsheets import ERROR_CELL
 from ...common.text import counted
 from ...sql import catalog as sql
 from ...sql.catalog import Catalog, literal
@@ -19,10 +20,10 @@ LOGGED_GAP_LIMIT = 0.02
 CONFLICT_LIMIT = 0.01
 _LOGGED_PRECISION = 1e-4
 _GOLD_DOUBTS = {
-    "missing": "a gold that marks a missing value, as item {item} has {gold!r}. Fill those golds in, or "
-    "remove their rows.",
+    "missing": "a gold that may mark a missing value, as item {item} has {gold!r}. If so, fill those golds "
+    "in, or remove their rows.",
     "continental": "a gold that they equal if a comma marks decimals and a point thousands. If so, rewrite "
-    "such golds: {gold!r}, of item {item}, as {meant}.",
+    "the numbers in such golds: in item {item}, {number!r} as {meant!r}.",
 }
 
 
@@ -47,7 +48,7 @@ def caveats(catalog: Catalog, parser: str) -> Iterator[str]:
             "Try `steady engine check`."
         )
     if catalog.records("select 1 from usable_kinds where kind <> 'mcq' limit 1"):
-        for row in catalog.records(sql.text("doubtful_golds.query")):
+        for row in catalog.records(sql.text("doubtful_golds.query"), [ERROR_CELL.pattern]):
             yield (
                 f"{row['run']}, {row['dataset']}: {counted(row['responses'], 'response')} counted as wrong "
                 f"against {_GOLD_DOUBTS[row['doubt']].format(**row['example'])}"

@@ -109,7 +109,8 @@ class GoldTable:
         (prefix, ours), (gold_prefix, theirs) = _numbered(ids), _numbered(gold_ids)
         if not (ours and theirs) or prefix != gold_prefix or {min(ours), min(theirs)} != {0, 1}:
             return False
-        fits_if_moved = {number + min(theirs) - min(ours) for number in ours} <= theirs
+        shift = min(theirs) - min(ours)
+        fits_if_moved = {number + shift for number in ours} <= theirs
         # Ids that all match may be a part of the golds. Only bare numbers are likely to be miscounted ones.
         return fits_if_moved and not (ours <= theirs and (self._is_id_stated or prefix))
 

@@ -61,7 +61,7 @@ class Loader:
             yield f"--filter was not used: no lm-eval task here has a filter {notes.log_filter!r}."
         formats = (format_of(Path(source.name)) for source in self.stage.sources if source.sheet)
         if self._sheet and ".xlsx" not in formats:
-            yield "--sheet was not used: no file here is a workbook."
+            yield f"--sheet was not used: no workbook of rows or golds has a sheet {self._sheet!r}."
 
     def load(self, paths: Paths, *, apart: bool = False) -> list[str]:
         """Stage the paths and return the new runs. `apart` keeps them from joining a run already staged."""

@@ -5,6 +5,7 @@ select row_id, run, dataset, item, fault
 from row_faults
 join staged_rows on staged_rows.rowid = row_id
 where starts_with(fault, 'gold ')
+    and row_id not in (select row_id from joined_golds where gold_row is null)
 
 union all
 

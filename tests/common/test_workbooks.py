@@ -1,6 +1,7 @@
 import datetime
 import zipfile
 
+import openpyxl
 import pytest
 
 from steady_eval.common import limits
@@ -64,6 +65,10 @@ def test_the_one_sheet_with_the_columns_is_read_and_two_need_a_name(tmp_path):
     assert read(path, sheet="second") == [(2, {"item": "2", "gold": "C"})]
     with pytest.raises(InputError, match="no sheet 'third', only 'first', 'Second'"):
         read(path, sheet="third")
+    book = openpyxl.load_workbook(path)
+    book["Second"].sheet_state = "hidden"
+    book.save(path)
+    assert read(path) == [(2, {"item": "1", "gold": "B"})]
 
 
 def test_a_formula_gives_its_saved_value_and_is_never_taken_for_a_blank(tmp_path):

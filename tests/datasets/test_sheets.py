@@ -110,6 +110,11 @@ def test_what_may_be_a_slip_is_named(load, text, options, warning):
     assert warning in load.warnings
 
 
+def test_colours_and_hashtags_are_no_spreadsheet_errors(load):
+    load("question,answer\nQ?,#FF0000\nR?,#TBT\n", kind="qa")
+    assert "spreadsheet" not in load.warnings
+
+
 def test_gold_in_one_slot_gets_a_warning_whose_remedy_works(load):
     columns = {"answer": "correct_answer", "options": "correct_answer,incorrect_answer_1,incorrect_answer_2"}
     load(RIGHT_AND_WRONG, columns=columns)

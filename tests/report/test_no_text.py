@@ -43,3 +43,15 @@ def test_ids_variants_and_warnings_that_are_text_give_nothing_away(steady, tmp_p
     page = Page(out)
     assert "1 bad row could not be read" in page.text["top"]
     assert "Lost: 2 questions" in page.text["changes"]
+
+
+def test_a_warning_about_golds_gives_away_no_number(steady, tmp_path):
+    rows = [
+        {"item": n, "kind": "math", "gold": gold, "response": gold.replace(",", ".")}
+        for n, gold in enumerate(["7", "8", "48213,75"])
+    ]
+    out = tmp_path / "report.md"
+    printed = steady("report", write_jsonl(tmp_path / "rows.jsonl", rows), "--no-text", "--out", out).stderr
+    text = out.read_text(encoding="utf-8")
+    assert "48213.75" in printed
+    assert "comma marks decimals" in text and "48213" not in text

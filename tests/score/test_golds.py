@@ -1,5 +1,6 @@
 """`--gold`, and golds that cannot be read."""
 
+import ast
 import json
 import re
 
@@ -161,6 +162,13 @@ def test_a_fault_in_a_joined_gold_names_its_line():
         score(answers(["q1", "q0"], "BA"), gold=[GOLDS[0], GOLDS[1] | {"answer": "C"}])
 
 
+def test_an_audit_does_not_take_an_unmatched_id_for_a_bad_gold(tmp_path, steady):
+    rows = write_jsonl(tmp_path / "rows.jsonl", answers(["extra", "q0", "q1", "q2"]))
+    golds = write_jsonl(tmp_path / "golds.jsonl", [*GOLDS[:2], GOLDS[2] | {"answer": "C"}])
+    printed = " ".join(steady("audit", rows, "--gold", golds).stderr.split())
+    assert "1 row whose gold cannot be graded against, such as item q2: gold C is past" in printed
+
+
 @pytest.mark.parametrize("last_id", ["last", 1.5], ids=["split by DuckDB", "split again by Python"])
 def test_joining_golds_keeps_the_rows_in_their_order(tmp_path, last_id):
     ids = [*(f"q{n}" for n in range(40_000)), last_id]
@@ -188,8 +196,13 @@ def doubts(rows):
     [
         ("12,5", "12.5"),
         ("-0,25", "-0.25"),
-        ("3,141", "3.141"),
-        ("1.200", "1,200"),
+        ("−0,25", "−0.25"),
+        ("0,125", "0.125"),
+        ("0,5", r"\boxed{\frac{1}{2}}"),
+        ("Half of 25.\n#### 12,5", "12.5"),
+        ("1,5 million", "1.5 million"),
+        (r"2,5\pi", r"2.5\pi"),
+        ("12,5 m2", "12.5 m2"),
         ("1.200.000,5", "1200000.5"),
         ("1\u202f200,50", "1200.5"),
         ("12,50 €", "12.50 euros"),
@@ -198,8 +211,22 @@ def doubts(rows):
 )
 def test_a_decimal_comma_in_a_gold_is_named_and_its_remedy_works(gold, answer):
     [warning] = doubts(open_rows((gold, answer)))
-    assert "1 response" in warning and f"{gold!r}, of item 2" in warning
-    assert accuracy(open_rows((warning.rpartition(" as ")[2].rstrip("."), answer))) == 1
+    assert "1 response" in warning
+    written, meant = map(ast.literal_eval, re.search(r"in item 2, ('.*') as ('.*')", warning).groups())
+    assert accuracy(open_rows((gold.replace(written, meant), answer))) == 1
+
+
+@pytest.mark.parametrize(
+    ("pairs", "responses"),
+    [
+        ([("1.200", "1,200"), ("3.500", "3500")], "2 responses"),
+        ([("3,141", "3.141"), ("12,5", "12.5")], "2 responses"),
+        ([("12,5", "12.5"), ("1,250", "1250"), ("3.125", "3.125")], "1 response"),
+    ],
+)
+def test_a_gold_that_reads_both_ways_needs_another_to_raise_a_doubt_and_hides_none(pairs, responses):
+    [warning] = doubts(open_rows(*pairs))
+    assert f"{responses} counted as wrong" in warning
 
 
 def test_answers_that_share_the_decimal_comma_do_not_hide_it():
@@ -213,6 +240,9 @@ def test_answers_that_share_the_decimal_comma_do_not_hide_it():
         [("1,250", "1250"), ("2,500", "2.5")],
         [("3.125", "3.125"), ("1.375", "1375")],
         [("0.125", "125")],
+        [("2,500", "2.5")],
+        [("$40,000", "$40k")],
+        [("1.125", "1125")],
     ],
 )
 def test_lists_thousands_and_decimals_raise_no_doubt(pairs):
@@ -223,7 +253,7 @@ def test_lists_thousands_and_decimals_raise_no_doubt(pairs):
 @pytest.mark.parametrize("kind", ["math", "qa"])
 def test_a_gold_that_marks_a_missing_value_is_named(gold, kind):
     [warning] = doubts(open_rows((gold, "4"), kind=kind))
-    assert f"marks a missing value, as item 2 has {gold!r}" in warning
+    assert f"may mark a missing value, as item 2 has {gold!r}" in warning
 
 
 def test_a_gold_that_only_resembles_a_missing_value_raises_no_doubt():

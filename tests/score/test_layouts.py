@@ -293,6 +293,9 @@ def test_a_sheet_is_chosen_by_name(tmp_path, steady):
     path = write_workbook(tmp_path / "x.xlsx", old=[header, [1, "A", "B"]], new=[header, [1, "A", "A"]])
     assert "--sheet" in steady("score", path, status=2).stderr
     assert figures(steady, "score", path, "--sheet", "new") == [(1, 1.0)]
+    golds = write_workbook(tmp_path / "golds.xlsx", all=[header[:2], [1, "A"]])
+    warnings = score([{"item": 1, "response": "A"}], gold=golds, sheet="al").warnings
+    assert "no workbook of rows or golds has a sheet 'al'" in warnings[0]
 
 
 @pytest.mark.parametrize(
