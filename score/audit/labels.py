@@ -32,6 +32,7 @@ _DATE = re.compile(
     r"|\d\d?([/.])\d\d?\1\d{2,4}|\d{4}-\d\d-\d\d(?:[ T][\d:]+)?",
     re.IGNORECASE,
 )
+# Wider than ERROR_CELL, which must spare short answers such as #FF0000: these labels are math.
 _SPOILT = re.compile(r"#[A-Z/0]+[!?]?|Err:\d+|-?\d[.,]\d+E\+\d\d|\d+:\d\d:00(?: [AP]M)?")
 
 

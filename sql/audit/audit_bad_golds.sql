@@ -5,6 +5,7 @@ select row_id, run, dataset, item, fault
 from row_faults
 join staged_rows on staged_rows.rowid = row_id
 where starts_with(fault, 'gold ')
+    -- Not usable_rows: this table must outlast the setting aside of its own rows.
     and row_id not in (select row_id from joined_golds where gold_row is null)
 
 union all
